@@ -1,0 +1,62 @@
+package abi
+
+// Space says where a function runs and who may call it.
+type Space uint8
+
+// The spaces of a function.
+const (
+	Device   Space = iota // a PTX .func
+	Kernel                // a PTX .entry
+	HostSide              // an ordinary function under the host's C ABI, with no PTX header
+)
+
+// Linkage is how a function's symbol is seen by the linker.
+type Linkage uint8
+
+// The linkages, as PTX names them.
+const (
+	Visible  Linkage = iota
+	Weak             // a template instance or an inline function
+	Extern           // declared here and defined elsewhere
+	Internal         // static, or in an unnamed namespace
+)
+
+// Flavour selects among the calling conventions of one compiler.
+type Flavour uint8
+
+// The flavours.
+const (
+	CFlavour     Flavour = iota
+	NumbaFlavour         // a status as the result, and the real result through a first pointer
+	RustFlavour          // a Rust function without `extern`
+)
+
+// A Value is a parameter, an argument or a result.
+type Value struct {
+	Name string // of the parameter; of an argument, the variable or field that it plainly passes on; or ""
+
+	// Type of an argument is what its launcher really sends: 8 bytes for a Python int under CuPy, 4 under ctypes,
+	// a Pointer to the element type for a device array.
+	Type *Type
+
+	GridConstant bool // a C++ __grid_constant__ parameter
+
+	Bare    bool   // a Python number or None, whose type the launcher chose
+	Number  *int64 // the argument's value, if it is a known integer
+	Address bool   // an integer known to hold an address, such as `a.data.ptr`
+	Strided bool   // a view known not to be contiguous in C order
+	Rank    int    // an array's number of dimensions, or 0 if that is not known
+	Align   int64  // where the caller packs one buffer, the alignment that it gives the value; 0 for the type's own
+	Refused string // why the launcher raises on this value instead of sending it
+}
+
+// A Signature is a function as its source declares it.
+type Signature struct {
+	Symbol   string
+	Space    Space
+	Linkage  Linkage
+	Flavour  Flavour
+	Params   []Value // C++'s `this` is the first, under that name
+	Result   *Type   // Void for none
+	Variadic bool    // ends in C's `...`
+}

@@ -1,0 +1,87 @@
+package fact
+
+import (
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A Module is the code in which names are looked up: all of its units, files and folders together.
+type Module struct {
+	Units   []Unit   // texts with the caller's own options
+	Files   []string // files as the workspace reads them, with a build script's options if it has any
+	Folders []string // device crates: every Rust file below them
+
+	// Unknown is why some or all of the source could not be found, or "": "the module's path is chosen at run time".
+	Unknown string
+}
+
+// A Name is one thing that a look-up can ask for.
+type Name struct {
+	Text string      // with a Hole for each part that is not known
+	Span source.Span // exactly the name's text if it is one literal, else the expression that yields it
+
+	// Speculative is set for one member of a set that may be wider than what the program asks for, such as a name
+	// composed over a generic type. It is missing only if the whole set is.
+	Speculative bool
+}
+
+// A Lookup asks for a function by name: `get_function("scale")`, `lib.step`.
+type Lookup struct {
+	Span   source.Span // the name's expression
+	Names  []Name      // empty if nothing is known of the name
+	Space  abi.Space
+	Module *Module // nil if only the symbol ties it to a definition, as for ctypes
+
+	// Intended is set where a failure is meant or handled: in a test that expects one, or a probe with a fallback.
+	Intended bool
+}
+
+// A Call is a kernel launch or a foreign call.
+//
+// One place may yield several, one for each caller or branch that gives it another name or other arguments. They are
+// one boundary, which is checked if any of them is.
+type Call struct {
+	Span       source.Span // the callee or the launching method, at the place where the arguments are gathered
+	Convention *abi.Convention
+
+	// One of these gives the other side.
+	Lookup *Lookup
+	Callee *Function // known directly, as for a Numba kernel with a signature
+
+	ArgsSpan source.Span // the list of arguments, brackets included
+	Args     []Value
+	// Open is why further arguments may follow Args, or "": "the builder is passed to `finish`, which was not followed".
+	Open string
+	// Result is how the caller reads the result. It is nil for a launch, and where the result is not used.
+	Result *Value
+
+	// Declares is set for a statement that describes the function and does not call it: `argtypes`, `prepare()`.
+	Declares bool
+	// Intended is set in a test that expects a failure.
+	Intended bool
+
+	// Declare writes the ctypes `argtypes` and `restype` of a definition, or gives nil. It may be nil.
+	Declare func(definition *Function) *Fix
+}
+
+// A Boundary is a place where one language calls or declares another's function, joined with what it can mean.
+type Boundary struct {
+	Span     source.Span
+	Name     string // of the function, as far as it is known
+	Pairings []*Pairing
+
+	// Unchecked is why no pairing was compared, or "".
+	Unchecked string
+}
+
+// A Pairing is a call or a declaration, and one definition that it can mean.
+type Pairing struct {
+	Call        *Call     // for a declaration, its slots or parameters as the arguments
+	Declaration *Function // nil unless the caller's side is a declaration
+	Definition  *Function
+
+	// Params is what the definition expects, in the order in which Call.Args meets it. A parameter that the compiler
+	// splits is there once for each part.
+	Params     []Value
+	Mismatches []abi.Mismatch
+}

@@ -1,0 +1,122 @@
+package fact
+
+import (
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// Facts is all that a front end says of one unit.
+type Facts struct {
+	Functions  []*Function
+	Calls      []*Call
+	Lookups    []*Lookup // every one, whether or not a Call uses it
+	Intrinsics []*IntrinsicCall
+	Types      []*TypeName // only under Unit.Detail
+
+	// Builds is the C++ files that a build script compiles. Their options replace the defaults.
+	Builds []Build
+	// Carriers is identifiers through which other files of the language may reach a kernel or a library without
+	// naming CUDA, such as a wrapper or a loaded module. Files that mention one are read too.
+	Carriers []string
+	// Partial is why the unit may define functions that are not listed, or "" if it is fully known.
+	Partial string
+	// Refusals is what was skipped at a limit.
+	Refusals []Refusal
+}
+
+// A Build is a C++ file and how a build script compiles it.
+type Build struct {
+	Path string
+	Options
+}
+
+// A Refusal is a file or an expression that was not read because it is past a limit.
+type Refusal struct {
+	Span   source.Span
+	Reason string
+}
+
+// A TypeName is a place where a type is declared or named.
+type TypeName struct {
+	Name   string // qualified as the language does: "geo::Point"
+	Span   source.Span
+	Type   *abi.Type
+	Target abi.Target
+}
+
+// A TypeOrigin is what a front end keeps in abi.Type.Origin.
+type TypeOrigin struct {
+	Span source.Span // the type's name, where it is defined
+
+	// Mend gives the type C's layout, by repr(C) or align=True, and Mended is the type after it. Both may be nil.
+	Mend   *Fix
+	Mended *abi.Type
+}
+
+// OriginOf is where a type was defined. It is zero for a built-in type.
+func OriginOf(t *abi.Type) TypeOrigin {
+	if origin, ok := t.Origin.(*TypeOrigin); ok {
+		return *origin
+	}
+	return TypeOrigin{}
+}
+
+// A Value is a parameter, an argument or a result, with its place.
+type Value struct {
+	abi.Value
+	Span source.Span // a whole parameter, an argument's expression, or a result's type
+
+	// HostType is set for a kernel's parameter that the host pass lays out differently, and HostWhy says why:
+	// "a member depends on `__CUDA_ARCH__`".
+	HostType *abi.Type
+	HostWhy  string
+
+	// Retype gives the edit that makes this value the wanted type, or nil if no cure is certain. It may be nil.
+	Retype func(want *abi.Type) *Fix
+}
+
+// A Fix is a change to the source that cures a finding.
+type Fix struct {
+	Title string // "Wrap in `np.float32`"
+	Edits []Edit
+}
+
+// An Edit replaces a span. An empty span is an insertion.
+type Edit struct {
+	Span source.Span
+	Text string
+}
+
+// NewFix is a Fix of one edit.
+func NewFix(title string, span source.Span, text string) *Fix {
+	return &Fix{Title: title, Edits: []Edit{{span, text}}}
+}
+
+// Constness is what is known of an operand at compile time.
+type Constness uint8
+
+// The degrees of constness.
+const (
+	Undecided Constness = iota // nothing can be said, so nothing is reported
+	Constant                   // a constant to the compiler's front end
+	Folded                     // a constant only after inlining or optimisation
+	Runtime                    // known to vary at run time
+)
+
+// An Operand is what is passed to an intrinsic.
+type Operand struct {
+	Index     int         // in the intrinsic's Operands
+	Span      source.Span // where the value is written: at a caller, if a private function passes it on
+	Constness Constness
+	Value     *int64 // of a Constant or Folded operand, if known
+}
+
+// An IntrinsicCall is a use of a warp intrinsic, or of a builtin that needs an immediate.
+type IntrinsicCall struct {
+	Intrinsic *abi.Intrinsic
+	Span      source.Span // the callee's name
+	Operands  []Operand   // one index may come several times, once for each caller that decides it
+	Target    abi.Target
+	ArchKnown bool // the user or the source names Target.Arch, so it is more than the default
+	Intended  bool // in a test that expects a failure
+}

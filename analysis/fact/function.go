@@ -1,0 +1,96 @@
+package fact
+
+import (
+	"sync"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A Function is the definition or the declaration of something that has a symbol.
+//
+// A C++ `__host__ __device__` function is one Function, in the Device space.
+type Function struct {
+	Language Language
+	Name     string // as the source calls it, qualified and with template arguments: "sim::fill<float, 2>"
+	Symbol   string // as the linker does; "" if that is not known, and then Unknown says why
+	Space    abi.Space
+	Linkage  abi.Linkage // Extern for a declaration
+	Flavour  abi.Flavour
+	Target   abi.Target
+
+	Span       source.Span // the name; for a function that a macro writes, in the macro's invocation
+	ParamsSpan source.Span // the list of parameters
+	Params     []Value
+	Result     Value // its Type is Void for none
+	Variadic   bool
+
+	// Unknown is why there is no header, apart from the types: "Numba's mangled names hold a per-process counter".
+	Unknown string
+	// Uncounted is set where the number of parameters is not known, as when a hole stands for some. Unknown says why.
+	Uncounted bool
+
+	Mangled  bool   // has C++ linkage
+	Template bool   // a C++ template or a Rust generic itself, and not an instance: its parameters may be unknown
+	Instance string // the text in Options.Instances that asked for it
+	Inactive bool   // defined only under an #if branch or a cfg that is off
+	Used     bool   // a declaration that its unit calls; compilers emit no other
+	Intended bool   // in a test that expects a failure
+
+	// Module ties a declaration to its definition's source, as Numba's `link=` does. If nil, the symbol does.
+	Module *Module
+	// AddExternC gives a Mangled function C linkage. It is nil where that cure is not certain.
+	AddExternC *Fix
+	// Header is set by a front end that reads PTX, where there is nothing to lower.
+	Header *abi.Prototype
+
+	lowerOnce sync.Once
+	lowered   *abi.Prototype
+}
+
+// Defined reports whether f has a body.
+func (f *Function) Defined() bool { return f.Linkage != abi.Extern }
+
+// Signature is f without its places.
+func (f *Function) Signature() abi.Signature {
+	signature := abi.Signature{
+		Symbol: f.Symbol, Space: f.Space, Linkage: f.Linkage, Flavour: f.Flavour,
+		Params: Values(f.Params), Result: f.Result.Type, Variadic: f.Variadic,
+	}
+	if signature.Symbol == "" {
+		signature.Symbol = f.Name
+	}
+	return signature
+}
+
+// Prototype is the header that f's compiler emits. It means nothing for a host function.
+func (f *Function) Prototype() *abi.Prototype {
+	f.lowerOnce.Do(func() {
+		if f.lowered = f.Header; f.lowered != nil {
+			return
+		}
+		f.lowered = abi.Lower(f.Signature(), f.Target)
+		if f.Unknown != "" {
+			f.lowered.Unknown = f.Unknown
+		}
+		f.lowered.Unsure = f.lowered.Unsure || f.Uncounted
+	})
+	return f.lowered
+}
+
+// Param is the source parameter, or the result, that a slot or a quirk refers to.
+func (f *Function) Param(index int) Value {
+	if index < 0 || index >= len(f.Params) {
+		return f.Result
+	}
+	return f.Params[index]
+}
+
+// Values drops the places of values.
+func Values(values []Value) []abi.Value {
+	bare := make([]abi.Value, len(values))
+	for i, value := range values {
+		bare[i] = value.Value
+	}
+	return bare
+}

@@ -1,0 +1,129 @@
+// Package fact is the language that the front ends share with the rest of the program: what a front end reads (a
+// Unit), and what it can say of it (Facts). Facts are immutable once returned, and know nothing of syntax.
+package fact
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A Language selects a front end.
+type Language uint8
+
+// The languages. CXX covers CUDA, C++ and C.
+const (
+	NoLanguage Language = iota
+	CXX
+	Python
+	Rust
+	PTX
+	NVVM
+)
+
+var languageBySuffix = map[string]Language{
+	".cu": CXX, ".cuh": CXX, ".c": CXX, ".cc": CXX, ".cpp": CXX, ".cxx": CXX,
+	".h": CXX, ".hh": CXX, ".hpp": CXX, ".hxx": CXX, ".inl": CXX,
+	".py": Python, ".rs": Rust, ".ptx": PTX, ".ll": NVVM,
+}
+
+// Suffix is a path's suffix in lower case.
+func Suffix(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+// LanguageOf tells a file's language by its suffix.
+func LanguageOf(path string) Language { return languageBySuffix[Suffix(path)] }
+
+func (l Language) String() string {
+	return [...]string{NoLanguage: "text", CXX: "C++", Python: "Python", Rust: "Rust", PTX: "PTX", NVVM: "NVVM IR"}[l]
+}
+
+// Hole stands for text that could not be worked out, in a unit's source or in a name. It is a valid identifier, and
+// may be part of a longer one.
+const Hole = "__abilsp_hole__"
+
+// Settings is what the user chose by flags, abilsp.toml or the editor, with the defaults filled in.
+type Settings struct {
+	Toolchains []abi.Toolchain // those that were named; they win over a project's pins
+	Arch       abi.Arch
+	ArchNamed  bool // false if Arch is only the default
+	Host       abi.Host
+	Includes   []string // absolute folders
+	Defines    []string // NAME or NAME=VALUE
+}
+
+// Named finds the toolchain that the user named among the given families. The last one named wins.
+func (s *Settings) Named(families ...abi.Family) (toolchain abi.Toolchain, ok bool) {
+	for _, named := range s.Toolchains {
+		for _, family := range families {
+			if named.Family == family {
+				toolchain, ok = named, true
+			}
+		}
+	}
+	return toolchain, ok
+}
+
+// A Unit is a text in a context. One text can be several units.
+type Unit struct {
+	Language Language
+	File     *source.File
+	Options
+
+	// Detail asks for what only hover, `ptx` and `layout` need, and a check can skip: every type declared in File,
+	// every function in it, and the template instances that its code asks for.
+	Detail bool
+
+	// Settings and Target are filled in by the workspace. Target is for C++, PTX and NVVM IR: the Python and Rust
+	// front ends find their own from the project's files.
+	Settings *Settings
+	Target   abi.Target
+}
+
+// Options is how a C++ text is compiled, as far as a call or a build script says.
+type Options struct {
+	Compiler  abi.Family // NVRTC for source compiled at run time; "" for nvcc
+	Arch      abi.Arch   // 0 unless the options name one
+	Includes  []string   // absolute folders; the workspace adds the user's
+	Defines   []string   // NAME or NAME=VALUE, where VALUE may hold a Hole; the workspace adds the user's
+	Instances []string   // template instances asked for by name: "scale<float>"
+	ExternC   bool       // the whole text is wrapped in extern "C"
+
+	// Unsure is set where options or text that could not be worked out may define macros.
+	Unsure bool
+	// Fragment is set for a header read on its own, whose includer may declare and define anything.
+	Fragment bool
+}
+
+// Files is a front end's only way to other files. Every answer, a miss too, is recorded, and the unit is read again
+// when one changes. Paths are absolute.
+type Files interface {
+	// Root is the project's folder.
+	Root() string
+	// Open gives the file at path, or nil. The path need not be in the project, and may be one that git ignores.
+	Open(path string) *source.File
+	// Find lists the project's files whose paths end in the given slash-separated names, such as "math.cu" or
+	// "pkg/__init__.py", in sorted order.
+	Find(suffix string) []string
+	// Under lists the project's files at any depth below a folder, in sorted order.
+	Under(folder string) []string
+	// Mentioning lists the project's files of a language that hold an identifier, in sorted order.
+	Mentioning(language Language, word string) []string
+}
+
+// Shared computes a value once for all the units that ask for the same key, such as a crate's manifest or a module's
+// table of names. What compute reads through the Files that it is given is recorded for each of them, and the value is
+// kept until one of those answers changes. Key is comparable and of a type private to the caller. Goroutines share the
+// value, which must not keep the Files. A compute may call Shared, but never in a cycle.
+func Shared[T any](files Files, key any, compute func(Files) T) T {
+	if sharer, ok := files.(Sharer); ok {
+		return sharer.Share(key, func(inner Files) any { return compute(inner) }).(T)
+	}
+	return compute(files)
+}
+
+// A Sharer is a Files that can keep values for Shared.
+type Sharer interface {
+	Share(key any, compute func(Files) any) any
+}

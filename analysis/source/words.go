@@ -1,0 +1,82 @@
+package source
+
+import (
+	"math/bits"
+	"strings"
+)
+
+var wordBytes = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+	}
+	return table
+}()
+
+// IsWordByte reports whether c can be part of an identifier.
+func IsWordByte(c byte) bool { return wordBytes[c] }
+
+// IndexWord is the offset of the first whole occurrence of the identifier word in text, or -1.
+func IndexWord(text, word string) int {
+	for from := 0; word != ""; {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			break
+		}
+		start, end := from+i, from+i+len(word)
+		if (start == 0 || !wordBytes[text[start-1]]) && (end == len(text) || !wordBytes[text[end]]) {
+			return start
+		}
+		from = end
+	}
+	return -1
+}
+
+// A Word is an identifier made ready for searching many files.
+type Word struct {
+	text string
+	hash uint64
+}
+
+// NewWord prepares an identifier for Mentions.
+func NewWord(text string) Word {
+	var hash uint64
+	for i := range len(text) {
+		hash = extendHash(hash, text[i])
+	}
+	return Word{text, hash}
+}
+
+func extendHash(hash uint64, c byte) uint64 { return bits.RotateLeft64(hash, 5) + hash + uint64(c) }
+
+// A wordFilter is a Bloom filter over a file's identifiers. Its length is a power of two.
+type wordFilter []uint64
+
+// place gives the element that holds a hash, and its three bits there.
+func (w wordFilter) place(hash uint64) (index int, mask uint64) {
+	hash *= 0x9e3779b97f4a7c15
+	return int(hash>>20) & (len(w) - 1), 1<<(hash>>58) | 1<<(hash>>52&63) | 1<<(hash>>46&63)
+}
+
+func newWordFilter(text string) wordFilter {
+	filter := make(wordFilter, 1<<bits.Len(uint(len(text)/128)))
+	for i := 0; i < len(text); i++ {
+		if !wordBytes[text[i]] {
+			continue
+		}
+		var hash uint64
+		for ; i < len(text) && wordBytes[text[i]]; i++ {
+			hash = extendHash(hash, text[i])
+		}
+		index, mask := filter.place(hash)
+		filter[index] |= mask
+	}
+	return filter
+}
+
+// Mentions reports whether f holds word as a whole identifier, in code, a string or a comment. After the first
+// question, a file that does not is nearly always ruled out without reading it.
+func (f *File) Mentions(word Word) bool {
+	f.wordsOnce.Do(func() { f.words = newWordFilter(f.Text) })
+	index, mask := f.words.place(word.hash)
+	return f.words[index]&mask == mask && IndexWord(f.Text, word.text) >= 0
+}
