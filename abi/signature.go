@@ -40,6 +40,7 @@ type Value struct {
 	Type *Type
 
 	GridConstant bool // a C++ __grid_constant__ parameter
+	Unread       bool // a Rust parameter that the body ignores, or the result of a body that never returns
 
 	Bare    bool   // a Python number or None, whose type the launcher chose
 	Number  *int64 // the argument's value, if it is a known integer
@@ -59,4 +60,5 @@ type Signature struct {
 	Params   []Value // C++'s `this` is the first, under that name
 	Result   *Type   // Void for none
 	Variadic bool    // ends in C's `...`
+	Diverges bool    // the result is Unread
 }

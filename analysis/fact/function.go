@@ -55,7 +55,7 @@ func (f *Function) Defined() bool { return f.Linkage != abi.Extern }
 func (f *Function) Signature() abi.Signature {
 	signature := abi.Signature{
 		Symbol: f.Symbol, Space: f.Space, Linkage: f.Linkage, Flavour: f.Flavour,
-		Params: Values(f.Params), Result: f.Result.Type, Variadic: f.Variadic,
+		Params: Values(f.Params), Result: f.Result.Type, Variadic: f.Variadic, Diverges: f.Result.Unread,
 	}
 	if signature.Symbol == "" {
 		signature.Symbol = f.Name

@@ -1,0 +1,83 @@
+package outline
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A Meta is an attribute, a cfg predicate or a macro call, taken apart.
+type Meta struct {
+	Name     string // the last segment of its path
+	Argument string // what follows `=`, or stands between its brackets
+}
+
+// ParseMeta reads `name`, `name = value`, `name(arguments)` or `name!(arguments)`.
+func ParseMeta(text string) Meta {
+	var meta Meta
+	for s := scan(text, Range{End: len(text)}); ; {
+		switch t := s.next(); {
+		case t.kind == word:
+			meta.Name = t.name()
+		case t.text == "=":
+			meta.Argument = strings.TrimSpace(text[t.end():])
+			return meta
+		case t.kind == group:
+			meta.Argument = text[t.inside().Start:t.inside().End]
+			return meta
+		case t.text != "::" && t.text != "!":
+			return meta
+		}
+	}
+}
+
+// Split cuts text at the commas that are in no brackets. The parts have no comments or spaces at their ends.
+func Split(text string) []string {
+	var parts []string
+	for _, part := range split(text, Range{End: len(text)}) {
+		parts = append(parts, text[part.Start:part.End])
+	}
+	return parts
+}
+
+func split(text string, within Range) []Range {
+	var parts []Range
+	part := Range{Start: -1}
+	for s := scan(text, within); ; {
+		t := s.next()
+		if t.kind != end && t.text != "," {
+			if part.End = t.end(); part.Start < 0 {
+				part.Start = t.start
+			}
+			continue
+		}
+		if part.Start >= 0 {
+			parts, part.Start = append(parts, part), -1
+		}
+		if t.kind == end {
+			return parts
+		}
+	}
+}
+
+// Unquote gives the value of a string literal, plain or raw.
+func Unquote(text string) (value string, ok bool) {
+	t := scan(text, Range{End: len(text)}).step()
+	if raw, isRaw := strings.CutPrefix(t.text, "r"); isRaw && t.kind == literal {
+		raw = strings.Trim(raw, "#")
+		return strings.TrimSuffix(strings.TrimPrefix(raw, `"`), `"`), true
+	}
+	value, err := strconv.Unquote(t.text)
+	return value, err == nil && t.text[0] == '"'
+}
+
+// Words counts the identifiers of a text, apart from those in comments and strings.
+func Words(text string) map[string]int {
+	counts := map[string]int{}
+	s := scan(text, Range{End: len(text)})
+	for t := s.step(); t.kind != end; t = s.step() {
+		if t.kind == word {
+			counts[t.name()]++
+		}
+	}
+	return counts
+}

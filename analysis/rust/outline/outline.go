@@ -1,0 +1,176 @@
+// Package outline finds the items of a Rust file by a byte scan, some fifty times as fast as a parse.
+//
+// It tells where each item is and what it is called. What an item holds is scanned, and its syntax parsed, only when
+// asked for. Everything here depends on one text alone, and is safe to share between goroutines.
+package outline
+
+import (
+	"sync"
+
+	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// A Range is a run of a file's bytes.
+type Range = grammars.Range
+
+// Kind is the class of an item.
+type Kind uint8
+
+// The kinds of item.
+const (
+	Function Kind = iota + 1
+	Const
+	Static
+	Struct
+	Union
+	Enum
+	Variant
+	Alias
+	Trait
+	Impl
+	Module
+	ExternBlock
+	Macro // the definition of one
+	MacroCall
+	Use // also `extern crate`
+)
+
+// An Entry is one item.
+type Entry struct {
+	Kind       Kind
+	Name       string // of a MacroCall, the last segment of Path
+	NameRange  Range
+	Path       []string // of a MacroCall
+	Attributes []string // the text between the brackets of each
+	Visibility string   // "", "pub", or "pub(" for any that is restricted
+	ABI        string   // of an ExternBlock or a Function; "" without `extern`
+
+	Start   int   // of the first attribute or qualifier
+	Keyword int   // where `fn`, `struct` or a macro's path starts
+	End     int   // after the last byte
+	Body    Range // between the last brackets, or a constant's type and value; zero if there is none
+
+	text    string
+	members lazy[*List]
+	blocks  lazy[[]*List]
+	imports lazy[[]Import]
+	node    lazy[grammars.Node]
+	header  lazy[grammars.Node]
+}
+
+type lazy[T any] struct {
+	once  sync.Once
+	value T
+}
+
+func (l *lazy[T]) get(compute func() T) T {
+	l.once.Do(func() { l.value = compute() })
+	return l.value
+}
+
+// A List is the items of a file, of a pair of braces, or of a block among its statements.
+type List struct {
+	Range
+	Entries    []*Entry
+	Attributes []string // the inner ones: #![...]
+	Broken     bool     // some of the text is not an item
+
+	index lazy[Index]
+}
+
+// An Index sorts a list's entries by how a name is found in them.
+type Index struct {
+	Named  map[string][]*Entry // those that declare or import a name
+	Globs  []*Entry            // each Use with a `*`
+	Opaque []*Entry            // macro calls and extern blocks, whose names are further in
+}
+
+type (
+	itemsKey      struct{}
+	statementsKey struct{}
+)
+
+// Of lists the items of a file.
+func Of(file *source.File) *List {
+	return source.Derive(file, itemsKey{}, func() *List { return scanItems(file.Text, Range{End: len(file.Text)}) })
+}
+
+// Blocks is like Entry.Blocks, for a text that holds statements or an expression.
+func Blocks(file *source.File) []*List {
+	return source.Derive(file, statementsKey{}, func() []*List { return scanBlocks(file.Text, Range{End: len(file.Text)}) })
+}
+
+// Index sorts the entries.
+func (l *List) Index() Index {
+	return l.index.get(func() Index {
+		index := Index{Named: make(map[string][]*Entry, len(l.Entries))}
+		for _, entry := range l.Entries {
+			switch entry.Kind {
+			case MacroCall, ExternBlock:
+				index.Opaque = append(index.Opaque, entry)
+			case Use:
+				index.addImports(entry)
+			default:
+				index.Named[entry.Name] = append(index.Named[entry.Name], entry)
+			}
+		}
+		return index
+	})
+}
+
+func (index *Index) addImports(entry *Entry) {
+	once := func(entries []*Entry) []*Entry {
+		if len(entries) > 0 && entries[len(entries)-1] == entry {
+			return entries
+		}
+		return append(entries, entry)
+	}
+	for _, imported := range entry.Imports() {
+		if imported.Name == Glob {
+			index.Globs = once(index.Globs)
+		} else {
+			index.Named[imported.Name] = once(index.Named[imported.Name])
+		}
+	}
+}
+
+// Text is the item's source, attributes included.
+func (e *Entry) Text() string { return e.text[e.Start:e.End] }
+
+// BodyText is the source of Body.
+func (e *Entry) BodyText() string { return e.text[e.Body.Start:e.Body.End] }
+
+// HasBody tells a definition from a declaration, and an inline module from one in a file.
+func (e *Entry) HasBody() bool { return e.Body.End > 0 }
+
+// Members lists the items in a module, an impl, a trait, an extern block or a macro call, or an enum's variants.
+func (e *Entry) Members() *List {
+	return e.members.get(func() *List {
+		if e.Kind == Enum {
+			return scanVariants(e.text, e.Body)
+		}
+		return scanItems(e.text, e.Body)
+	})
+}
+
+// Blocks lists the blocks that declare items, at any depth of a function's body or a constant's value. An outer one
+// comes before those in it.
+func (e *Entry) Blocks() []*List {
+	return e.blocks.get(func() []*List { return scanBlocks(e.text, e.Body) })
+}
+
+// Node parses the item from its keyword on. A variant has no node apart from its enum's.
+func (e *Entry) Node() grammars.Node {
+	return e.node.get(func() grammars.Node { return grammars.Rust.Parse(e.text, Range{Start: e.Keyword, End: e.End}).Named(0) })
+}
+
+// Header is like Node, but leaves the body of a function, an impl or a trait empty.
+func (e *Entry) Header() grammars.Node {
+	if !e.HasBody() || e.Kind != Function && e.Kind != Impl && e.Kind != Trait {
+		return e.Node()
+	}
+	return e.header.get(func() grammars.Node {
+		return grammars.Rust.Parse(e.text, Range{Start: e.Keyword, End: e.Body.Start}, Range{Start: e.Body.End, End: e.End}).Named(0)
+	})
+}
