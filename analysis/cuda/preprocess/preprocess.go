@@ -9,8 +9,28 @@
 package preprocess
 
 import (
+	"math"
+	"slices"
+
+	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// The limits. What is past one becomes a fact.Hole or is left out, and is listed in Output.Refusals.
+const (
+	MaxExpansion    = 1 << 20 // tokens handled for one invocation of a macro, with all that it invokes
+	MaxMacroNesting = 256     // invocations within arguments, and parentheses in a condition
+	MaxIncludeDepth = 200
+	MaxInclusions   = 60_000  // in one unit
+	MaxTokens       = 1 << 22 // kept for one unit, or given for one body
+
+	// MaxUnitWork is about as many tokens as a unit may handle in all. After that no more is included, and an invocation
+	// may take only rationedExpansion.
+	MaxUnitWork       = 1 << 23
+	rationedExpansion = 1 << 10
+
+	maxRefusals = 16
 )
 
 // A Pass is one of the ways in which a text is compiled.
@@ -31,11 +51,41 @@ type Output struct {
 	Unresolved []Include // project headers that were not found
 	Libraries  []Include // standard and CUDA library headers, each once
 	Skipped    []Branch  // branches not taken, outside bodies, in order
-	Refusals   []fact.Refusal
 
 	// UsesArch is set if anything outside bodies depends on `__CUDA_ARCH__`. If not, the host pass gives the same tokens.
 	UsesArch bool
+
+	*tables
+	end      moment
+	searches map[string]func(Token) bool
 }
+
+// tables is what an Output shares with those of its skipped branches.
+type tables struct {
+	// Refusals is what was left out at a limit. Reading on demand can add to it.
+	Refusals []fact.Refusal
+
+	words
+	doubts
+	files   []*source.File // the unit's own is the first
+	numbers map[*source.File]uint16
+	bodies  [][]part
+
+	macros     []*macro // every definition
+	unbalanced []string // the names of those that open or close a brace
+	counter    int
+
+	workspace fact.Files
+	includes  []string
+	resolved  map[resolutionKey]resolution
+	libraries uint // a bit for each row of libraryPrefixes that was included
+	toolkit   abi.Version
+
+	work, kept, inclusions int
+}
+
+// nowhere is the file number of a token without a place.
+const nowhere = math.MaxUint16
 
 // An Include is an #include that was not read.
 type Include struct {
@@ -48,45 +98,110 @@ type Branch struct {
 	File       *source.File
 	Start, End int // offsets in File.Text
 	At         int // the index in Output.Tokens of the first token after it
+
+	when   moment
+	under  doubtID
+	pack   packing
+	unsure bool
 }
 
 // Run preprocesses a unit, by its File, Options and Target.
-func Run(_ fact.Unit, _ Pass, _ fact.Files) *Output { return &Output{} }
-
-// Text is a token's spelling.
-func (o *Output) Text(_ Token) string { return "" }
-
-// Word gives the number of a text, so that tokens can be compared with it without their spelling.
-func (o *Output) Word(_ string) Word { return 0 }
-
-// Lex splits a text, such as the name of a template instance, into tokens, and expands the macros that stand at the end
-// of the unit. The tokens have no place.
-func (o *Output) Lex(_ string) []Token { return nil }
-
-// Span is the place from the start of first to the end of last. If they are in different files, it is that of first.
-func (o *Output) Span(_, _ Token) source.Span { return source.Span{} }
-
-// InMain reports whether a token's place is in the unit's own file, and not in a header.
-func (o *Output) InMain(_ Token) bool { return false }
-
-// Expand gives the tokens of a Body, with its braces. None of them is a Body. They are not kept.
-func (o *Output) Expand(_ Token) []Token { return nil }
-
-// Holds reports whether expanding a Body may give an identifier that starts with one of the prefixes, by a byte search
-// of its text and of the macros that it names.
-func (o *Output) Holds(_ Token, _ ...string) bool { return false }
+func Run(unit fact.Unit, pass Pass, files fact.Files) *Output {
+	t := &tables{
+		words: newWords(), doubts: doubts{list: []Doubt{{}}, ids: map[Doubt]doubtID{}}, numbers: map[*source.File]uint16{},
+		workspace: files, includes: unit.Includes, resolved: map[resolutionKey]resolution{}, toolkit: toolkitOf(unit.Target.Toolchain),
+	}
+	r := newReader(t.newOutput(), moment{}.fork())
+	r.predefine(unit, pass)
+	r.enter(unit.File, 0, len(unit.File.Text))
+	return r.run()
+}
 
 // Take preprocesses a skipped branch as if it had been taken. The result shares o's words, and lists in Skipped the
 // branches that are skipped within it.
-func (o *Output) Take(_ Branch) *Output { return o }
+func (o *Output) Take(branch Branch) *Output {
+	r := newReader(o.newOutput(), branch.when.fork())
+	r.under, r.pack, r.unsure = branch.under, branch.pack, branch.unsure
+	r.enter(branch.File, branch.Start, branch.End)
+	return r.run()
+}
+
+func (t *tables) newOutput() *Output {
+	return &Output{tables: t, searches: map[string]func(Token) bool{}}
+}
+
+func (t *tables) number(file *source.File) uint16 {
+	number, ok := t.numbers[file]
+	if !ok {
+		number = uint16(len(t.files))
+		t.files, t.numbers[file] = append(t.files, file), number
+	}
+	return number
+}
+
+func (t *tables) refuse(span source.Span, reason string) {
+	refusal := fact.Refusal{Span: span.Or(t.files[0].Span(0, 0)), Reason: reason}
+	if len(t.Refusals) < maxRefusals && !slices.Contains(t.Refusals, refusal) {
+		t.Refusals = append(t.Refusals, refusal)
+	}
+}
+
+func (t *tables) span(first, last Token) source.Span {
+	if first.file == nowhere || first.Kind == End {
+		return source.Span{}
+	}
+	if last.file != first.file || last.end < first.end {
+		last = first
+	}
+	return t.files[first.file].Span(int(first.start), int(last.end))
+}
+
+// Text is a token's spelling.
+func (o *Output) Text(t Token) string { return o.texts[t.Word] }
+
+// Word gives the number of a text, so that tokens can be compared with it without their spelling. A text of one ASCII
+// byte is its own number, so `t.Word == '('` holds for a parenthesis.
+func (o *Output) Word(text string) Word { return o.intern(text) }
+
+// Lex splits a text, such as the name of a template instance, into tokens, and expands the macros that stand at the end
+// of the unit. The tokens have no place.
+func (o *Output) Lex(text string) []Token {
+	e := expander{tables: o.tables, now: o.end}
+	return e.expandAll(o.lexAll(text))
+}
+
+// Span is the place from the start of first to the end of last. If they are in different files, it is that of first.
+func (o *Output) Span(first, last Token) source.Span { return o.span(first, last) }
+
+// InMain reports whether a token's place is in the unit's own file, and not in a header.
+func (o *Output) InMain(t Token) bool { return t.file == 0 }
 
 // Doubt says how a run of tokens, such as one declaration, could have been different: by a condition that one of them
 // or its macro stands under, or one that dropped text between two of them.
-func (o *Output) Doubt(_ []Token) Doubt { return Doubt{} }
+func (o *Output) Doubt(tokens []Token) Doubt {
+	doubt := o.gapsWithin(tokens)
+	for _, t := range tokens {
+		doubt = o.merge(doubt, t.under)
+	}
+	return o.list[doubt]
+}
 
 // DoubtWithin is like Doubt, but leaves out the conditions that the first token stands under. It tells a class with a
 // conditional member from one that is conditional as a whole.
-func (o *Output) DoubtWithin(_ []Token) Doubt { return Doubt{} }
+func (o *Output) DoubtWithin(tokens []Token) Doubt { return o.list[o.gapsWithin(tokens)] }
 
-// DoubtBefore says by what conditions text was dropped just before a token, as `extern "C"` or an attribute may be.
-func (o *Output) DoubtBefore(_ Token) Doubt { return Doubt{} }
+func (o *Output) gapsWithin(tokens []Token) (doubt doubtID) {
+	for _, t := range tokens[min(1, len(tokens)):] {
+		doubt = o.merge(doubt, t.gap)
+	}
+	return doubt
+}
+
+// DoubtBefore says by what conditions part of a declaration was dropped just before a token, as `extern "C"` or an
+// attribute may be.
+func (o *Output) DoubtBefore(t Token) Doubt {
+	if t.flags&afterPart == 0 {
+		return Doubt{}
+	}
+	return o.list[t.gap]
+}

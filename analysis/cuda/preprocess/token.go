@@ -1,5 +1,12 @@
 package preprocess
 
+import (
+	"cmp"
+	"math"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
 // Kind is the class of a token.
 type Kind uint8
 
@@ -29,7 +36,7 @@ type Token struct {
 	body       int32 // of a Body, its index
 	file       uint16
 	under      doubtID // of the conditions that let it be, or let its macro be
-	gap        doubtID // of the conditions that dropped text just before it
+	gap        doubtID // of the conditions that began, ended or dropped text just before it
 	Kind       Kind
 	flags      tokenFlags
 	pack       uint8
@@ -41,6 +48,8 @@ const (
 	spaced    tokenFlags = 1 << iota // white space comes before it
 	painted                          // names a macro that it may never invoke
 	generated                        // comes from a macro's body
+	abandoned                        // a hole for an invocation that was past a limit
+	afterPart                        // what its gap dropped is less than whole declarations
 )
 
 // Spaced reports whether white space came before t.
@@ -64,4 +73,32 @@ type Doubt struct {
 	Arch bool
 	// Macro is a macro that was taken to be undefined although text or options that were not seen may define it, or "".
 	Macro string
+}
+
+// doubts numbers the distinct Doubts of a unit.
+type doubts struct {
+	list []Doubt
+	ids  map[Doubt]doubtID
+}
+
+func (d *doubts) id(doubt Doubt) doubtID {
+	if doubt == (Doubt{}) {
+		return 0
+	}
+	if len(d.list) >= math.MaxUint16-2 && doubt.Macro != "" {
+		doubt.Macro = fact.Hole
+	}
+	id, ok := d.ids[doubt]
+	if !ok {
+		id = doubtID(len(d.list))
+		d.list, d.ids[doubt] = append(d.list, doubt), id
+	}
+	return id
+}
+
+func (d *doubts) merge(a, b doubtID) doubtID {
+	if a == 0 || b == 0 || a == b {
+		return a | b
+	}
+	return d.id(Doubt{Arch: d.list[a].Arch || d.list[b].Arch, Macro: cmp.Or(d.list[a].Macro, d.list[b].Macro)})
 }

@@ -1,0 +1,253 @@
+package preprocess
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A part is a stretch of a body under one set of macros: active text between directives, or tokens that a macro wrote.
+type part struct {
+	tokens []Token
+	text   Token // the place of the text, with its doubts
+	when   moment
+}
+
+// A bodyFinder tells from the tokens before a brace whether it opens a body.
+type bodyFinder struct {
+	open     []int // the indexes of the parentheses that are
+	lastOpen int   // the index of the one that was closed last
+	trailing bool  // within a trailing return type
+}
+
+// opensBody must see every token, each with those before it.
+func (b *bodyFinder) opensBody(before []Token, t Token) bool {
+	switch t.Word {
+	case '(':
+		b.open = append(b.open, len(before))
+	case ')':
+		if last := len(b.open) - 1; last >= 0 {
+			b.lastOpen, b.open = b.open[last], b.open[:last]
+		}
+	case wordArrow:
+		b.trailing = b.trailing || len(b.open) == 0 && b.followsParams(before)
+	case ';':
+		b.trailing = false
+	case '{':
+		n := len(before)
+		if len(b.open) > 0 || n < 2 {
+			return false
+		}
+		last := before[n-1].Word
+		opens := b.trailing || b.followsParams(before) ||
+			last == '=' && before[n-2].Word == ']' || // an array's initialiser
+			last == '}' // after a constructor's last initialiser
+		b.trailing = false
+		return opens
+	}
+	return false
+}
+
+// followsParams reports whether tokens end in a parameter list and its qualifiers.
+func (b *bodyFinder) followsParams(tokens []Token) bool {
+	for i, t := range slices.Backward(tokens) {
+		switch t.Word {
+		case wordConst, wordVolatile, wordNoexcept, wordOverride, wordFinal, '&', wordAnd:
+		case ')':
+			return b.lastOpen > 0 && b.lastOpen < i && !takesNoParams(tokens[b.lastOpen-1].Word)
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+// takesNoParams reports whether a word's parentheses can stand before a class's body.
+func takesNoParams(word Word) bool { return wordAlignas <= word && word <= wordDecltype }
+
+// skipBody passes the body that open starts, and gives one token for it.
+func (r *reader) skipBody(open Token) Token {
+	s := skip{reader: r, depth: 1, last: open, tokens: []Token{open}}
+	s.tokens[0].gap = 0
+	r.inBody = true
+	for s.depth > 0 && r.kept <= MaxTokens {
+		if t, ok := r.pending(); ok {
+			if m := r.lookup(t.Word); m != nil && m.unbalanced {
+				r.stack = append(r.stack, context{tokens: []Token{t}})
+				s.expandRest()
+			} else {
+				s.keep(t)
+			}
+		} else if len(r.frames) == 0 {
+			break
+		} else {
+			s.passText(r.top())
+		}
+	}
+	s.flush()
+	r.inBody = false
+	r.bodies = append(r.bodies, s.parts)
+	open.Kind, open.Word, open.body = Body, wordBody, int32(len(r.bodies)-1)
+	if s.last.file == open.file {
+		open.end = max(open.end, s.last.end)
+	}
+	return open
+}
+
+// A skip is a body being passed.
+type skip struct {
+	*reader
+	depth  int
+	last   Token
+	tokens []Token
+	parts  []part
+}
+
+func (s *skip) keep(t Token) {
+	s.tokens, s.last = append(s.tokens, t), t
+	s.depth += braceStep(t)
+	s.kept++
+}
+
+func (s *skip) flush() {
+	if len(s.tokens) > 0 {
+		s.parts, s.tokens = append(s.parts, part{tokens: s.tokens, when: s.now}), nil
+	}
+}
+
+// expandRest finds the end the slow way, which a macro that opens or closes a brace calls for.
+func (s *skip) expandRest() {
+	for s.depth > 0 && s.kept <= MaxTokens {
+		t := s.next()
+		if t.Kind == End {
+			s.depth = 0
+			return
+		}
+		t.flags |= painted
+		s.keep(t)
+	}
+}
+
+// passText goes to the end of the body or to the next directive, by the outline alone.
+func (s *skip) passText(f *frame) {
+	depth, end := s.depth, len(f.text)
+	i, _ := slices.BinarySearchFunc(f.braces, f.pos, func(b brace, pos int) int { return int(b.offset) - pos })
+	for ; depth > 0 && i < len(f.braces) && int(f.braces[i].offset) < end; i++ {
+		switch b := f.braces[i]; {
+		case b.closer > 0:
+			i = int(b.closer)
+		case f.text[b.offset] == '{':
+			depth++
+		default:
+			if depth--; depth == 0 {
+				end = int(b.offset) + 1
+			}
+		}
+	}
+	if mentionsAny(f.text[f.pos:end], s.unbalanced) {
+		s.expandRest()
+		return
+	}
+	s.flush()
+	s.last = Token{file: f.file, start: int32(f.pos), end: int32(end), under: s.under, gap: s.gap.gap}
+	s.parts = append(s.parts, part{text: s.last, when: s.now})
+	s.depth, f.pos, s.gap = depth, end, Token{}
+	if depth > 0 {
+		s.advance()
+	}
+}
+
+// maxSearchedNames is how many names are worth a byte search. A text is taken to mention one of any more.
+const maxSearchedNames = 48
+
+func mentionsAny(text string, names []string) bool {
+	return len(names) > maxSearchedNames || slices.ContainsFunc(names, func(name string) bool { return source.IndexWord(text, name) >= 0 })
+}
+
+// Expand gives the tokens of a Body, with its braces. None of them is a Body. They are not kept.
+func (o *Output) Expand(body Token) []Token {
+	if body.Kind != Body {
+		return nil
+	}
+	e, parts := expander{tables: o.tables}, o.bodies[body.body]
+	var current part
+	var l lexer
+	e.input = func() Token {
+		for {
+			if len(current.tokens) > 0 {
+				t := current.tokens[0]
+				current.tokens = current.tokens[1:]
+				return t
+			}
+			if t := e.lex(&l); t.Kind != End {
+				t.under, t.gap, current.text.gap = current.text.under, current.text.gap, 0
+				return t
+			}
+			if len(parts) == 0 {
+				return Token{}
+			}
+			gap := current.text.gap
+			current, parts = parts[0], parts[1:]
+			current.text.gap, e.now = e.merge(gap, current.text.gap), current.when
+			l = lexer{text: e.files[current.text.file].Text[:current.text.end], pos: int(current.text.start), file: current.text.file, inFile: true}
+		}
+	}
+	tokens := make([]Token, 0, min((body.end-body.start)/4, 1<<16))
+	for t := e.next(); t.Kind != End; t = e.next() {
+		if len(tokens) == MaxTokens || e.work > 2*MaxUnitWork && len(tokens) > rationedExpansion {
+			e.giveUp(body)
+			return nil
+		}
+		t.pack = body.pack
+		tokens = append(tokens, t)
+	}
+	return tokens
+}
+
+// Holds reports whether expanding a Body may give an identifier that starts with one of the prefixes, by a byte search
+// of its text and of the macros that it names.
+func (o *Output) Holds(body Token, prefixes ...string) bool {
+	key := strings.Join(prefixes, " ")
+	if o.searches[key] == nil {
+		prefixes = slices.Clone(prefixes)
+		o.searches[key] = o.Search(func(text string) bool {
+			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.Contains(text, prefix) })
+		})
+	}
+	return o.searches[key](body)
+}
+
+// Search is Holds with the caller's own byte search, which is given stretches of source and single tokens.
+func (o *Output) Search(matches func(text string) bool) func(body Token) bool {
+	var names []string // of the macros that may write a match
+	note := func(matches func(string) bool) {
+		for _, m := range o.macros {
+			if name := o.texts[m.name]; len(names) <= maxSearchedNames && matches(m.text) && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	note(matches)
+	for i := 0; i < len(names) && len(names) <= maxSearchedNames; i++ {
+		note(func(text string) bool { return source.IndexWord(text, names[i]) >= 0 })
+	}
+	found := func(text string) bool { return matches(text) || mentionsAny(text, names) }
+	byWord := map[Word]bool{}
+	foundIn := func(t Token) bool {
+		if t.Kind != Ident && t.Kind != String {
+			return false
+		}
+		is, ok := byWord[t.Word]
+		if !ok {
+			is = found(o.texts[t.Word])
+			byWord[t.Word] = is
+		}
+		return is
+	}
+	return func(body Token) bool {
+		return body.Kind == Body && slices.ContainsFunc(o.bodies[body.body], func(p part) bool {
+			return slices.ContainsFunc(p.tokens, foundIn) || p.tokens == nil && found(o.files[p.text.file].Text[p.text.start:p.text.end])
+		})
+	}
+}

@@ -1,0 +1,168 @@
+package preprocess
+
+import (
+	"slices"
+	"sort"
+	"strings"
+)
+
+// A macro is what a name meant from some moment on. Its text is parsed when it is first invoked.
+type macro struct {
+	name    Word
+	text    string // what follows the name in its #define
+	defined bool
+	builtin builtin
+	doubt   doubtID
+	since   int32 // the first epoch in which it holds
+
+	busy       bool // being expanded
+	unbalanced bool // opens or closes a brace for its caller
+	*replacement
+}
+
+// builtin marks the macros that the preprocessor itself implements.
+type builtin uint8
+
+const (
+	notBuiltin builtin = iota
+	builtinLine
+	builtinCounter
+	builtinPragma
+	builtinQuery // __has_include and kin, which only a condition evaluates
+)
+
+// A replacement is a macro's parsed text.
+type replacement struct {
+	takesArgs bool
+	variadic  bool
+	arity     int
+	tokens    []Token // a parameter has its index, plus one, in body
+}
+
+func (w *words) parseReplacement(text string) *replacement {
+	r := &replacement{tokens: w.lexAll(text), takesArgs: strings.HasPrefix(text, "(")}
+	if !r.takesArgs {
+		return r
+	}
+	end := slices.IndexFunc(r.tokens, func(t Token) bool { return t.Word == ')' })
+	params := map[Word]int32{}
+	for i := 1; i < end; i++ {
+		t := r.tokens[i]
+		if t.Word == wordEllipsis {
+			if r.variadic = true; r.tokens[i-1].Kind != Ident {
+				t.Kind, t.Word = Ident, wordVaArgs
+			}
+		}
+		if t.Kind == Ident {
+			r.arity++
+			params[t.Word] = int32(r.arity)
+		}
+	}
+	r.tokens = r.tokens[end+1:]
+	for i, t := range r.tokens {
+		r.tokens[i].body = params[t.Word]
+	}
+	return r
+}
+
+// A timeline is every meaning that each macro has had. A skipped branch, once taken, forks its own.
+type timeline struct {
+	history map[Word][]*macro
+	parent  moment
+}
+
+// A moment is a point in a timeline. Each change to a macro starts a new epoch.
+type moment struct {
+	*timeline
+	epoch int32
+}
+
+func (m moment) fork() moment {
+	return moment{&timeline{history: map[Word][]*macro{}, parent: m}, m.epoch}
+}
+
+// find gives the entry for a name, which may say that it is undefined, or nil.
+func (m moment) find(name Word) *macro {
+	for ; m.timeline != nil; m = m.parent {
+		entries := m.history[name]
+		if n := sort.Search(len(entries), func(i int) bool { return entries[i].since > m.epoch }); n > 0 {
+			return entries[n-1]
+		}
+	}
+	return nil
+}
+
+func (e *expander) lookup(name Word) *macro {
+	if !e.isMacro[name] {
+		return nil
+	}
+	return e.now.find(name)
+}
+
+// entry is a copy of what a name means now.
+func (e *expander) entry(name Word) macro {
+	if m := e.lookup(name); m != nil {
+		return *m
+	}
+	return macro{name: name}
+}
+
+func (e *expander) record(m macro) {
+	e.now.epoch++
+	m.since, m.busy = e.now.epoch, false
+	e.isMacro[m.name] = true
+	e.now.history[m.name] = append(e.now.history[m.name], &m)
+	if m.text != "" {
+		e.macros = append(e.macros, &m)
+	}
+}
+
+// define carries out a #define, given the text after that word.
+func (e *expander) define(definition string, doubt doubtID) {
+	name, text := cutWord(definition)
+	if name == "" {
+		return
+	}
+	m := macro{name: e.intern(name), text: text, defined: true, doubt: doubt}
+	if strings.Count(text, "{") != strings.Count(text, "}") {
+		depth := 0
+		for _, t := range e.lexAll(text) {
+			depth += braceStep(t)
+		}
+		if m.unbalanced = depth != 0; m.unbalanced && len(e.unbalanced) <= maxSearchedNames && !slices.Contains(e.unbalanced, name) {
+			e.unbalanced = append(e.unbalanced, name)
+		}
+	}
+	e.record(m)
+}
+
+func braceStep(t Token) int {
+	switch t.Word {
+	case '{':
+		return 1
+	case '}':
+		return -1
+	}
+	return 0
+}
+
+func parenStep(t Token) int {
+	switch t.Word {
+	case '(':
+		return 1
+	case ')':
+		return -1
+	}
+	return 0
+}
+
+// closingParen is the index of the `)` that matches the `(` at open, or the length of tokens.
+func closingParen(tokens []Token, open int) int {
+	depth := 0
+	for i := open; i < len(tokens); i++ {
+		if depth += parenStep(tokens[i]); depth == 0 {
+			return i
+		}
+	}
+	return len(tokens)
+}

@@ -1,0 +1,220 @@
+package preprocess
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A reader walks the active text of a file and its includes, and carries out their directives.
+type reader struct {
+	expander
+	out    *Output
+	frames []*frame
+
+	under  doubtID // of the conditions that are open
+	gap    Token   // the gap and flags for the next token
+	unsure bool    // text that was not seen may have defined macros
+	inBody bool
+
+	pack   packing
+	packs  []packing
+	pushed map[Word][]macro
+}
+
+// A frame is a file being read. Its lexer holds the text up to the next directive.
+type frame struct {
+	lexer
+	*outline
+	source    *source.File
+	directive int // the index of the next one
+	end       int
+	groups    []group
+	under     doubtID // of the #include
+}
+
+type packing struct {
+	label Word
+	bytes uint8
+	doubt doubtID
+}
+
+func newReader(out *Output, now moment) *reader {
+	r := &reader{expander: expander{tables: out.tables, now: now}, out: out, pushed: map[Word][]macro{}}
+	r.input, r.onPragma = r.read, r.pragma
+	return r
+}
+
+// enter starts on the text of file from start up to end.
+func (r *reader) enter(file *source.File, start, end int) {
+	f := &frame{lexer: lexer{file: r.number(file), inFile: true}, outline: outlineOf(file), source: file, end: end, under: r.under}
+	f.directive, _ = slices.BinarySearchFunc(f.directives, start, func(d directive, start int) int { return int(d.start) - start })
+	f.resume(start)
+	r.frames = append(r.frames, f)
+}
+
+// resume goes on at an offset, up to the next directive.
+func (f *frame) resume(offset int) {
+	end := f.end
+	if f.directive < len(f.directives) {
+		end = min(end, int(f.directives[f.directive].start))
+	}
+	f.text, f.pos = f.source.Text[:end], min(offset, end)
+}
+
+func (r *reader) top() *frame { return r.frames[len(r.frames)-1] }
+
+// read gives the next token of active text.
+func (r *reader) read() Token {
+	for len(r.frames) > 0 {
+		t := r.lex(&r.top().lexer)
+		if t.Kind != End {
+			t.under, t.gap, t.flags = r.under, r.gap.gap, t.flags|r.gap.flags
+			r.gap = Token{}
+			return t
+		}
+		r.advance()
+	}
+	return Token{}
+}
+
+// advance carries out the directive, or leaves the file, that the top frame has come to.
+func (r *reader) advance() {
+	f := r.top()
+	if len(f.text) == f.end {
+		r.frames, r.under = r.frames[:len(r.frames)-1], f.under
+		return
+	}
+	d := f.directives[f.directive]
+	f.directive++
+	f.resume(int(d.end))
+	r.work += 4 + int(d.end-d.start)/16
+	switch text := d.text(f.source.Text); d.kind {
+	case doDefine:
+		r.define(text, r.under)
+	case doUndef:
+		name, _ := cutWord(text)
+		r.record(macro{name: r.intern(name), doubt: r.under})
+	case doInclude, doIncludeNext:
+		r.include(f, d)
+	case doPragma:
+		r.pragma(text)
+	default:
+		r.branch(f, d)
+	}
+}
+
+// run reads to the end.
+func (r *reader) run() *Output {
+	var bodies bodyFinder
+	for t := r.next(); t.Kind != End; t = r.next() {
+		if t.flags&abandoned != 0 {
+			r.dropInvocation(t)
+		}
+		t.pack, t.gap = r.pack.bytes, r.merge(t.gap, r.pack.doubt)
+		if bodies.opensBody(r.out.Tokens, t) {
+			t = r.skipBody(t)
+		}
+		if !t.Certain() && (r.list[t.under].Arch || r.list[t.gap].Arch) {
+			r.out.UsesArch = true
+		}
+		if r.kept++; r.kept > MaxTokens {
+			r.refuse(r.span(t, t), fmt.Sprintf("the unit has more than %d tokens outside function bodies", MaxTokens))
+			break
+		}
+		r.out.Tokens = append(r.out.Tokens, t)
+	}
+	for len(r.stack) > 0 {
+		r.pop()
+	}
+	r.out.UsesArch = r.out.UsesArch || r.list[r.gap.gap].Arch
+	r.out.end = r.now
+	return r.out
+}
+
+// dropInvocation takes back the tokens of the invocation that a hole stands for.
+func (r *reader) dropInvocation(hole Token) {
+	n := len(r.out.Tokens)
+	for ; n > 0; n-- {
+		if t := r.out.Tokens[n-1]; t.file != hole.file || t.start < hole.start || t.end > hole.end {
+			break
+		}
+		r.kept--
+	}
+	r.out.Tokens = r.out.Tokens[:n]
+	for i := len(r.out.Skipped) - 1; i >= 0 && r.out.Skipped[i].At > n; i-- {
+		r.out.Skipped[i].At = n
+	}
+}
+
+func (r *reader) pragma(text string) {
+	name, rest := cutWord(text)
+	switch name {
+	case "once":
+		if len(r.frames) > 0 {
+			r.record(macro{name: r.onceWord(r.top().source)})
+		}
+	case "pack":
+		r.setPack(r.lexAll(rest))
+	case "push_macro":
+		word := r.intern(strings.Trim(rest, " \t()\""))
+		r.pushed[word] = append(r.pushed[word], r.entry(word))
+	case "pop_macro":
+		word := r.intern(strings.Trim(rest, " \t()\""))
+		if saved := r.pushed[word]; len(saved) > 0 {
+			r.record(saved[len(saved)-1])
+			r.pushed[word] = saved[:len(saved)-1]
+		}
+	}
+}
+
+// onceWord names the entry that marks a file as read under `#pragma once`. No identifier can spell it.
+func (r *reader) onceWord(file *source.File) Word { return r.intern("#" + file.Path) }
+
+// setPack carries out `#pragma pack`: (), (N), (push, LABEL, N) and (pop, LABEL), where LABEL and N may be left out.
+func (r *reader) setPack(args []Token) {
+	verb, label, bytes := "", Word(0), -1
+	for _, t := range args {
+		switch text := r.texts[t.Word]; {
+		case t.Kind == Number:
+			n, err := strconv.ParseUint(text, 0, 8)
+			if err != nil || n > 16 || n&(n-1) != 0 {
+				return
+			}
+			bytes = int(n)
+		case t.Kind == Ident && verb == "":
+			verb = text
+		case t.Kind == Ident:
+			label = t.Word
+		}
+	}
+	switch verb {
+	case "push":
+		r.packs = append(r.packs, packing{label, r.pack.bytes, r.pack.doubt})
+	case "pop":
+		r.popPack(label)
+	case "":
+		bytes = max(bytes, 0)
+	case "show":
+	default:
+		label = r.intern(verb)
+	}
+	if bytes >= 0 {
+		r.pack = packing{bytes: uint8(bytes), doubt: r.under}
+	} else if m := r.lookup(label); m != nil && m.defined && verb != "pop" {
+		// Compilers disagree on whether a macro is expanded here.
+		r.pack.doubt = r.id(Doubt{Macro: r.texts[label]})
+	}
+}
+
+func (r *reader) popPack(label Word) {
+	for len(r.packs) > 0 {
+		r.pack, r.packs = r.packs[len(r.packs)-1], r.packs[:len(r.packs)-1]
+		if label == 0 || r.pack.label == label {
+			return
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package preprocess
+
+import (
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// A text of one ASCII byte is its own Word. The words that the preprocessor itself looks for follow.
+const (
+	wordPaste Word = utf8.RuneSelf + iota
+	wordEllipsis
+	wordArrow
+	wordAnd
+	wordBody
+	wordVaArgs
+	wordVaOpt
+	wordDefined
+	wordConst
+	wordVolatile
+	wordNoexcept
+	wordOverride
+	wordFinal
+	wordAlignas
+	wordCAlignas
+	wordAttribute
+	wordAlign
+	wordDeclspec
+	wordDecltype
+)
+
+var fixedWords = sync.OnceValue(func() []string {
+	texts := make([]string, utf8.RuneSelf)
+	for c := 1; c < len(texts); c++ {
+		texts[c] = string(rune(c))
+	}
+	return append(texts, strings.Fields(`## ... -> && {} __VA_ARGS__ __VA_OPT__ defined const volatile noexcept override
+		final alignas _Alignas __attribute__ __align__ __declspec decltype`)...)
+})
+
+// words numbers the texts of a unit's tokens.
+type words struct {
+	texts   []string
+	ids     map[string]Word
+	isMacro []bool // by Word: whether it has any entry in any timeline
+}
+
+func newWords() words {
+	const room = 512
+	w := words{texts: append(make([]string, 0, room), fixedWords()...), ids: make(map[string]Word, room)}
+	w.isMacro = make([]bool, len(w.texts), room)
+	for word := wordPaste; int(word) < len(w.texts); word++ {
+		w.ids[w.texts[word]] = word
+	}
+	return w
+}
+
+func (w *words) intern(text string) Word {
+	if len(text) == 1 && text[0] < utf8.RuneSelf && text[0] != 0 {
+		return Word(text[0])
+	}
+	word, ok := w.ids[text]
+	if !ok {
+		word = Word(len(w.texts))
+		w.texts, w.isMacro, w.ids[text] = append(w.texts, text), append(w.isMacro, false), word
+	}
+	return word
+}
