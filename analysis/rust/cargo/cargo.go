@@ -1,0 +1,261 @@
+// Package cargo tells, from a project's files alone, which crate a Rust file belongs to and what compiles it.
+package cargo
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
+// A Crate is a Cargo package. It is immutable. Paths are absolute.
+type Crate struct {
+	Name      string // as code spells it, with underscores; "" for files without a manifest
+	Folder    string
+	Workspace string // the folder of the workspace, or Folder
+	Edition   string
+
+	Lib         string   // the library's root, or ""
+	Roots       []string // Lib and the other roots that the manifest or src/main.rs names; see IsRoot
+	BuildScript string   // or ""
+
+	Dependencies map[string]Dependency // of every kind, by the name that code uses
+	Features     map[string]bool       // every feature of the crate: true if `default` turns it on
+}
+
+// A Dependency is a crate that another uses.
+type Dependency struct {
+	Package  string // its published name, with underscores
+	Folder   string // of a path dependency
+	Version  string // the requirement: "0.19"
+	Git      bool
+	Revision string
+	Features []string
+
+	ForBuild  bool // only the build script or the tests use it
+	ForTarget bool // only under a `[target.…]` table
+}
+
+// IsRoot reports whether path is the root of a library, binary, example, test, benchmark or build script.
+func (c *Crate) IsRoot(path string) bool {
+	if path == c.BuildScript || slices.Contains(c.Roots, path) {
+		return true
+	}
+	folder := filepath.Dir(path)
+	for _, auto := range []string{"src/bin", "examples", "tests", "benches"} {
+		auto = filepath.Join(c.Folder, auto)
+		if folder == auto || filepath.Base(path) == "main.rs" && filepath.Dir(folder) == auto {
+			return true
+		}
+	}
+	return false
+}
+
+// Uses finds a dependency by its published name.
+func (c *Crate) Uses(name string) (Dependency, bool) {
+	for _, key := range slices.Sorted(maps.Keys(c.Dependencies)) {
+		if dependency := c.Dependencies[key]; dependency.Package == name {
+			return dependency, true
+		}
+	}
+	return Dependency{}, false
+}
+
+// Of is the crate that holds the file at path. Without a manifest, it is one made of the file's folder.
+func Of(files fact.Files, path string) *Crate {
+	for _, folder := range upward(filepath.Dir(path)) {
+		if crate := At(files, folder); crate != nil {
+			return crate
+		}
+	}
+	folder := filepath.Dir(path)
+	loose := &Crate{Folder: folder, Workspace: folder}
+	for _, name := range []string{"lib.rs", "main.rs"} {
+		if root := existing(files, folder, name); root != "" {
+			loose.Roots = append(loose.Roots, root)
+		}
+	}
+	return loose
+}
+
+// upward lists a folder and those above it. Cargo and rustup look past the project's root, and so does this.
+func upward(folder string) []string {
+	folders := []string{folder}
+	for parent := filepath.Dir(folder); parent != folder; folder, parent = parent, filepath.Dir(parent) {
+		folders = append(folders, parent)
+	}
+	return folders
+}
+
+type crateKey string
+
+// At is the crate whose manifest is in folder, or nil.
+func At(files fact.Files, folder string) *Crate {
+	return fact.Shared(files, crateKey(folder), func(files fact.Files) *Crate {
+		own := readTOML(files, filepath.Join(folder, "Cargo.toml"))
+		if own.table("package") == nil {
+			return nil
+		}
+		crate := &Crate{Folder: folder, Workspace: folder}
+		var workspace table
+		for _, above := range upward(folder) {
+			if top := readTOML(files, filepath.Join(above, "Cargo.toml")); top.table("workspace") != nil {
+				crate.Workspace, workspace = above, top
+				break
+			}
+		}
+		crate.Name = identifier(cmp.Or(own.table("lib").text("name"), own.table("package").text("name")))
+		crate.Edition = own.table("package").text("edition")
+		if own.table("package").table("edition") != nil {
+			crate.Edition = workspace.table("workspace").table("package").text("edition")
+		}
+		crate.findRoots(files, own)
+		crate.readDependencies(own, workspace)
+		crate.readFeatures(own.table("features"))
+		return crate
+	})
+}
+
+func identifier(name string) string { return strings.ReplaceAll(name, "-", "_") }
+
+func existing(files fact.Files, folder, name string) string {
+	if path := filepath.Join(folder, name); name != "" && files.Open(path) != nil {
+		return path
+	}
+	return ""
+}
+
+func (c *Crate) findRoots(files fact.Files, manifest table) {
+	c.Lib = existing(files, c.Folder, cmp.Or(manifest.table("lib").text("path"), "src/lib.rs"))
+	c.Roots = []string{c.Lib, existing(files, c.Folder, "src/main.rs")}
+	for _, kind := range []string{"bin", "example", "test", "bench"} {
+		for _, target := range manifest.tables(kind) {
+			c.Roots = append(c.Roots, existing(files, c.Folder, target.text("path")))
+		}
+	}
+	c.Roots = slices.DeleteFunc(c.Roots, func(root string) bool { return root == "" })
+	if pkg := manifest.table("package"); pkg["build"] != false {
+		c.BuildScript = existing(files, c.Folder, cmp.Or(pkg.text("build"), "build.rs"))
+	}
+}
+
+func (c *Crate) readDependencies(manifest, workspace table) {
+	c.Dependencies = map[string]Dependency{}
+	holders := []table{manifest}
+	for _, target := range slices.Sorted(maps.Keys(manifest.table("target"))) {
+		holders = append(holders, manifest.table("target").table(target))
+	}
+	if workspace == nil {
+		workspace = manifest
+	}
+	for _, kind := range []string{"dependencies", "dev-dependencies", "build-dependencies"} {
+		for i, holder := range holders {
+			for name := range holder.table(kind) {
+				if _, seen := c.Dependencies[identifier(name)]; !seen {
+					dependency := c.dependency(holder.table(kind), name, workspace)
+					dependency.ForBuild, dependency.ForTarget = kind != "dependencies", i > 0
+					c.Dependencies[identifier(name)] = dependency
+				}
+			}
+		}
+	}
+}
+
+func (c *Crate) dependency(list table, name string, workspace table) Dependency {
+	base, features := c.Folder, list.table(name).texts("features")
+	if list.table(name)["workspace"] == true {
+		list, base = workspace.table("workspace").table("dependencies"), c.Workspace
+		features = append(features, list.table(name).texts("features")...)
+	}
+	entry := list.table(name)
+	published, version := cmp.Or(entry.text("package"), name), cmp.Or(entry.text("version"), list.text(name))
+	if patch := workspace.table("patch").table("crates-io").table(published); patch != nil && entry["path"] == nil && entry["git"] == nil {
+		entry, base = patch, c.Workspace
+	}
+	dependency := Dependency{
+		Package: identifier(published), Version: version, Features: features,
+		Git: entry["git"] != nil, Revision: entry.text("rev"),
+	}
+	if path := entry.text("path"); filepath.IsAbs(path) {
+		dependency.Folder = filepath.Clean(path)
+	} else if path != "" {
+		dependency.Folder = filepath.Join(base, path)
+	}
+	return dependency
+}
+
+func (c *Crate) readFeatures(features table) {
+	c.Features = map[string]bool{}
+	for name := range features {
+		c.Features[name] = false
+	}
+	for pending := []string{"default"}; len(pending) > 0; pending = pending[1:] {
+		if name := pending[0]; !c.Features[name] && !strings.ContainsAny(name, ":/") {
+			c.Features[name] = true
+			pending = append(pending, features.texts(name)...)
+		}
+	}
+}
+
+// A table is decoded TOML. Cargo lets most keys take several shapes, so each is asked for by shape.
+type table map[string]any
+
+type tomlKey string
+
+// readTOML gives nil for a file that is missing or is not TOML.
+func readTOML(files fact.Files, path string) table {
+	return fact.Shared(files, tomlKey(path), func(files fact.Files) table {
+		if file := files.Open(path); file != nil {
+			return decodeTOML(file.Text)
+		}
+		return nil
+	})
+}
+
+func decodeTOML(text string) table {
+	var decoded table
+	if toml.Unmarshal([]byte(text), &decoded) != nil {
+		return nil
+	}
+	return decoded
+}
+
+func (t table) table(key string) table {
+	inner, _ := t[key].(map[string]any)
+	return inner
+}
+
+func (t table) text(key string) string {
+	text, _ := t[key].(string)
+	return text
+}
+
+// texts reads a list of strings, or one string alone.
+func (t table) texts(key string) []string { return listOf[string](t[key]) }
+
+func (t table) tables(key string) []table {
+	var tables []table
+	for _, inner := range listOf[map[string]any](t[key]) {
+		tables = append(tables, inner)
+	}
+	return tables
+}
+
+func listOf[T any](value any) []T {
+	elements, isList := value.([]any)
+	if !isList {
+		elements = []any{value}
+	}
+	var list []T
+	for _, element := range elements {
+		if typed, ok := element.(T); ok {
+			list = append(list, typed)
+		}
+	}
+	return list
+}

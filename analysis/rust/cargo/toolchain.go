@@ -1,0 +1,199 @@
+package cargo
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/macro"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+const nvptx = "nvptx64-nvidia-cuda"
+
+// A Compilation is how a file is compiled.
+type Compilation struct {
+	Target    abi.Target // for host code, its Toolchain is the rustc release
+	ArchKnown bool       // the user or the project names Target.Arch
+
+	// Device is set where the file is compiled for the GPU. Under cuda-oxide it is compiled for the host as well,
+	// and attributes say which items are which.
+	Device bool
+}
+
+// CompilationOf tells how a file is compiled. What the user named wins over what the project says.
+func CompilationOf(files fact.Files, settings *fact.Settings, file *source.File) Compilation {
+	crate := Of(files, file.Path)
+	found := signsOf(files, crate)
+	family := found.family
+	switch {
+	case file.Path == crate.BuildScript:
+		family = ""
+	case family == "":
+		family = familyByText(file, crate.Name == "")
+	}
+	// Naming a backend of its own makes a lone file device code, and decides between two backends.
+	if named, ok := settings.Named(abi.Rustc, abi.RustCUDA, abi.CudaOxide); ok && (named.Family != abi.Rustc && family != "" || crate.Name == "" && family == "") {
+		family = named.Family
+	}
+
+	compilation := Compilation{
+		Target:    abi.Target{Arch: settings.Arch, Host: settings.Host},
+		ArchKnown: settings.ArchNamed || found.arch != 0,
+		Device:    family != "",
+	}
+	if !settings.ArchNamed && found.arch != 0 {
+		compilation.Target.Arch = found.arch
+	}
+	family = cmp.Or(family, abi.Rustc)
+	toolchain, named := settings.Named(family)
+	switch {
+	case named:
+	case family == abi.Rustc:
+		toolchain = found.pin.rustc()
+	case family == found.family:
+		toolchain = found.backend
+	default:
+		toolchain = abi.Newest(family)
+	}
+	compilation.Target.Toolchain = toolchain
+	return compilation
+}
+
+// familyByText finds the backend that a file gives away, or "". Only a file without a manifest is judged by its imports.
+func familyByText(file *source.File, loose bool) abi.Family {
+	has := func(word string) bool { return file.Mentions(source.NewWord(word)) }
+	switch {
+	case loose && has("cuda_std") && strings.Contains(file.Text, "cuda_std::"):
+		return abi.RustCUDA
+	case loose && has("cuda_device") && strings.Contains(file.Text, "use cuda_device::"):
+		return abi.CudaOxide
+	case has("abi_ptx") || has("abi_gpu_kernel") || has("stdarch_nvptx"):
+		tokens := macro.Lex(file.Text, 0, len(file.Text))
+		for i := 0; tokens.Is(i, "#") && tokens.Is(i+1, "!"); i = tokens.After(i + 2) {
+			if slices.ContainsFunc(tokens.Inside(i+2), func(token macro.Token) bool {
+				return token.Text == "abi_ptx" || token.Text == "abi_gpu_kernel" || token.Text == "stdarch_nvptx"
+			}) {
+				return abi.Rustc
+			}
+		}
+	}
+	return ""
+}
+
+// signs is what a project's files say of a crate.
+type signs struct {
+	family  abi.Family    // "" for host code
+	backend abi.Toolchain // unless the family is rustc
+	pin     pin
+	arch    abi.Arch
+}
+
+type signsKey string
+
+func signsOf(files fact.Files, crate *Crate) signs {
+	return fact.Shared(files, signsKey(crate.Folder), func(files fact.Files) signs {
+		found := signs{pin: pinOf(files, crate.Folder)}
+		targets, arch := configOf(files, crate.Folder)
+		builderArch, built := cudaBuilders(files)[crate.Folder]
+		found.arch = cmp.Or(builderArch, arch)
+		runtimeUse := func(names ...string) bool {
+			return slices.ContainsFunc(names, func(name string) bool {
+				dependency, ok := crate.Uses(name)
+				return ok && !dependency.ForBuild && (!dependency.ForTarget || name == "cuda_std")
+			})
+		}
+		launches := runtimeUse("cust", "cudarc", "rustacuda")
+		switch {
+		case built || crate.Name == "cuda_std" || runtimeUse("cuda_std") && !launches:
+			found.family, found.backend = abi.RustCUDA, rustCUDA(files, crate, found.pin)
+		case crate.Name == "cuda_device" || runtimeUse("cuda_device", "cuda_core"):
+			found.family, found.backend = abi.CudaOxide, cudaOxide(files, crate)
+		case slices.Contains(targets, nvptx):
+			found.family = abi.Rustc
+		case len(targets) == 0 && found.pin.nvptx && !launches && crate.BuildScript == "" && (found.pin.folder == crate.Folder || isNoStd(files, crate)):
+			// A pin above several crates installs the target for one of them, and the rest are host code.
+			found.family = abi.Rustc
+		default:
+			for _, root := range crate.Roots {
+				if file := files.Open(root); file != nil {
+					found.family = cmp.Or(found.family, familyByText(file, false))
+				}
+			}
+		}
+		return found
+	})
+}
+
+func isNoStd(files fact.Files, crate *Crate) bool {
+	return crate.Name == "" || slices.ContainsFunc(crate.Roots, func(root string) bool {
+		file := files.Open(root)
+		return file != nil && strings.Contains(file.Text, "no_std")
+	})
+}
+
+// configOf reads the targets and the architecture from the nearest .cargo/config.toml that names each.
+func configOf(files fact.Files, folder string) (targets []string, arch abi.Arch) {
+	for _, above := range upward(folder) {
+		for _, name := range []string{"config.toml", "config"} {
+			config := readTOML(files, filepath.Join(above, ".cargo", name))
+			if targets == nil {
+				targets = config.table("build").texts("target")
+			}
+			flags := append(config.table("target").table(nvptx).texts("rustflags"), config.table("build").texts("rustflags")...)
+			for flag := range strings.FieldsSeq(strings.Join(flags, " ")) {
+				if _, cpu, ok := strings.Cut(flag, "target-cpu="); ok && arch == 0 {
+					arch, _ = abi.ParseArch(cpu) // a host's processor names none
+				}
+			}
+		}
+	}
+	return targets, arch
+}
+
+// A pin is the nearest rust-toolchain file.
+type pin struct {
+	folder, name, channel string
+	nvptx                 bool
+}
+
+func pinOf(files fact.Files, folder string) pin {
+	for _, above := range upward(folder) {
+		for _, name := range []string{"rust-toolchain", "rust-toolchain.toml"} {
+			path := filepath.Join(above, name)
+			if toolchain := readTOML(files, path).table("toolchain"); toolchain != nil {
+				return pin{above, name, toolchain.text("channel"), slices.Contains(toolchain.texts("targets"), nvptx)}
+			}
+			if file := files.Open(path); file != nil {
+				return pin{folder: above, name: name, channel: strings.TrimSpace(file.Text)}
+			}
+		}
+	}
+	return pin{}
+}
+
+// nightly is the day of a dated nightly channel.
+func (p pin) nightly() (time.Time, bool) {
+	const form = "nightly-" + time.DateOnly
+	day, err := time.Parse(form, p.channel[:min(len(form), len(p.channel))])
+	return day, err == nil
+}
+
+func (p pin) rustc() abi.Toolchain {
+	if day, ok := p.nightly(); ok {
+		// Releases branch every six weeks. The count starts from the first nightly of 1.5, which precedes 1.77's by 72.
+		const period = 42 * 24 * time.Hour
+		first := time.Date(2023, time.December, 22, 0, 0, 0, 0, time.UTC).Add(-72 * period)
+		version := abi.Version{1, 5 + int(day.Sub(first)/period)}
+		return abi.Toolchain{Family: abi.Rustc, Version: version, Why: "dated by " + p.channel + " in " + p.name}
+	}
+	release, _, _ := strings.Cut(p.channel, "-")
+	if version, err := abi.ParseVersion(release); err == nil && version[0] == 1 {
+		return abi.Toolchain{Family: abi.Rustc, Version: version, Why: "pinned by " + p.name}
+	}
+	return abi.Newest(abi.Rustc)
+}
