@@ -1,5 +1,7 @@
 package abi
 
+import "cmp"
+
 // CXXTraits is what C++ layout and lowering need to know of a type beyond its fields.
 type CXXTraits struct {
 	// NonTrivial is why the class is not trivial for calls, or "": "`Buffer` has a user-written copy constructor".
@@ -8,6 +10,11 @@ type CXXTraits struct {
 	NotForKernels string
 	// Reference marks a Pointer that the source spells as a reference.
 	Reference bool
+
+	shape   *classShape // of a class from NewClass
+	natural int64       // of an AlignedAlias, the alignment of the type that it names
+	// extended marks `long double`, which has 8 bytes in device code whatever `sizeof` says.
+	extended bool
 }
 
 // A Class describes a C++ struct, class or union as its source declares it.
@@ -83,29 +90,114 @@ type CXXModel struct {
 
 // NewClass lays out a class. The result is Unknown where a part is, or where the compiler's layout is not certain.
 // Size is what `sizeof` gives. A class from NewRecord, such as a library's, may be a base or a member.
-func (m CXXModel) NewClass(class Class) *Type { return NewUnknown(class.Name, "not laid out") }
+func (m CXXModel) NewClass(class Class) *Type {
+	for _, part := range class.parts() {
+		if !part.Known() {
+			return NewUnknown(class.Name, part.Reason)
+		}
+	}
+	b := newClassBuilder(m, class)
+	if b.microsoft {
+		b.layOutMicrosoft()
+	} else {
+		b.layOutItanium()
+	}
+	if b.unknown != "" {
+		return NewUnknown(class.Name, b.unknown)
+	}
+	b.describeEmitted()
+	return b.Type
+}
+
+// parts is the types of the bases and of the members.
+func (c *Class) parts() []*Type {
+	parts := make([]*Type, 0, len(c.Bases)+len(c.Members))
+	for _, base := range c.Bases {
+		parts = append(parts, base.Type)
+	}
+	for _, member := range c.Members {
+		parts = append(parts, member.Type)
+	}
+	return parts
+}
 
 // AlignedAlias is a typedef of t with an `aligned` attribute, which may lower the alignment as well as raise it.
-func (m CXXModel) AlignedAlias(name string, t *Type, _ int64) *Type { return t.Named(name) }
+func (m CXXModel) AlignedAlias(name string, t *Type, align int64) *Type {
+	alias := t.Named(name)
+	if t.Known() && align > 0 {
+		traits := traitsOf(t)
+		traits.natural = naturalAlign(t)
+		alias.Align, alias.CXX = align, &traits
+	}
+	return alias
+}
 
 // LongDouble is the type `long double`.
-func (m CXXModel) LongDouble() *Type { return NewFloat("long double", 16, OtherFormat) }
+func (m CXXModel) LongDouble() *Type {
+	const name = "long double"
+	if m.Target.Host == Windows {
+		return NewFloat(name, 8, IEEE)
+	}
+	t := NewFloat(name, 16, OtherFormat)
+	if m.compiler() == llvm && !m.HostPass {
+		t = NewFloat(name, 8, IEEE)
+	}
+	t.CXX = &CXXTraits{extended: !m.HostPass}
+	return t
+}
 
 // MemberPointer is a pointer to a data member, or to a member function.
-func (m CXXModel) MemberPointer(name string, _ bool) *Type { return NewInt(name, 8, true) }
-
-// HostDiffers says why a kernel's parameter of the type device, which the host pass lays out as host, does not arrive as
-// it was sent. It gives "" if the two agree, or if either is unknown.
-func HostDiffers(_, _ *Type) string { return "" }
-
-// MayDifferOnHost reports whether t holds anything that the host pass may lay out differently from the same description.
-func MayDifferOnHost(_ *Type) bool { return false }
-
-// ParamLimit is the most bytes that a kernel's parameters may take.
-func ParamLimit(target Target) int64 {
-	old := Version{12, 1}
-	if target.Arch < 70 || (Releases{Family: NVCC, Until: old}).Has(target.Toolchain) || (Releases{Family: NVRTC, Until: old}).Has(target.Toolchain) {
-		return 4096
+func (m CXXModel) MemberPointer(name string, function bool) *Type {
+	switch {
+	case m.Target.Host == Windows:
+		t := NewUnknown(name, "the size of a pointer to a member depends on its class under a Windows host")
+		if m.compiler() == edg {
+			t.CXX = &CXXTraits{NotForKernels: "a pointer to a member differs between a Windows host and the device"}
+		}
+		return t
+	case function:
+		word := NewInt("ptrdiff_t", 8, true)
+		return NewRecord(Struct, name, []Field{{Name: "function", Type: word}, {Name: "adjustment", Type: word}}, 0, 0)
 	}
-	return 32764
+	return NewInt(name, 8, true)
+}
+
+// A cxxCompiler is a front end with its own reading of the layout rules.
+type cxxCompiler uint8
+
+const (
+	gcc       cxxCompiler = iota // nvcc's host compiler
+	llvm                         // clang, in both passes
+	edg                          // nvcc's device pass
+	strictEDG                    // NVRTC, which is the same front end without its imitation of GCC
+)
+
+func (m CXXModel) compiler() cxxCompiler {
+	switch family := m.Target.Toolchain.Family; {
+	case family == Clang || family == ClangSPIRV:
+		return llvm
+	case m.HostPass:
+		return gcc
+	case family == NVRTC:
+		return strictEDG
+	}
+	return edg
+}
+
+func traitsOf(t *Type) CXXTraits {
+	if t.CXX == nil {
+		return CXXTraits{}
+	}
+	return *t.CXX
+}
+
+// naturalAlign is t's alignment without that of a typedef.
+func naturalAlign(t *Type) int64 { return cmp.Or(traitsOf(t).natural, t.Align) }
+
+// elementOf is t without its array bounds.
+func elementOf(t *Type) *Type {
+	for t.Kind == Array {
+		t = t.Elem
+	}
+	return t
 }
