@@ -68,7 +68,7 @@ func predefined(target abi.Target, pass Pass) []string {
 	case abi.Clang, abi.ClangSPIRV:
 		return append(lists, system, runtime, fmt.Sprintf("__clang__ __CUDA__ __clang_major__=%d", target.Toolchain.Version[0]))
 	}
-	return append(lists, system, runtime, release, "__NVCC__")
+	return append(lists, system, runtime, release, "__NVCC__ __CUDACC_RDC__")
 }
 
 func (r *reader) predefine(unit fact.Unit, pass Pass) {

@@ -1,0 +1,116 @@
+// Package warp finds the warp intrinsics, the builtins that need an immediate and the inline assembly in C++ function
+// bodies, and says what is certain of their operands. It reads tokens, and expands only the bodies that a byte search
+// shows to be of interest.
+package warp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+type token = preprocess.Token
+
+// A Function is a device function or a kernel that has a body.
+type Function struct {
+	Name   string             // unqualified
+	Body   preprocess.Token   // of the kind Body
+	Params []preprocess.Token // between the parentheses
+	Scope  Scope
+
+	Template bool // a template, or a member of one
+	Inline   bool // inline or static, so compiled only where it is used
+}
+
+// A Scope answers for the names that a function's body does not declare itself.
+type Scope interface {
+	// Constant evaluates an integer constant expression. It fails on one that depends on a template's parameter.
+	Constant(expression []preprocess.Token) (value int64, ok bool)
+	// Declares reports whether the project declares something of that name.
+	Declares(name string) bool
+	// Enumerator reports whether a name, which may be qualified, is an enumerator.
+	Enumerator(name []preprocess.Token) bool
+}
+
+// Read gives the calls in the bodies of a unit's functions. Those that may never be compiled are marked as Intended.
+func Read(out *preprocess.Output, functions []Function, unit fact.Unit) []*fact.IntrinsicCall {
+	var calls []*fact.IntrinsicCall
+	interesting := out.Search(mayHoldIntrinsic)
+	onDemand := map[string][]*fact.IntrinsicCall{}
+	for _, f := range functions {
+		if !interesting(f.Body) {
+			continue
+		}
+		found := newBody(out, f, unit).calls()
+		calls = append(calls, found...)
+		// No other code has to name a constructor or an operator.
+		if (f.Template || f.Inline) && !strings.HasPrefix(f.Name, "operator") && slices.ContainsFunc(found, mayBeFaulty) {
+			onDemand[f.Name] = append(onDemand[f.Name], found...)
+		}
+	}
+	if len(onDemand) > 0 {
+		dropUsed(out, unit, onDemand)
+	}
+	for _, unused := range onDemand {
+		for _, call := range unused {
+			call.Intended = true
+		}
+	}
+	return calls
+}
+
+// mayHoldIntrinsic is the byte search. Macros can paste a name together, so the start of one is enough.
+func mayHoldIntrinsic(text string) bool {
+	for rest := text; ; {
+		_, after, found := strings.Cut(rest, "__")
+		if !found {
+			break
+		}
+		rest = after
+		switch rest[:min(4, len(rest))] {
+		case "shfl", "all_", "any_", "uni_", "ball", "matc", "redu", "nvvm", "hmma", "imma", "bmma", "dmma", "mma_", "all(", "any(", "all ", "any ", "all", "any":
+			return true
+		case "sync":
+			if strings.HasPrefix(rest, "syncwarp") {
+				return true
+			}
+		}
+	}
+	return strings.Contains(text, `"`) && (strings.Contains(text, `"n"`) || strings.Contains(text, "shfl") || strings.Contains(text, "vote"))
+}
+
+// mayBeFaulty spares the search for uses where no rule can object anyway.
+func mayBeFaulty(call *fact.IntrinsicCall) bool {
+	return call.Intrinsic.Until != 0 || call.Intrinsic.Since > call.Target.Arch || slices.ContainsFunc(call.Operands, func(o fact.Operand) bool {
+		switch call.Intrinsic.Operands[o.Index].Role {
+		case abi.Mask:
+			return o.Value != nil && uint32(*o.Value) == 0
+		case abi.Width:
+			return o.Value != nil && (*o.Value < 1 || 32%*o.Value != 0)
+		default:
+			return o.Constness > fact.Constant
+		}
+	})
+}
+
+// dropUsed deletes the functions that the unit names anywhere but in their definition.
+func dropUsed(out *preprocess.Output, unit fact.Unit, functions map[string][]*fact.IntrinsicCall) {
+	dropNamed := func(text string) bool {
+		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < 0x80 && !source.IsWordByte(byte(r)) }) {
+			delete(functions, word)
+		}
+		return false
+	}
+	search, seen := out.Search(dropNamed), map[preprocess.Word]bool{}
+	for _, t := range out.Tokens {
+		if search(t); t.Kind == preprocess.Ident && seen[t.Word] {
+			delete(functions, out.Text(t))
+		}
+		seen[t.Word] = true
+	}
+	dropNamed(strings.Join(unit.Instances, " "))
+}
