@@ -98,7 +98,8 @@ func (w *writer) plan(t *abi.Type, name string) (*record, error) {
 	}
 	if !p.into.union {
 		p.padTo(t.Size)
-	} else if abi.AlignUp(p.end, p.into.natural()) < t.Size {
+	} else if abi.AlignUp(p.end, p.into.natural()) < t.Size || p.end < t.Size && p.into.holdsForced() {
+		// The size must not rest on an explicit alignment, which an older ctypes ignores.
 		p.end = 0
 		p.padTo(t.Size)
 	}
