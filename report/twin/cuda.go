@@ -23,9 +23,10 @@ var cudaDialect = dialect{
 		"char2 char3 char4 uchar2 uchar3 uchar4 short2 short3 short4 ushort2 ushort3 ushort4 int2 int3 int4 uint2 uint3 uint4 " +
 		"long2 long3 long4 ulong2 ulong3 ulong4 longlong2 longlong3 longlong4 ulonglong2 ulonglong3 ulonglong4 " +
 		"float2 float3 float4 double2 double3 double4",
-	bitFields: true,
-	scalar:    cudaScalar,
-	pointer:   func(pointee string) spelling { return spelling{text: cmp.Or(pointee, "void") + "*"} },
+	bitFields:   true,
+	sharesNames: true,
+	scalar:      cudaScalar,
+	pointer:     func(pointee string) spelling { return spelling{text: cmp.Or(pointee, "void") + "*"} },
 	array: func(elem spelling, count int64) spelling {
 		elem.suffix = fmt.Sprintf("[%d]%s", count, elem.suffix)
 		return elem

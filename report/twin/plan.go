@@ -103,7 +103,21 @@ func (w *writer) plan(t *abi.Type, name string) (*record, error) {
 		p.end = 0
 		p.padTo(t.Size)
 	}
+	p.unhideTypes()
 	return p.into, nil
+}
+
+// unhideTypes renames each field that has the name of a field's type, which it would hide in C++.
+func (p *planner) unhideTypes() {
+	used := map[string]bool{}
+	for _, m := range p.into.members {
+		used[m.text] = true
+	}
+	for i, m := range p.into.members {
+		if used[m.name] && p.sharesNames {
+			p.into.members[i].name = p.names.claim(m.name + "_")
+		}
+	}
 }
 
 // flatten appends the fields that hold data, with those of bases and anonymous structs in their place.
@@ -143,9 +157,6 @@ func (p *planner) addField(field abi.Field) error {
 	}
 	if field.Offset < p.end && !p.overlaps && !p.into.union {
 		return fmt.Errorf("`%s` overlaps the field before it", field.Name)
-	}
-	if name == spelled.text {
-		name += "_" // in C++ the field would hide its type
 	}
 	p.padTo(field.Offset)
 	p.into.members = append(p.into.members, member{spelling: spelled, name: p.names.claim(name), offset: field.Offset})

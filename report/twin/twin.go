@@ -33,8 +33,9 @@ type dialect struct {
 	imported string // the import that every twin needs, or ""
 	reserved string // the words that cannot name a field or a type, between spaces
 
-	overlaps  bool // fields have explicit offsets, so they need no padding and may overlap
-	bitFields bool
+	overlaps    bool // fields have explicit offsets, so they need no padding and may overlap
+	bitFields   bool
+	sharesNames bool // fields and types are in one scope
 
 	// scalar spells a Bool, an Int or a Float, or gives a spelling without text if the language has no such type.
 	scalar  func(t *abi.Type) spelling
