@@ -96,9 +96,16 @@ func NewRustNever(name string) *Type {
 	return NewVoid(name).withRust(name, func(r *RustTraits) { r.Uninhabited = true })
 }
 
-// NewRustNonZero is an integer or a pointer that is never zero.
-func NewRustNonZero(name string, scalar *Type) *Type {
-	return scalar.withRust(name, func(r *RustTraits) { r.niche = niche{size: min(scalar.Size, 16), spare: 1} })
+// NewRustNonZero is an integer or a pointer, thin or fat, that is never zero.
+func NewRustNonZero(name string, t *Type) *Type {
+	if !t.Known() {
+		return t
+	}
+	return t.withRust(name, func(r *RustTraits) {
+		if r.niche.spare++; r.niche.spare == 1 {
+			r.niche.size = t.Align
+		}
+	})
 }
 
 // NewRustReference is a thin reference or Box.
@@ -122,9 +129,14 @@ func NewRustParts(name string, fields []Field) *Type {
 	return NewRustStruct(name, fields, RustRepr{C: true}).withRust(name, func(r *RustTraits) { r.shape = partsShape })
 }
 
-// NewRustCell is a transparent wrapper that may hold any bits, and so has no niche: MaybeUninit, UnsafeCell.
-func NewRustCell(name string, inner *Type) *Type {
-	return inner.withRust(name, func(r *RustTraits) { r.niche, r.shape, r.Uninhabited = niche{}, nominalShape, false })
+// NewRustCell is a transparent wrapper that may hold any bits, and so has no niche: UnsafeCell, or MaybeUninit,
+// which promises nothing at all.
+func NewRustCell(name string, inner *Type, uninit bool) *Type {
+	return inner.withRust(name, func(r *RustTraits) {
+		if r.niche, r.shape = (niche{}), nominalShape; uninit {
+			r.Uninhabited, r.Borrow = false, false
+		}
+	})
 }
 
 // NewRustArray is NewArray with Rust's traits.

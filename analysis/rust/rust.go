@@ -1,13 +1,45 @@
-// Package rust reads Rust into facts.
+// Package rust reads Rust into facts: the functions that a file exports or declares, and the kernels that it launches.
 package rust
 
 import (
+	"strings"
+
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/cargo"
+	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // Relevant tells by a byte search whether a file can hold anything to check.
-func Relevant(_ *source.File) bool { return false }
+func Relevant(file *source.File) bool { return writesSymbols(file.Text) }
+
+// writesSymbols reports whether a text may declare or export a function.
+func writesSymbols(text string) bool {
+	for _, sign := range []string{`extern "`, "extern {", "extern fn", "no_mangle", "export_name", "kernel]", "[kernel(", "::kernel(", "device]"} {
+		if strings.Contains(text, sign) {
+			return true
+		}
+	}
+	return false
+}
 
 // Read gives the facts of a unit.
-func Read(_ fact.Unit, _ fact.Files) *fact.Facts { return &fact.Facts{} }
+func Read(unit fact.Unit, files fact.Files) *fact.Facts {
+	program := items.NewProgram(files, unit.Settings, compilationOf(unit, files))
+	module, facts := program.Module(unit.File), &fact.Facts{}
+	reader{program, unit, facts}.read(module)
+	if program.Device {
+		facts.Partial = module.Gap()
+	}
+	facts.Refusals = append(facts.Refusals, program.Refusals...)
+	return facts
+}
+
+// compilationOf takes a file that is in no crate and exports functions for device code, if its headers are asked for.
+func compilationOf(unit fact.Unit, files fact.Files) cargo.Compilation {
+	compilation := cargo.CompilationOf(files, unit.Settings, unit.File)
+	if text := unit.File.Text; unit.Detail && cargo.Of(files, unit.File.Path).Name == "" {
+		compilation.Device = compilation.Device || strings.Contains(text, "no_mangle") || strings.Contains(text, "export_name")
+	}
+	return compilation
+}

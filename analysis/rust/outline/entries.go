@@ -48,6 +48,9 @@ func scanBlocks(text string, within Range) []*List {
 		top := &open[len(open)-1]
 		if atStart && s.mayStartItem() {
 			if entry := s.entry(nil); entry != nil {
+				if entry.Kind == MacroCall && IsStandardMacro(entry.Name) {
+					continue
+				}
 				if top.list == nil {
 					top.list = &List{Range: Range{Start: top.start, End: within.End}}
 					lists = append(lists, top.list)
@@ -186,6 +189,7 @@ func (s *scanner) declaration(entry *Entry) bool {
 				return true
 			}
 		case isQualifier(t.text) && (t.text != "const" || isQualifier(after.text) || after.text == "fn" || after.text == "extern"):
+			entry.Const = entry.Const || t.text == "const"
 		case t.text == "impl":
 			entry.Kind = Impl
 			s.toBody(entry)
@@ -208,8 +212,8 @@ func (e *Entry) setName(name token) {
 }
 
 func (s *scanner) named(entry *Entry, kind Kind) {
-	if kind == Static {
-		s.take("mut")
+	if kind == Static && !s.take("mut") {
+		s.take("ref") // in lazy_static!
 	}
 	entry.Kind = kind
 	entry.setName(s.step())

@@ -5,6 +5,8 @@
 package outline
 
 import (
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/abilsp/abilsp/analysis/source"
@@ -44,6 +46,7 @@ type Entry struct {
 	Path       []string // of a MacroCall
 	Attributes []string // the text between the brackets of each
 	Visibility string   // "", "pub", or "pub(" for any that is restricted
+	Const      bool     // of a Function
 	ABI        string   // of an ExternBlock or a Function; "" without `extern`
 
 	Start   int   // of the first attribute or qualifier
@@ -57,6 +60,7 @@ type Entry struct {
 	imports lazy[[]Import]
 	node    lazy[grammars.Node]
 	header  lazy[grammars.Node]
+	calls   lazy[bool]
 }
 
 type lazy[T any] struct {
@@ -84,16 +88,28 @@ type Index struct {
 	Named  map[string][]*Entry // those that declare or import a name
 	Globs  []*Entry            // each Use with a `*`
 	Opaque []*Entry            // macro calls and extern blocks, whose names are further in
+
+	Macros       []*Entry // each Macro
+	MacroSources []*Entry // those, the #[macro_use] modules, and the macro calls that may define macros
+	MacroCrates  []*Entry // each #[macro_use] extern crate
+
+	definers map[string]bool // the macros that define macros
 }
 
 type (
 	itemsKey      struct{}
 	statementsKey struct{}
+	partKey       Range
 )
 
 // Of lists the items of a file.
 func Of(file *source.File) *List {
 	return source.Derive(file, itemsKey{}, func() *List { return scanItems(file.Text, Range{End: len(file.Text)}) })
+}
+
+// In lists the items in a part of a file.
+func In(file *source.File, part Range) *List {
+	return source.Derive(file, partKey(part), func() *List { return scanItems(file.Text, part) })
 }
 
 // Blocks is like Entry.Blocks, for a text that holds statements or an expression.
@@ -106,6 +122,7 @@ func (l *List) Index() Index {
 	return l.index.get(func() Index {
 		index := Index{Named: make(map[string][]*Entry, len(l.Entries))}
 		for _, entry := range l.Entries {
+			index.addMacros(entry)
 			switch entry.Kind {
 			case MacroCall, ExternBlock:
 				index.Opaque = append(index.Opaque, entry)
@@ -117,6 +134,25 @@ func (l *List) Index() Index {
 		}
 		return index
 	})
+}
+
+func (index *Index) addMacros(entry *Entry) {
+	shares := slices.ContainsFunc(entry.Attributes, func(text string) bool { return strings.Contains(text, "macro_use") })
+	switch {
+	case entry.Kind == Macro:
+		index.Macros, index.MacroSources = append(index.Macros, entry), append(index.MacroSources, entry)
+	case entry.Kind == Use && shares:
+		index.MacroCrates = append(index.MacroCrates, entry)
+	case entry.Kind == Module && shares,
+		entry.Kind == MacroCall && (entry.Name == "include" || strings.Contains(entry.BodyText(), "macro_rules") || index.definers[entry.Name]):
+		index.MacroSources = append(index.MacroSources, entry)
+	}
+	if entry.Kind == Macro && strings.Contains(entry.BodyText(), "macro_rules") {
+		if index.definers == nil {
+			index.definers = map[string]bool{}
+		}
+		index.definers[entry.Name] = true
+	}
 }
 
 func (index *Index) addImports(entry *Entry) {
@@ -143,6 +179,43 @@ func (e *Entry) BodyText() string { return e.text[e.Body.Start:e.Body.End] }
 
 // HasBody tells a definition from a declaration, and an inline module from one in a file.
 func (e *Entry) HasBody() bool { return e.Body.End > 0 }
+
+// Generic reports whether angle brackets follow the item's name, or `impl`.
+func (e *Entry) Generic() bool {
+	s := scan(e.text, Range{Start: e.NameRange.End, End: e.End})
+	if e.Kind == Impl {
+		s.pos = e.Keyword + len("impl")
+	}
+	return s.at('<')
+}
+
+// CallsMacros reports whether Body may call a macro that is not the standard library's.
+func (e *Entry) CallsMacros() bool {
+	return e.calls.get(func() bool {
+		for text := e.BodyText(); ; {
+			before, after, found := strings.Cut(text, "!")
+			if !found {
+				return false
+			}
+			name := before[len(strings.TrimRightFunc(before, func(c rune) bool { return c > 0x7f || source.IsWordByte(byte(c)) })):]
+			if name != "" && !strings.HasPrefix(after, "=") && !IsStandardMacro(name) {
+				return true
+			}
+			text = after
+		}
+	})
+}
+
+// IsStandardMacro reports whether a name is that of one of the standard library's macros that write no functions.
+func IsStandardMacro(name string) bool {
+	switch strings.TrimPrefix(name, "debug_") {
+	case "assert", "assert_eq", "assert_ne", "panic", "todo", "unimplemented", "unreachable", "compile_error", "matches", "dbg",
+		"print", "println", "eprint", "eprintln", "format", "format_args", "write", "writeln", "vec", "concat", "stringify",
+		"cfg", "env", "option_env", "include_str", "include_bytes", "file", "line", "asm", "addr_of", "addr_of_mut", "offset_of":
+		return true
+	}
+	return false
+}
 
 // Members lists the items in a module, an impl, a trait, an extern block or a macro call, or an enum's variants.
 func (e *Entry) Members() *List {

@@ -1,0 +1,205 @@
+package rust
+
+import (
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// A reader finds the functions of one file that have a symbol or a PTX header.
+type reader struct {
+	*items.Program
+	unit  fact.Unit
+	facts *fact.Facts
+}
+
+// symbolWords are those of which every such function, or the block around it, has one.
+var symbolWords = []string{"extern", "no_mangle", "export_name", "kernel", "device"}
+
+func (r reader) read(module *items.Scope) {
+	words := symbolWords
+	if r.unit.Detail {
+		words = nil
+	} else if r.Target.Toolchain.Family == abi.Rustc {
+		words = words[:3] // the rest are attributes of the other backends
+	}
+	var functions []*items.Item
+	for item := range module.All(words...) {
+		switch item.Kind {
+		case items.Function:
+			functions = append(functions, item)
+		case items.Macro:
+			r.noteStamp(item)
+		case items.Struct, items.Union, items.Enum, items.Alias:
+			if r.unit.Detail && item.Enabled != items.No && item.Owner == nil {
+				r.noteType(item.QualifiedName(), item.Span(), item.Scope.Layout(item.Declared()).Named(item.Name))
+			}
+		}
+	}
+	for _, item := range r.withoutLibraries(functions) {
+		if f := r.function(item); f != nil {
+			r.facts.Functions = append(r.facts.Functions, f)
+		}
+	}
+}
+
+// noteStamp has the files read that call a macro which writes functions.
+func (r reader) noteStamp(definition *items.Item) {
+	if body, _ := definition.Body(); writesSymbols(body) {
+		r.facts.Carriers = append(r.facts.Carriers, definition.Name)
+	}
+}
+
+func (r reader) noteType(name string, span source.Span, layout *abi.Type) {
+	r.facts.Types = append(r.facts.Types, &fact.TypeName{Name: name, Span: span, Type: layout, Target: r.Target})
+}
+
+// classify tells where a function runs and how it is linked, or gives nil for one that is of no interest.
+func (r reader) classify(item *items.Item) *fact.Function {
+	family := r.Target.Toolchain.Family
+	f := &fact.Function{Space: abi.HostSide, Symbol: item.Symbol()}
+	exported := item.Has("no_mangle") || item.Has("export_name")
+	switch convention := item.ABI(); {
+	case convention == "ptx-kernel" || convention == "gpu-kernel":
+		f.Space = abi.Kernel
+	case family != abi.Rustc && item.Has("kernel"):
+		f.Space, exported = abi.Kernel, true
+	case convention == "unadjusted" || convention == "rust-intrinsic" || strings.HasPrefix(f.Symbol, "llvm."):
+		return nil
+	case family == abi.CudaOxide && (item.Has("device") || item.Foreign() && item.Owner.Has("device")):
+		f.Space, exported = abi.Device, true
+	case convention == "" || convention == "Rust":
+		f.Flavour = abi.RustFlavour
+		fallthrough
+	default:
+		if r.Device && family != abi.CudaOxide {
+			f.Space = abi.Device
+		}
+	}
+	_, defined := item.Body()
+	switch {
+	case f.Space == abi.HostSide && f.Flavour == abi.RustFlavour:
+		return nil
+	case item.Foreign():
+		f.Linkage = abi.Extern
+	case !defined || !exported && (f.Space == abi.HostSide || f.Flavour == abi.RustFlavour && !r.unit.Detail):
+		return nil
+	case len(item.Generics()) > 0 || item.Owner != nil && len(item.Owner.Generics()) > 0:
+		f.Template, f.Symbol, f.Unknown = true, "", "it is generic, and each instance has a hash in its name"
+	case !exported:
+		f.Symbol, f.Unknown = "", "without `#[no_mangle]` its symbol has a hash in it"
+	}
+	if f.Symbol == "" && f.Unknown == "" {
+		f.Unknown = "the value of its `link_name` or `export_name` is not known"
+	}
+	return f
+}
+
+func (r reader) function(item *items.Item) *fact.Function {
+	f := r.classify(item)
+	if f == nil {
+		return nil
+	}
+	scope, header := item.Inner(), item.Header()
+	list := header.Field("parameters")
+	f.Language, f.Name, f.Target = fact.Rust, item.QualifiedName(), r.Target
+	f.Span, f.ParamsSpan = item.Span(), item.Span()
+	f.Inactive, f.Intended = item.Enabled == items.No, item.ExpectsFailure()
+	f.Variadic = list.Child("variadic_parameter").Exists()
+	f.Used = item.Foreign() && f.Space != abi.HostSide && r.isCalled(item)
+	if list.Exists() {
+		f.ParamsSpan = scope.Span(list)
+	}
+
+	params, result := item.Signature(nil)
+	body, defined := item.Body()
+	for _, param := range params {
+		value := r.value(item, param.Type, param.Node.Field("type"))
+		value.Name, value.Span = param.Name, scope.Span(param.Node)
+		value.Unread = defined && (param.Pattern.Kind() == "_" || param.Name != "" && source.IndexWord(body, param.Name) < 0)
+		if f.Params = append(f.Params, value); param.Enabled != items.Yes {
+			f.Uncounted, f.Unknown = true, "a parameter depends on a `cfg` that the project's files do not decide"
+		}
+	}
+	f.Result = r.value(item, result, header.Field("return_type"))
+	f.Result.Span, f.Result.Unread = f.Result.Span.Or(f.Span), diverges(body)
+	if f.Result.Type.Known() && f.Result.Type.Size == 0 && f.Space == abi.HostSide {
+		f.Result.Type = abi.NewVoid(f.Result.Type.Name)
+	}
+	if f.Result.Retype != nil {
+		f.Result.Retype = retypeResult(scope.Span(list), f.Result.Span, header.Field("return_type"), f.Result.Retype)
+	}
+	if !list.Exists() || header.HasError() {
+		f.Uncounted, f.Unknown = true, "its signature could not be parsed"
+	}
+	return f
+}
+
+// value lays out a parameter or a result, whose type may not be written.
+func (r reader) value(function *items.Item, t *items.Type, written grammars.Node) fact.Value {
+	scope := function.Inner()
+	value := fact.Value{Value: abi.Value{Type: scope.Layout(t)}}
+	if function.Foreign() && !scope.File.Composed() {
+		value.Retype = retype(scope.File, written)
+	}
+	if !written.Exists() {
+		return value
+	}
+	if value.Span = scope.Span(written); !scope.File.Composed() {
+		value.Type = value.Type.Named(strings.Join(strings.Fields(written.Text()), " "))
+	}
+	if r.unit.Detail {
+		r.noteNamedTypes(scope, written)
+	}
+	return value
+}
+
+// noteNamedTypes records each name in a type expression.
+func (r reader) noteNamedTypes(scope *items.Scope, written grammars.Node) {
+	written.Walk(func(node grammars.Node) bool {
+		kind := node.Kind()
+		if kind != "type_identifier" && kind != "scoped_type_identifier" && kind != "generic_type" {
+			return true
+		}
+		if node.Parent().Kind() == "generic_type" {
+			return false
+		}
+		name := node
+		if kind == "generic_type" {
+			name = node.Field("type")
+		}
+		// In an expansion, only what the macro's caller wrote has a place of its own.
+		if span := scope.Span(name); span.Text() == name.Text() {
+			r.noteType(node.Text(), span, scope.Layout(scope.Type(node, nil)))
+		}
+		return kind == "generic_type"
+	})
+}
+
+// diverges reports whether a body is no more than a panic or an endless loop.
+func diverges(body string) bool {
+	switch meta := outline.ParseMeta(body); meta.Name {
+	case "unimplemented", "todo", "unreachable", "panic":
+		return true
+	case "loop":
+		return strings.TrimSpace(meta.Argument) == ""
+	}
+	return false
+}
+
+// isCalled reports whether a foreign function is named anywhere but in its declaration.
+func (r reader) isCalled(item *items.Item) bool {
+	file := r.unit.File
+	counts := source.Derive(file, wordsKey{}, func() map[string]int { return outline.Words(file.Text) })
+	if counts[item.Name] != 1 { // none, where paste! makes the name
+		return true
+	}
+	return item.Scope.Crate.Package.Name != "" && len(r.Files.Mentioning(fact.Rust, item.Name)) > 1
+}
+
+type wordsKey struct{}

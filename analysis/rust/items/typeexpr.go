@@ -1,0 +1,438 @@
+package items
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/abilsp/abilsp/analysis/rust/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// Type evaluates a type node.
+func (s *Scope) Type(node grammars.Node, bindings Bindings) *Type {
+	if !s.Program.enter() {
+		return NewUnknown(tooMuchWork)
+	}
+	defer s.Program.leave()
+	t := s.evaluateType(node, bindings)
+	if t.parts(maxTypeParts) > maxTypeParts {
+		return NewUnknown(fmt.Sprintf("the type has more than %d parts", maxTypeParts))
+	}
+	return t
+}
+
+func (s *Scope) evaluateType(node grammars.Node, bindings Bindings) *Type {
+	of := func(kind TypeKind, field string) *Type {
+		return &Type{Kind: kind, Args: []*Type{s.Type(node.Field(field), bindings)}, Mutable: node.Child("mutable_specifier").Exists()}
+	}
+	if !node.Exists() || node.HasError() {
+		return NewUnknown("the type could not be parsed")
+	}
+	switch node.Kind() {
+	case "primitive_type":
+		return NewPrimitive(node.Text())
+	case "never_type":
+		return NewPrimitive("!")
+	case "reference_type":
+		return of(Reference, "type")
+	case "pointer_type":
+		return of(Pointer, "type")
+	case "array_type":
+		t := of(Slice, "element")
+		if length := node.Field("length"); length.Exists() {
+			t.Kind, t.Args = Array, append(t.Args, s.constantArgument(length, "usize", bindings))
+		}
+		return t
+	case "unit_type", "tuple_type":
+		t := &Type{Kind: Tuple}
+		for element := range node.NamedChildren() {
+			t.Args = append(t.Args, s.Type(element, bindings))
+		}
+		if len(t.Args) == 1 && !node.Child(",").Exists() {
+			return t.Args[0]
+		}
+		return t
+	case "function_type":
+		if name := node.Field("trait"); name.Exists() {
+			return s.traitType(name, bindings)
+		}
+		return &Type{Kind: FnPointer}
+	case "dynamic_type", "abstract_type":
+		return s.traitType(node.Field("trait"), bindings)
+	case "bounded_type":
+		return s.Type(node.Named(0), bindings)
+	case "macro_invocation":
+		scope, expanded, why := s.expandAs("type T = ", node, "type")
+		if scope == nil {
+			return NewUnknown(why)
+		}
+		return scope.Type(expanded, bindings)
+	}
+	return s.pathType(parsePath(node), bindings)
+}
+
+// expandAs parses what a macro call gives, as a field of the item that an opening starts.
+func (s *Scope) expandAs(opening string, call grammars.Node, field string) (scope *Scope, node grammars.Node, why string) {
+	expansion, why := s.Expand(call)
+	if expansion == nil {
+		return nil, grammars.Node{}, why
+	}
+	var composer source.Composer
+	composer.Add(opening+expansion.File.Text+";", source.Span{})
+	file := composer.File(s.Span(call))
+	return expansion.Within(0, file), grammars.Rust.Parse(file.Text).Named(0).Field(field), ""
+}
+
+// traitType is the Dynamic for a trait's name.
+func (s *Scope) traitType(node grammars.Node, bindings Bindings) *Type {
+	for node.Kind() == "bounded_type" || node.Kind() == "higher_ranked_trait_bound" || node.Kind() == "function_type" {
+		node = cmp.Or(node.Field("type"), node.Field("trait"), node.Named(0))
+	}
+	path := parsePath(node)
+	return &Type{Kind: Dynamic, Def: s.Resolve(path.offset, path.names(), Types), Args: s.arguments(path.lastArguments(), nil, bindings)}
+}
+
+func (s *Scope) constantArgument(node grammars.Node, want string, bindings Bindings) *Type {
+	if parameter := s.parameter(node.Text(), bindings); parameter != nil {
+		return parameter
+	}
+	value := s.constant(node, want, bindings)
+	switch {
+	case value.why != "":
+		return NewUnknown(value.why)
+	case value.number == nil || !value.number.IsInt64():
+		return NewUnknown(fmt.Sprintf("`%s` is not an integer of at most 63 bits", excerpt(node)))
+	}
+	return &Type{Kind: Constant, Value: value.number.Int64()}
+}
+
+// A path is a name with its qualifiers: `a::B<T>::C`, or `<T as Trait>::C`.
+type path struct {
+	qualifier grammars.Node // what is between leading angle brackets
+	segments  []segment
+	offset    int
+}
+
+type segment struct {
+	name      string
+	arguments grammars.Node
+}
+
+// parsePath has no segments for a node that is not a path.
+func parsePath(node grammars.Node) path {
+	p := path{offset: node.Start()}
+	var arguments grammars.Node
+	for node.Exists() {
+		switch node.Kind() {
+		case "generic_type", "generic_type_with_turbofish", "generic_function":
+			arguments, node = node.Field("type_arguments"), cmp.Or(node.Field("type"), node.Field("function"))
+			continue
+		case "scoped_identifier", "scoped_type_identifier":
+			p.segments = append(p.segments, segment{identifier(node.Field("name")), arguments})
+			if node = node.Field("path"); !node.Exists() {
+				p.segments = append(p.segments, segment{name: outline.Root})
+			}
+		case "identifier", "type_identifier", "primitive_type", "self", "super", "crate":
+			p.segments, node = append(p.segments, segment{identifier(node), arguments}), grammars.Node{}
+		case "bracketed_type":
+			p.qualifier, node = node.Named(0), grammars.Node{}
+		default:
+			return path{}
+		}
+		arguments = grammars.Node{}
+	}
+	slices.Reverse(p.segments)
+	return p
+}
+
+func (p path) names() []string {
+	names := make([]string, len(p.segments))
+	for i, segment := range p.segments {
+		names[i] = segment.name
+	}
+	return names
+}
+
+func (p path) lastArguments() grammars.Node {
+	if len(p.segments) == 0 {
+		return grammars.Node{}
+	}
+	return p.segments[len(p.segments)-1].arguments
+}
+
+// parameter is the type that `Self` or a generic parameter stands for, or nil for any other name.
+func (s *Scope) parameter(name string, bindings Bindings) *Type {
+	if name == "Self" {
+		return s.selfType(bindings)
+	}
+	for ; s != nil && s != s.module; s = s.parent {
+		if s.inside != nil && slices.Contains(s.inside.Generics(), name) {
+			return cmp.Or(bindings[name], &Type{Kind: Param, Def: Def{Item: s.inside, Path: name}})
+		}
+	}
+	return nil
+}
+
+func (s *Scope) selfType(bindings Bindings) *Type {
+	if bound := bindings["Self"]; bound != nil {
+		return bound
+	}
+	for ; s != nil && s != s.module; s = s.parent {
+		switch it := s.inside; {
+		case it == nil:
+		case it.Kind == Impl:
+			return it.SelfType(bindings)
+		case it.Kind == Trait:
+			return &Type{Kind: Param, Def: Def{Item: it, Path: "Self"}}
+		case it.Kind == Struct || it.Kind == Union || it.Kind == Enum:
+			t := &Type{Kind: Named, Def: Def{Item: it}}
+			for _, name := range it.Generics() {
+				t.Args = append(t.Args, s.parameter(name, bindings))
+			}
+			return t
+		}
+	}
+	return NewUnknown("`Self` is used outside an impl")
+}
+
+// head evaluates the start of a path. That is either a type, with the trait that `as` names and the segments that are
+// left, or the Def of the whole path.
+func (s *Scope) head(p path, namespace Namespace, bindings Bindings) (t *Type, def Def, rest []segment) {
+	switch {
+	case p.qualifier.Kind() == "qualified_type":
+		return s.Type(p.qualifier.Field("type"), bindings), s.traitType(p.qualifier.Field("alias"), bindings).Def, p.segments
+	case p.qualifier.Exists():
+		return s.Type(p.qualifier, bindings), Def{}, p.segments
+	case len(p.segments) == 0:
+		return nil, Def{}, nil
+	}
+	first := p.segments[0].name
+	if t = s.parameter(first, bindings); t != nil {
+		return t, Def{}, p.segments[1:]
+	}
+	if isPrimitive(first) && (namespace == Types || len(p.segments) == 2) {
+		return NewPrimitive(first), Def{}, p.segments[1:]
+	}
+	def, left := s.at(p.offset).resolvePrefix(p.names(), namespace)
+	if left == 0 {
+		return nil, def, nil
+	}
+	last := len(p.segments) - left
+	return s.instantiate(def, p.segments[last-1].arguments, bindings), Def{}, p.segments[last:]
+}
+
+func (s *Scope) pathType(p path, bindings Bindings) *Type {
+	t, def, rest := s.head(p, Types, bindings)
+	if t != nil {
+		for _, segment := range rest {
+			t, def = s.associatedType(t, def, segment, bindings), Def{}
+		}
+		return t
+	}
+	if len(p.segments) == 0 {
+		return NewUnknown("this kind of type is not understood")
+	}
+	switch name := p.segments[len(p.segments)-1].name; {
+	case def.doubt != "":
+		return NewUnknown(def.doubt)
+	case name == "_":
+		return NewUnknown("the type is left to inference")
+	case (name == "f16" || name == "f128") && len(p.segments) == 1 && def.Item == nil && !def.In("half") && (def.Path == "" || s.Crate.hasPrimitiveHalf()):
+		return NewPrimitive(name)
+	case !def.Exists():
+		return NewUnknown(fmt.Sprintf("`%s` is not defined in the workspace", name))
+	}
+	return s.instantiate(def, p.lastArguments(), bindings)
+}
+
+// hasPrimitiveHalf reports whether the crate turns on the language's own f16.
+func (c *Crate) hasPrimitiveHalf() bool {
+	for features := range c.Root.attributes(c.Root.list.Attributes, "feature") {
+		if slices.Contains(outline.Split(features), "f16") {
+			return true
+		}
+	}
+	return false
+}
+
+// arguments evaluates generic arguments, apart from lifetimes. Parameters tell which of them are constants.
+func (s *Scope) arguments(list grammars.Node, parameters []grammars.Node, bindings Bindings) []*Type {
+	var args []*Type
+	for node := range list.NamedChildren() {
+		var parameter grammars.Node
+		if len(args) < len(parameters) {
+			parameter = parameters[len(args)]
+		}
+		switch kind := node.Kind(); {
+		case kind == "lifetime" || kind == "type_binding" || kind == "trait_bounds":
+		case parameter.Kind() == "const_parameter":
+			args = append(args, s.constantArgument(node, parameter.Field("type").Text(), bindings))
+		case kind == "block" || kind == "integer_literal" || kind == "negative_literal" || kind == "boolean_literal" || kind == "char_literal":
+			args = append(args, s.constantArgument(node, "", bindings))
+		default:
+			args = append(args, s.Type(node, bindings))
+		}
+	}
+	return args
+}
+
+// bind gives an item's generic parameters their arguments, or else their defaults, on top of some outer bindings.
+func (s *Scope) bind(it *Item, list grammars.Node, bindings, outer Bindings) (args []*Type, inner Bindings) {
+	parameters := it.genericParameters()
+	args, inner = s.arguments(list, parameters, bindings), Bindings{}
+	maps.Copy(inner, outer)
+	for i, parameter := range parameters {
+		if i >= len(args) {
+			switch {
+			case parameter.Field("default_type").Exists():
+				args = append(args, it.Inner().Type(parameter.Field("default_type"), inner))
+			case parameter.Field("value").Exists():
+				args = append(args, it.Inner().constantArgument(parameter.Field("value"), parameter.Field("type").Text(), inner))
+			default:
+				args = append(args, NewUnknown(fmt.Sprintf("a generic argument of `%s` is left to inference", it.Name)))
+			}
+		}
+		inner[identifier(parameter.Field("name"))] = args[i]
+	}
+	return args, inner
+}
+
+// instantiate applies generic arguments to what a path names.
+func (s *Scope) instantiate(def Def, list grammars.Node, bindings Bindings) *Type {
+	it := def.Item
+	switch {
+	case it == nil:
+		if alias := s.Program.libraryAlias(def); alias != nil {
+			return alias
+		}
+		return &Type{Kind: Named, Def: def, Args: s.arguments(list, nil, bindings)}
+	case it.Kind == Alias && it.Foreign():
+		return opaque()
+	case it.Kind == Alias && !it.entry.Generic():
+		if it.aliased == nil {
+			it.aliased = NewUnknown(fmt.Sprintf("`%s` is defined by itself", it.Name))
+			it.aliased = it.Inner().Type(it.Node().Field("type"), nil)
+		}
+		return it.aliased
+	}
+	args, inner := s.bind(it, list, bindings, nil)
+	switch it.Kind {
+	case Alias:
+		return it.Inner().Type(it.Node().Field("type"), inner)
+	case Struct, Union, Enum:
+		return &Type{Kind: Named, Def: def, Args: args}
+	case Trait:
+		return &Type{Kind: Dynamic, Def: def, Args: args}
+	case Variant:
+		return s.instantiate(Def{Item: it.Owner}, list, bindings)
+	}
+	return NewUnknown(fmt.Sprintf("`%s` is not a type", it.Name))
+}
+
+// associatedType evaluates `t::Name`, or `<t as trait>::Name`.
+func (s *Scope) associatedType(t *Type, trait Def, name segment, bindings Bindings) *Type {
+	if t.Kind == Unknown {
+		return t
+	}
+	if t.Kind == Named && t.Item != nil && t.Item.Kind == Enum && t.Item.member(name.name) != nil {
+		return t
+	}
+	members := ofTrait(s.Members(t, name.name), trait)
+	if len(members) != 1 || members[0].Item.Kind != Alias || t.Kind == Param {
+		return NewUnknown(fmt.Sprintf("`%s::%s` is not one known type", t, name.name))
+	}
+	alias := members[0].Item
+	_, inner := s.bind(alias, name.arguments, bindings, members[0].Bindings)
+	return alias.Inner().Type(alias.Node().Field("type"), inner)
+}
+
+// fields evaluates a list of named or ordered fields.
+func (s *Scope) fields(list grammars.Node, bindings Bindings) []Field {
+	var fields []Field
+	for node := range list.NamedChildren() {
+		field, written := Field{Name: strconv.Itoa(len(fields))}, node
+		if node.Kind() == "field_declaration" {
+			field.Name, written = identifier(node.Field("name")), node.Field("type")
+		} else if node.FieldName() != "type" {
+			continue
+		}
+		if field.Enabled = s.Enabled(node); field.Enabled != No {
+			field.Type = s.Type(written, bindings)
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// A Ref is what a path in an expression means.
+type Ref struct {
+	Def               // for `T::NAME`, the one associated item if it is certain; for an outside type, the whole path
+	Bindings Bindings // for Def.Item: Self, its impl's parameters, and its own as far as a turbofish gives them
+	Self     *Type    // for `T::NAME` and `<T as Trait>::NAME`: the type, which may be a Param. Otherwise nil
+	Member   string   // with Self: NAME. Members(Self, Member) lists the candidates
+	Args     []*Type  // the last segment's turbofish
+}
+
+// Value resolves an identifier, scoped_identifier or generic_function. Local variables are the caller's business.
+// For `Self` or a const generic parameter alone, only Self is set.
+func (s *Scope) Value(node grammars.Node, bindings Bindings) Ref {
+	p := parsePath(node)
+	t, def, rest := s.head(p, Values, bindings)
+	ref := Ref{Def: def, Self: t}
+	if last := len(p.segments) - 1; t == nil && last > 0 && def.Path != "" && namesType(p.segments[last-1].name) {
+		ref.Self, rest = s.pathType(path{segments: p.segments[:last], offset: p.offset}, bindings), p.segments[last:]
+		def = Def{}
+	}
+	if len(rest) > 0 {
+		for _, segment := range rest[:len(rest)-1] {
+			ref.Self, def = s.associatedType(ref.Self, def, segment, bindings), Def{}
+		}
+		ref.Member = rest[len(rest)-1].name
+		s.associate(&ref, def, t == nil)
+	}
+	if ref.Item == nil {
+		ref.Args = s.arguments(p.lastArguments(), nil, bindings)
+		return ref
+	}
+	ref.Args = s.arguments(p.lastArguments(), ref.Item.genericParameters(), bindings)
+	for i, name := range ref.Item.Generics() {
+		if i < len(ref.Args) && ref.Args[i].Kind != Unknown {
+			if ref.Bindings == nil {
+				ref.Bindings = Bindings{}
+			}
+			ref.Bindings[name] = ref.Args[i]
+		}
+	}
+	return ref
+}
+
+// namesType tells a type from a module outside the workspace, by the convention that the compiler itself warns about.
+func namesType(name string) bool {
+	return name != "" && ('A' <= name[0] && name[0] <= 'Z' || name == "f16" || name == "bf16" || isPrimitive(name) || cAlias(name, 0) != "")
+}
+
+// associate finds the item for a Ref's Self and Member.
+func (s *Scope) associate(ref *Ref, trait Def, keepPath bool) {
+	t := ref.Self
+	if !keepPath {
+		ref.Def = Def{}
+	}
+	if t.Kind == Named && t.Item != nil && t.Item.Kind == Enum && t.Item.member(ref.Member) != nil {
+		ref.Def, ref.Bindings = Def{Item: t.Item.member(ref.Member)}, t.Bindings()
+		return
+	}
+	if t.Kind == Param || t.Kind == Dynamic {
+		return
+	}
+	members := ofTrait(s.Members(t, ref.Member), trait)
+	switch {
+	case len(members) == 1:
+		ref.Def, ref.Bindings = Def{Item: members[0].Item}, members[0].Bindings
+	case !keepPath && t.Kind == Named && t.Item == nil:
+		ref.Def = Def{Path: t.Path + "::" + ref.Member, Globs: t.Globs}
+	}
+}
