@@ -31,8 +31,12 @@ type Convention struct {
 	Name      string
 	Placement Placement
 
-	// ZeroFills is set where the bytes after a narrow argument are known to be zero.
-	ZeroFills bool
+	// Wider is the severity of an integer wider than its parameter, of which the low bytes are read.
+	Wider Severity
+	// Extends is set where the bytes after a narrow integer are filled in, so that most values survive.
+	Extends bool
+	// UntypedBytes is set where a buffer of bytes is the usual way to pass storage of any type.
+	UntypedBytes bool
 	// Surplus is the severity of an argument too many.
 	Surplus Severity
 	// OnSurplus and OnMissing say what happens with an argument too many or too few.
@@ -48,20 +52,30 @@ const (
 
 // The conventions of the libraries and linkers that abilsp knows.
 var (
-	CuPy = &Convention{Name: "CuPy", ZeroFills: true, Surplus: Warning, OnSurplus: surplusIgnored,
+	CuPy = &Convention{Name: "CuPy", Extends: true, Surplus: Warning, OnSurplus: surplusIgnored,
 		OnMissing: "The driver reads past the end of the argument list, and Python dies with a segmentation fault."}
 	CudaCore     = &Convention{Name: "cuda.core", Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: invalidValue}
 	CudaBindings = &Convention{Name: "cuda.bindings", Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: invalidValue}
-	PyCUDA       = &Convention{Name: "PyCUDA", Placement: InOneBuffer, Surplus: Error,
+	PyCUDA       = &Convention{Name: "PyCUDA", Placement: InOneBuffer, Wider: Error, Surplus: Error,
 		OnSurplus: `The launch fails with "too many resources requested for launch".`,
 		OnMissing: "There is no error: the parameters left over read 0."}
 	NumbaLaunch = &Convention{Name: "Numba", Placement: Converted, Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: readsPastList}
-	Ctypes      = &Convention{Name: "ctypes", Placement: InHostRegisters, Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: staleRegister}
+	Ctypes      = hostCall("ctypes", true)
 
-	Cudarc      = &Convention{Name: "cudarc", Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: readsPastList}
-	Cust        = &Convention{Name: "cust", Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: readsPastList}
-	OxideLaunch = &Convention{Name: "cuda-oxide", Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: readsPastList}
-	RustExtern  = &Convention{Name: "Rust", Placement: InHostRegisters, Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: staleRegister}
+	Cudarc      = rustLauncher("cudarc")
+	Cust        = rustLauncher("cust")
+	OxideLaunch = rustLauncher("cuda-oxide")
+	RustExtern  = hostCall("Rust", false)
 
-	DeviceLink = &Convention{Name: "the declaration", Placement: InDeviceParams, Surplus: Error}
+	DeviceLink = &Convention{Name: "the caller", Placement: InDeviceParams, Wider: Warning, Extends: true, UntypedBytes: true, Surplus: Error}
 )
+
+func rustLauncher(name string) *Convention {
+	return &Convention{Name: name, Wider: Warning, UntypedBytes: true,
+		Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: readsPastList}
+}
+
+func hostCall(name string, extends bool) *Convention {
+	return &Convention{Name: name, Placement: InHostRegisters, Wider: Warning, Extends: extends, UntypedBytes: true,
+		Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: staleRegister}
+}

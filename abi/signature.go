@@ -39,6 +39,9 @@ type Value struct {
 	// a Pointer to the element type for a device array.
 	Type *Type
 
+	// Slot is set where the value stands for one .param of a PTX header.
+	Slot *Slot
+
 	GridConstant bool // a C++ __grid_constant__ parameter
 	Unread       bool // a Rust parameter that the body ignores, or the result of a body that never returns
 

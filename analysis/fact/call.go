@@ -63,25 +63,3 @@ type Call struct {
 	// Declare writes the ctypes `argtypes` and `restype` of a definition, or gives nil. It may be nil.
 	Declare func(definition *Function) *Fix
 }
-
-// A Boundary is a place where one language calls or declares another's function, joined with what it can mean.
-type Boundary struct {
-	Span     source.Span
-	Name     string // of the function, as far as it is known
-	Pairings []*Pairing
-
-	// Unchecked is why no pairing was compared, or "".
-	Unchecked string
-}
-
-// A Pairing is a call or a declaration, and one definition that it can mean.
-type Pairing struct {
-	Call        *Call     // for a declaration, its slots or parameters as the arguments
-	Declaration *Function // nil unless the caller's side is a declaration
-	Definition  *Function
-
-	// Params is what the definition expects, in the order in which Call.Args meets it. A parameter that the compiler
-	// splits is there once for each part.
-	Params     []Value
-	Mismatches []abi.Mismatch
-}

@@ -3,7 +3,9 @@
 package fact
 
 import (
+	"fmt"
 	"path/filepath"
+	"reflect"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
@@ -94,6 +96,14 @@ type Options struct {
 	Unsure bool
 	// Fragment is set for a header read on its own, whose includer may declare and define anything.
 	Fragment bool
+}
+
+// Key is equal for equal options, and empty for the defaults.
+func (o Options) Key() string {
+	if reflect.ValueOf(o).IsZero() {
+		return ""
+	}
+	return fmt.Sprintf("%#v", o)
 }
 
 // Files is a front end's only way to other files. Every answer, a miss too, is recorded, and the unit is read again

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"hash/maphash"
 	"sort"
 	"strings"
 )
@@ -64,4 +65,20 @@ func (f *File) origin(start, end int) Span {
 		span.End = stop
 	}
 	return span
+}
+
+var fingerprintSeed = maphash.MakeSeed()
+
+// Fingerprint is equal for two composed files with the same text from the same places, and 0 for any other file.
+func (f *File) Fingerprint() uint64 {
+	if !f.Composed() {
+		return 0
+	}
+	var hash maphash.Hash
+	hash.SetSeed(fingerprintSeed)
+	hash.WriteString(f.Text)
+	for _, p := range f.pieces {
+		maphash.WriteComparable(&hash, p)
+	}
+	return hash.Sum64()
 }

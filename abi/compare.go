@@ -1,0 +1,154 @@
+package abi
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Side is the values of a call, or of the function that it reaches.
+type Side struct {
+	Values []Value
+	Result *Value // nil where the caller does not read it
+	Open   bool   // more may follow Values: the rest is unknown, or the function is variadic
+}
+
+// Compare finds where what is sent differs from what is expected. One mistake gives one Mismatch.
+func (c *Convention) Compare(sent, expected Side) []Mismatch {
+	found := c.compareArguments(sent, expected)
+	if sent.Result != nil && expected.Result != nil {
+		if m := c.compareResult(*sent.Result, *expected.Result); m.found() {
+			m.Arg, m.Param = ResultParam, ResultParam
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+func (c *Convention) compareArguments(sent, expected Side) []Mismatch {
+	args, params := sent.Values, expected.Values
+	linked := c.Placement == InDeviceParams
+	switch {
+	case len(args) < len(params) && !sent.Open:
+		at := likeliestGap(args, params, c.distance)
+		return []Mismatch{{Kind: TooFew, Severity: Error, Arg: at, Param: at, LinkFails: linked}}
+	case len(args) > len(params) && !expected.Open:
+		at := likeliestGap(params, args, func(param, arg Value) int { return c.distance(arg, param) })
+		m := Mismatch{Kind: TooMany, Severity: c.Surplus, Arg: at, Param: at, LinkFails: linked}
+		if at < len(params) {
+			m.Severity = Error // it pushes the arguments after it out of place
+		}
+		return []Mismatch{m}
+	}
+
+	count := min(len(args), len(params))
+	args, params = args[:count], params[:count]
+	var found []Mismatch
+	for i := range count {
+		if m := c.compareValue(args[i], params[i]); m.found() {
+			m.Arg, m.Param = i, i
+			found = append(found, m)
+		}
+	}
+	if swap := c.findSwap(args, params, found); swap.found() {
+		found = slices.DeleteFunc(found, func(m Mismatch) bool { return m.Arg == swap.Arg || m.Arg == swap.Partner })
+		return append(found, swap)
+	}
+	if c.Placement == InOneBuffer && len(found) == 0 {
+		if m := firstMisplaced(args, params); m.found() {
+			return []Mismatch{m}
+		}
+	}
+	return found
+}
+
+// distance scores how badly an argument suits a parameter.
+func (c *Convention) distance(arg, param Value) int {
+	score := 2 * int(c.compareValue(arg, param).Severity)
+	if sameName(arg.Name, param.Name) {
+		score -= 3
+	}
+	if arg.Type.Known() && param.Type.Known() && (arg.Type.Kind == Pointer) != (param.Type.Kind == Pointer) {
+		score++ // an integer may be an address, but seldom is
+	}
+	return score
+}
+
+// likeliestGap finds where the values that short lacks belong in long: the place that leaves the best pairs on both
+// sides of it, and the last among equals.
+func likeliestGap(short, long []Value, distance func(fromShort, fromLong Value) int) int {
+	gap := len(long) - len(short)
+	best, bestScore, score := len(short), 0, 0
+	for at := len(short) - 1; at >= 0; at-- {
+		if score += distance(short[at], long[at+gap]) - distance(short[at], long[at]); score < bestScore {
+			best, bestScore = at, score
+		}
+	}
+	return best
+}
+
+// shortestTellingName keeps `m, n` and `a, b` out of the check for swapped names: callers trade those on purpose,
+// to transpose a product or to reuse a routine.
+const shortestTellingName = 3
+
+// findSwap looks for two arguments that each suit the other's parameter, as their types or their names show.
+func (c *Convention) findSwap(args, params []Value, found []Mismatch) Mismatch {
+	fitsCrossed := func(i, j int) bool {
+		return !c.compareValue(args[i], params[j]).found() && !c.compareValue(args[j], params[i]).found()
+	}
+	swap := func(i, j int, severity Severity) Mismatch {
+		return Mismatch{Kind: Swapped, Severity: severity, Arg: i, Param: i, Partner: j}
+	}
+	if len(found) == 2 && !found[0].LinkFails {
+		i, j := found[0].Arg, found[1].Arg
+		if fitsCrossed(i, j) && !sameName(args[i].Name, params[i].Name) && !sameName(args[j].Name, params[j].Name) {
+			return swap(i, j, max(found[0].Severity, found[1].Severity))
+		}
+	}
+	var strays map[[2]string]int // arguments that are not named as their parameters, by both names
+	for j := range args {
+		arg, param := plainName(args[j].Name), plainName(params[j].Name)
+		if arg == param || min(len(arg), len(param)) < shortestTellingName {
+			continue
+		}
+		if i, crossed := strays[[2]string{param, arg}]; crossed && fitsCrossed(i, j) {
+			severity := Warning
+			for _, m := range found {
+				if m.Arg == i || m.Arg == j {
+					severity = max(severity, m.Severity)
+				}
+			}
+			return swap(i, j, severity)
+		}
+		if strays == nil {
+			strays = map[[2]string]int{}
+		}
+		strays[[2]string{arg, param}] = j
+	}
+	return Mismatch{}
+}
+
+// plainName drops what tells `num_rows` from `numRows`.
+func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
+func sameName(a, b string) bool { return a != "" && plainName(a) == plainName(b) }
+
+// firstMisplaced packs the arguments as the caller does, and finds the first that the kernel looks for elsewhere.
+func firstMisplaced(args, params []Value) Mismatch {
+	var packed, wanted int64
+	for i, arg := range args {
+		param := params[i].Type
+		if !arg.Type.Known() || !param.Known() {
+			break
+		}
+		align := arg.Align
+		if align == 0 {
+			align = arg.Type.Align
+		}
+		packed, wanted = AlignUp(packed, align), AlignUp(wanted, param.Align)
+		if packed != wanted {
+			return Mismatch{Kind: Misplaced, Severity: Error, Arg: i, Param: i, Sent: arg.Type, Expected: param, Offset: packed, Wanted: wanted}
+		}
+		packed, wanted = packed+arg.Type.Size, wanted+param.Size
+	}
+	return Mismatch{}
+}

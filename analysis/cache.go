@@ -1,0 +1,165 @@
+package analysis
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// An entry is a computed value, and everything that it was computed from.
+type entry struct {
+	value any
+
+	opened  []opened
+	queries []query
+	shared  []*entry
+
+	validAt atomic.Uint64 // the last revision at which all of that still held
+}
+
+type opened struct {
+	path string
+	file *source.File // nil for a miss
+}
+
+// A query is a question about the project's paths, and its answer.
+type query struct {
+	question
+	paths []string
+}
+
+type question struct {
+	kind     questionKind
+	language fact.Language
+	text     string
+}
+
+type questionKind uint8
+
+const (
+	askFind questionKind = iota
+	askUnder
+	askMentioning
+)
+
+func (s *Snapshot) answer(q question) []string {
+	switch q.kind {
+	case askFind:
+		return s.view.Listing().Find(q.text)
+	case askUnder:
+		return s.view.Listing().Under(q.text)
+	}
+	return s.view.Mentioning(q.language, q.text)
+}
+
+// holds reports whether computing e again would read the same.
+func (s *Snapshot) holds(e *entry) bool {
+	if e.validAt.Load() == s.revision {
+		return true
+	}
+	stale := slices.ContainsFunc(e.opened, func(o opened) bool { return s.view.Open(o.path) != o.file }) ||
+		slices.ContainsFunc(e.shared, func(inner *entry) bool { return !s.holds(inner) }) ||
+		slices.ContainsFunc(e.queries, func(q query) bool { return !slices.Equal(s.answer(q.question), q.paths) })
+	if !stale {
+		e.validAt.Store(s.revision)
+	}
+	return !stale
+}
+
+// A cache keeps entries from one snapshot to the next.
+type cache struct {
+	mutex   sync.Mutex
+	entries map[any]*entry
+	swept   uint64 // the revision of the last sweep
+}
+
+func newCache() *cache { return &cache{entries: map[any]*entry{}} }
+
+func (c *cache) get(key any) *entry {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.entries[key]
+}
+
+func (c *cache) put(key any, e *entry) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.entries[key] = e
+}
+
+// sweep drops what has gone unused since the sweep before, so that memory stays flat over any number of edits.
+func (c *cache) sweep(revision uint64) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	maps.DeleteFunc(c.entries, func(_ any, e *entry) bool { return e.validAt.Load() < c.swept })
+	c.swept = revision
+}
+
+// compute gives the entry for key: an earlier one if it holds, else a new one. It runs once a snapshot for each key.
+func (s *Snapshot) compute(key any, work func(fact.Files) any) *entry {
+	once, ok := s.computed.Load(key)
+	if !ok {
+		once, _ = s.computed.LoadOrStore(key, sync.OnceValue(func() *entry {
+			if earlier := s.cache.get(key); earlier != nil && s.holds(earlier) {
+				return earlier
+			}
+			files := &recorder{snapshot: s, entry: &entry{}, seen: map[any]bool{}}
+			files.entry.value = work(files)
+			files.entry.validAt.Store(s.revision)
+			s.cache.put(key, files.entry)
+			return files.entry
+		}))
+	}
+	return once.(func() *entry)()
+}
+
+// A recorder is the fact.Files of one computation.
+type recorder struct {
+	snapshot *Snapshot
+
+	mutex sync.Mutex
+	entry *entry
+	seen  map[any]bool
+}
+
+// record adds a dependency, unless it has one by that key.
+func (r *recorder) record(key any, add func(*entry)) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if !r.seen[key] {
+		r.seen[key] = true
+		add(r.entry)
+	}
+}
+
+func (r *recorder) Root() string { return r.snapshot.view.Root() }
+
+func (r *recorder) Open(path string) *source.File {
+	file := r.snapshot.view.Open(path)
+	r.record(path, func(e *entry) { e.opened = append(e.opened, opened{path, file}) })
+	return file
+}
+
+func (r *recorder) Find(suffix string) []string { return r.ask(question{kind: askFind, text: suffix}) }
+
+func (r *recorder) Under(folder string) []string { return r.ask(question{kind: askUnder, text: folder}) }
+
+func (r *recorder) Mentioning(language fact.Language, word string) []string {
+	return r.ask(question{askMentioning, language, word})
+}
+
+func (r *recorder) ask(q question) []string {
+	paths := r.snapshot.answer(q)
+	r.record(q, func(e *entry) { e.queries = append(e.queries, query{q, paths}) })
+	return slices.Clone(paths) // the caller may filter it in place
+}
+
+func (r *recorder) Share(key any, work func(fact.Files) any) any {
+	inner := r.snapshot.compute(key, work)
+	r.record(inner, func(e *entry) { e.shared = append(e.shared, inner) })
+	return inner.value
+}

@@ -1,0 +1,219 @@
+package pair
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A match is what a name can mean.
+type match struct {
+	definitions []*fact.Function
+
+	// These tell of a name without definitions.
+	mangled  *fact.Function // would be meant, but for its C++ linkage
+	complete bool           // the module is fully known, so the name is missing
+	why      string
+}
+
+// A located is a definition and the unit that holds it.
+type located struct {
+	*fact.Function
+	unit *Unit
+}
+
+func indexSymbols(units []*Unit) map[string][]located {
+	symbols := map[string][]located{}
+	for _, unit := range units {
+		for symbol := range unit.Symbols {
+			symbols[symbol] = nil
+		}
+	}
+	if len(symbols) == 0 {
+		return symbols
+	}
+	add := func(name string, f *fact.Function, unit *Unit) {
+		if found, wanted := symbols[name]; wanted {
+			symbols[name] = append(found, located{f, unit})
+		}
+	}
+	for _, unit := range units {
+		for _, f := range unit.Functions {
+			if !f.Defined() || f.Linkage == abi.Internal || f.Template {
+				continue
+			}
+			if add(f.Symbol, f, unit); f.Mangled {
+				add(f.Name, f, unit)
+			}
+		}
+	}
+	return symbols
+}
+
+func (p *Project) find(module *fact.Module, space abi.Space, name string, from source.Span) match {
+	if module == nil {
+		return p.findBySymbol(space, name, from)
+	}
+	units, unknown := p.resolve(module)
+	name = withoutSpaces(name)
+	var found match
+	for _, unit := range units {
+		found.definitions = append(found.definitions, inSpace(unit.named[name], space)...)
+	}
+	if len(found.definitions) > 0 && name != fact.Hole {
+		return match{definitions: preferActive(found.definitions)}
+	}
+	for _, unit := range units {
+		unknown = cmp.Or(unknown, unit.Partial)
+	}
+	if len(units) == 0 {
+		unknown = cmp.Or(unknown, "the module's source was not found")
+	}
+	if found = findLoosely(units, space, name, unknown); len(found.definitions) > 0 || hasHole(name) {
+		return found
+	}
+	if found.complete = unknown == ""; !found.complete {
+		return match{why: unknown}
+	}
+	found.why = "the module has no `" + name + "`"
+	plain, _, _ := strings.Cut(name, "<")
+	for _, unit := range units {
+		for _, f := range inSpace(unit.hidden[plain], space) {
+			found.mangled, found.why = cmp.Or(found.mangled, f), "the name is mangled"
+		}
+	}
+	return found
+}
+
+// findLoosely matches where the name, or a definition's, has holes.
+func findLoosely(units []*Unit, space abi.Space, name, unknown string) match {
+	var found []*fact.Function
+	plain, _, isInstance := strings.Cut(name, "<")
+	for _, unit := range units {
+		candidates := unit.loose
+		if hasHole(name) {
+			candidates = unit.Functions
+		}
+		for _, f := range candidates {
+			if f.Defined() && f.Space == space && reachedBy(f) != "" && canBeEqual(name, reachedBy(f)) {
+				found = append(found, f)
+			}
+		}
+		// Whatever the template's arguments are, its own parameters tell the count.
+		if isInstance && len(found) == 0 && (hasHole(name) || unknown != "") {
+			found = slices.DeleteFunc(inSpace(unit.hidden[plain], space), func(f *fact.Function) bool { return !f.Template })
+			if len(found) > 0 {
+				return match{definitions: found}
+			}
+		}
+	}
+	found = preferActive(found)
+	nameless := strings.ReplaceAll(name, fact.Hole, "") == ""
+	switch {
+	case len(found) > 0 && isInstance && !hasHole(plain):
+	case unknown != "":
+		return match{why: unknown} // the one that is meant may be among those that were not seen
+	case nameless && slices.ContainsFunc(found, func(f *fact.Function) bool { return f.Span != found[0].Span }):
+		return match{why: "the kernel's name is not known"}
+	}
+	return match{definitions: found, why: "no kernel matches `" + Display(name) + "`"}
+}
+
+// canBeEqual reports whether the holes of two names could be filled to make them one.
+func canBeEqual(a, b string) bool {
+	if !hasHole(a) {
+		a, b = b, a
+	}
+	parts := strings.Split(a, fact.Hole)
+	first, last := parts[0], parts[len(parts)-1]
+	if others := strings.Split(b, fact.Hole); len(others) > 1 {
+		otherFirst, otherLast := others[0], others[len(others)-1]
+		return (strings.HasPrefix(first, otherFirst) || strings.HasPrefix(otherFirst, first)) &&
+			(strings.HasSuffix(last, otherLast) || strings.HasSuffix(otherLast, last))
+	}
+	if len(parts) == 1 {
+		return a == b
+	}
+	rest, ok := strings.CutPrefix(b, first)
+	for _, part := range parts[1 : len(parts)-1] {
+		if ok {
+			_, rest, ok = strings.Cut(rest, part)
+		}
+	}
+	return ok && strings.HasSuffix(rest, last)
+}
+
+func (p *Project) findBySymbol(space abi.Space, name string, from source.Span) match {
+	var exact, mangled []*fact.Function
+	for _, f := range p.symbols[name] {
+		switch {
+		case f.Space != space:
+		case f.Symbol == name:
+			exact = append(exact, f.Function)
+		case f.unit.Partial == "" && !f.Inactive: // a header that was not found may give it C linkage
+			mangled = append(mangled, f.Function)
+		}
+	}
+	if len(exact) == 0 && len(mangled) > 0 {
+		return match{mangled: nearest(mangled, from.Path())[0], why: "the name is mangled"}
+	}
+	return match{definitions: nearest(exact, from.Path()), why: "the project does not define `" + Display(name) + "`"}
+}
+
+// nearest keeps the definitions under the deepest folder that holds both path and one of them.
+func nearest(definitions []*fact.Function, path string) []*fact.Function {
+	var kept []*fact.Function
+	deepest := -1
+	for _, f := range definitions {
+		switch depth := sharedFolders(path, f.Span.Path()); {
+		case depth > deepest:
+			kept, deepest = append(kept[:0], f), depth
+		case depth == deepest:
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+func sharedFolders(a, b string) (count int) {
+	for i := 0; i < min(len(a), len(b)) && a[i] == b[i]; i++ {
+		if os.IsPathSeparator(a[i]) {
+			count++
+		}
+	}
+	return count
+}
+
+func inSpace(functions []*fact.Function, space abi.Space) []*fact.Function {
+	return slices.DeleteFunc(slices.Clone(functions), func(f *fact.Function) bool { return f.Space != space })
+}
+
+// preferActive keeps the definitions under other #if branches only where the active ones have none.
+func preferActive(definitions []*fact.Function) []*fact.Function {
+	if slices.ContainsFunc(definitions, func(f *fact.Function) bool { return !f.Inactive }) {
+		return slices.DeleteFunc(definitions, func(f *fact.Function) bool { return f.Inactive })
+	}
+	return definitions
+}
+
+// offered is the definitions in a module that a name can reach.
+func (p *Project) offered(module *fact.Module, space abi.Space) []*fact.Function {
+	if module == nil {
+		return nil
+	}
+	var offered []*fact.Function
+	units, _ := p.resolve(module)
+	for _, unit := range units {
+		for _, f := range unit.Functions {
+			if f.Defined() && f.Space == space && (!f.Mangled || f.Instance != "") && !f.Template {
+				offered = append(offered, f)
+			}
+		}
+	}
+	return offered
+}

@@ -1,0 +1,157 @@
+package pair
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
+// judge compares a caller with each definition that it can mean. If it fits some, those are its pairings. If it fits
+// none, the closest one is. The second result is why the count could not be compared, or "".
+func judge(found match, compare func(*fact.Function) (*fact.Pairing, string)) ([]*fact.Pairing, string) {
+	var fitting, uncompared []*fact.Pairing
+	var closest *fact.Pairing
+	why := found.why
+	for _, definition := range found.definitions {
+		switch pairing, unchecked := compare(definition); {
+		case unchecked != "":
+			uncompared, why = append(uncompared, pairing), unchecked
+		case len(pairing.Mismatches) == 0:
+			fitting = append(fitting, pairing)
+		case closest == nil || weight(pairing) < weight(closest):
+			closest = pairing
+		}
+	}
+	switch {
+	case len(fitting) > 0:
+		return fitting, fitting[0].Call.Open
+	case len(uncompared) > 0 || closest == nil:
+		return uncompared, why
+	}
+	return []*fact.Pairing{closest}, closest.Call.Open
+}
+
+func weight(pairing *fact.Pairing) (total int) {
+	for _, m := range pairing.Mismatches {
+		if total += int(m.Severity); m.Kind == abi.TooFew || m.Kind == abi.TooMany {
+			total += len(pairing.Params)
+		}
+	}
+	return total
+}
+
+func compareCall(call *fact.Call, definition *fact.Function) (pairing *fact.Pairing, unchecked string) {
+	pairing = &fact.Pairing{Call: call, Definition: definition, Params: definition.Params}
+	if definition.Uncounted {
+		return pairing, cmp.Or(definition.Unknown, "the parameters could not be counted")
+	}
+	// Only rustc and its kin split or drop a kernel's parameters.
+	if definition.Space == abi.Kernel && definition.Language == fact.Rust {
+		prototype := definition.Prototype()
+		if unchecked = uncountable(prototype); unchecked != "" {
+			return pairing, unchecked
+		}
+		pairing.Params, _ = slotValues(definition, prototype)
+	}
+	sent := abi.Side{Values: fact.Values(call.Args), Open: call.Open != ""}
+	if call.Result != nil {
+		sent.Result = &call.Result.Value
+	}
+	expected := abi.Side{Values: fact.Values(pairing.Params), Result: &definition.Result.Value, Open: definition.Variadic}
+	pairing.Mismatches = call.Convention.Compare(sent, expected)
+	return pairing, ""
+}
+
+// uncountable is why a header's slots cannot be counted, or "".
+func uncountable(prototype *abi.Prototype) string {
+	if prototype.Unsure || slices.ContainsFunc(prototype.Quirks, func(q abi.Quirk) bool { return q.Kind == abi.Crashes }) {
+		return cmp.Or(prototype.Unknown, "the parameters could not be counted")
+	}
+	return ""
+}
+
+func compareDeclaration(declaration, definition *fact.Function) (pairing *fact.Pairing, unchecked string) {
+	call := &fact.Call{
+		Span: declaration.Span, Convention: abi.RustExtern, Declares: true, Intended: declaration.Intended,
+		ArgsSpan: declaration.ParamsSpan, Args: declaration.Params, Result: &declaration.Result,
+	}
+	if declaration.Space == abi.HostSide {
+		if declaration.Uncounted {
+			call.Args, call.Open = nil, declaration.Unknown
+		}
+		pairing, unchecked = compareCall(call, definition)
+		pairing.Declaration = declaration
+		return pairing, unchecked
+	}
+
+	declared, defined := declaration.Prototype(), definition.Prototype()
+	call.Convention = abi.DeviceLink
+	call.Args, call.Result = slotValues(declaration, declared)
+	pairing = &fact.Pairing{Call: call, Declaration: declaration, Definition: definition}
+	pairing.Params, _ = slotValues(definition, defined)
+	if unchecked = cmp.Or(uncountable(declared), uncountable(defined)); unchecked != "" {
+		return pairing, unchecked
+	}
+	if declaration.Space == abi.Kernel && declaration.Language == fact.CXX && definition.Language == fact.CXX {
+		// A kernel's arguments go by offset, and clang spells a declaration's slots otherwise than a definition's.
+		for i := range call.Args {
+			call.Args[i].Slot = nil
+		}
+	}
+	pairing.Mismatches = abi.DeviceLink.Compare(sideOf(call.Args, call.Result), sideOf(slotValues(definition, defined)))
+	if len(pairing.Mismatches) > 0 && fitsOtherConvention(declaration, definition) {
+		pairing.Mismatches = []abi.Mismatch{{Kind: abi.OtherConvention, Severity: abi.Error, Arg: abi.ResultParam, Param: abi.ResultParam, LinkFails: true}}
+	}
+	return pairing, ""
+}
+
+func sideOf(values []fact.Value, result *fact.Value) abi.Side {
+	return abi.Side{Values: fact.Values(values), Result: &result.Value}
+}
+
+// fitsOtherConvention reports whether the parameters would agree if the Numba side used its other ABI.
+func fitsOtherConvention(declaration, definition *fact.Function) bool {
+	numba, other := declaration, definition
+	if numba.Language != fact.Python {
+		numba, other = other, numba
+	}
+	if numba.Language != fact.Python || numba.Space != abi.Device {
+		return false
+	}
+	signature := numba.Signature()
+	signature.Flavour = abi.NumbaFlavour
+	if numba.Flavour == abi.NumbaFlavour {
+		signature.Flavour = abi.CFlavour
+	}
+	mine, myResult := slotValues(numba, abi.Lower(signature, numba.Target))
+	theirs, theirResult := slotValues(other, other.Prototype())
+	if numba.Result.Type.Kind == abi.Void && theirResult.Type.Kind == abi.Void {
+		myResult = theirResult
+	}
+	return len(abi.DeviceLink.Compare(sideOf(mine, myResult), sideOf(theirs, theirResult))) == 0
+}
+
+// slotValues gives each slot of a header as a value, at the place of the source parameter that it carries.
+func slotValues(f *fact.Function, prototype *abi.Prototype) (params []fact.Value, result *fact.Value) {
+	valueOf := func(slot *abi.Slot) fact.Value {
+		value := f.Param(slot.Param)
+		if slot.Type != nil && slot.Type != value.Type {
+			value = fact.Value{Value: abi.Value{Name: value.Name + slot.Part, Type: slot.Type}, Span: value.Span}
+		}
+		if value.Span = value.Span.Or(f.Span); slot.Param == abi.VariadicParam {
+			value.Type = abi.NewUnknown("...", "it is variadic")
+		}
+		value.Slot = slot
+		return value
+	}
+	params = make([]fact.Value, len(prototype.Params))
+	for i := range params {
+		params[i] = valueOf(&prototype.Params[i])
+	}
+	if prototype.Result == nil {
+		return params, &fact.Value{Value: abi.Value{Type: abi.NewVoid("void")}, Span: f.Result.Span.Or(f.Span)}
+	}
+	return params, new(valueOf(prototype.Result))
+}

@@ -1,0 +1,219 @@
+// Package pair ties each call and declaration to the definitions that it can mean, and compares the two sides.
+//
+// Projects hold unrelated programs that reuse names. So an explicit tie, such as a module's source, decides alone.
+// Without one the nearest definitions are taken, and a caller is at fault only if it fits none of them.
+package pair
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A Resolver gives the units of a module, and why there may be more, or "".
+type Resolver func(*fact.Module) (units []*Unit, unknown string)
+
+// A Project is the result of a join.
+type Project struct {
+	fact.Joined
+	resolve Resolver
+	symbols map[string][]located // the definitions of what is asked for by symbol alone
+}
+
+// Join pairs the callers in units with their definitions.
+func Join(units []*Unit, resolve Resolver) *Project {
+	j := &joiner{Project: &Project{resolve: resolve, symbols: indexSymbols(units)}, byPlace: map[place]*fact.Boundary{}}
+	for _, unit := range units {
+		j.Functions = append(j.Functions, unit.Functions...)
+		j.Intrinsics = append(j.Intrinsics, unit.Intrinsics...)
+		j.Lookups = append(j.Lookups, unit.Lookups...)
+		for _, lookup := range unit.Lookups {
+			j.findMissing(lookup)
+		}
+		for _, call := range unit.Calls {
+			j.joinCall(call)
+		}
+		for _, declaration := range unit.declarations {
+			j.joinDeclaration(declaration, unit)
+		}
+	}
+	j.Boundaries = slices.SortedFunc(maps.Values(j.byPlace), func(a, b *fact.Boundary) int {
+		return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.Name, b.Name))
+	})
+	excuseDeliberateSwaps(j.Boundaries)
+	return j.Project
+}
+
+// A place identifies a boundary. One macro invocation may declare many symbols.
+type place struct {
+	span   source.Span
+	symbol string
+}
+
+type joiner struct {
+	*Project
+	byPlace map[place]*fact.Boundary
+}
+
+// record adds one reading of a boundary. It is checked if any reading is.
+func (j *joiner) record(at place, name string, pairings []*fact.Pairing, unchecked string) {
+	boundary := j.byPlace[at]
+	if boundary == nil {
+		boundary = &fact.Boundary{Span: at.span, Unchecked: unchecked}
+		j.byPlace[at] = boundary
+	}
+	if boundary.Name == "" || unchecked == "" && boundary.Unchecked != "" {
+		boundary.Name = Display(name)
+	}
+	if unchecked == "" {
+		boundary.Unchecked = ""
+	}
+	boundary.Pairings = append(boundary.Pairings, pairings...)
+}
+
+func (j *joiner) joinCall(call *fact.Call) {
+	at := place{span: call.Span}
+	judgeAll := func(name string, found match) {
+		pairings, unchecked := judge(found, func(definition *fact.Function) (*fact.Pairing, string) {
+			return compareCall(call, definition)
+		})
+		j.record(at, name, pairings, unchecked)
+	}
+	lookup := call.Lookup
+	switch {
+	case call.Callee != nil:
+		judgeAll(call.Callee.Name, match{definitions: []*fact.Function{call.Callee}})
+		return
+	case lookup == nil:
+		j.record(at, "", nil, "the kernel could not be traced")
+		return
+	}
+	for _, name := range namesOf(lookup) {
+		found := j.find(lookup.Module, lookup.Space, name.Text, call.Span)
+		// A call into a library that the project does not define is not a boundary.
+		if len(found.definitions) > 0 || found.mangled != nil || lookup.Space == abi.Kernel {
+			judgeAll(name.Text, found)
+		}
+	}
+}
+
+// namesOf is a look-up's names, with a lone hole if nothing is known.
+func namesOf(lookup *fact.Lookup) []fact.Name {
+	if len(lookup.Names) == 0 {
+		return []fact.Name{{Text: fact.Hole, Span: lookup.Span}}
+	}
+	return lookup.Names
+}
+
+func (j *joiner) joinDeclaration(declaration *fact.Function, home *Unit) {
+	found := j.find(declaration.Module, declaration.Space, declaration.Symbol, declaration.Span)
+	missing := fact.Missing{
+		Name:     fact.Name{Text: declaration.Symbol, Span: declaration.Span},
+		Language: declaration.Language, Space: declaration.Space, Mangled: found.mangled,
+	}
+	if len(found.definitions) == 0 {
+		switch {
+		case declaration.Intended || len(home.named[declaration.Symbol]) > 0:
+			return
+		case declaration.Mangled:
+			missing.Mangled, missing.Unmangled = declaration, j.unmangledFor(declaration, home)
+			if missing.Unmangled == nil {
+				return
+			}
+		case found.mangled == nil && (!found.complete || !declaration.Used):
+			return
+		case found.mangled == nil:
+			missing.Offered = j.offered(declaration.Module, declaration.Space)
+		}
+		j.Missing = append(j.Missing, missing)
+	}
+	pairings, unchecked := judge(found, func(definition *fact.Function) (*fact.Pairing, string) {
+		return compareDeclaration(declaration, definition)
+	})
+	j.record(place{declaration.Span, declaration.Symbol}, declaration.Name, pairings, unchecked)
+}
+
+// unmangledFor finds the C symbol that a called C++ declaration misses for want of extern "C".
+func (j *joiner) unmangledFor(declaration *fact.Function, home *Unit) *fact.Function {
+	if !declaration.Used || home.Partial != "" {
+		return nil
+	}
+	for _, definition := range j.find(nil, declaration.Space, declaration.Name, declaration.Span).definitions {
+		// With other parameters it may as well be an overload that a library defines.
+		if len(definition.Params) == len(declaration.Params) {
+			return definition
+		}
+	}
+	return nil
+}
+
+// findMissing reports each name that a fully known module lacks. A speculative name counts only if all of them fail.
+func (j *joiner) findMissing(lookup *fact.Lookup) {
+	if lookup.Intended {
+		return
+	}
+	var speculative []fact.Missing
+	someExist := false
+	for _, name := range lookup.Names {
+		found := j.find(lookup.Module, lookup.Space, name.Text, lookup.Span)
+		if len(found.definitions) > 0 || found.mangled == nil && !found.complete || hasHole(name.Text) || name.Text == "" {
+			someExist = true
+			continue
+		}
+		missing := fact.Missing{Name: name, Language: fact.LanguageOf(lookup.Span.Path()), Space: lookup.Space, Mangled: found.mangled}
+		missing.Name.Span = name.Span.Or(lookup.Span)
+		missing.Offered = j.offered(lookup.Module, lookup.Space)
+		if name.Speculative {
+			speculative = append(speculative, missing)
+		} else {
+			j.Missing = append(j.Missing, missing)
+		}
+	}
+	if !someExist && len(speculative) > 0 {
+		j.Missing = append(j.Missing, speculative[0])
+	}
+}
+
+// Targets is the definitions that a look-up can mean.
+func (p *Project) Targets(lookup *fact.Lookup) []*fact.Function {
+	var targets []*fact.Function
+	for _, name := range namesOf(lookup) {
+		targets = append(targets, p.find(lookup.Module, lookup.Space, name.Text, lookup.Span).definitions...)
+	}
+	return targets
+}
+
+// Candidates is all that a look-up's module offers, whatever the name.
+func (p *Project) Candidates(lookup *fact.Lookup) []*fact.Function {
+	return p.offered(lookup.Module, lookup.Space)
+}
+
+// Display spells a name for the user, with a star for each part that is not known.
+func Display(name string) string { return strings.ReplaceAll(name, fact.Hole, "*") }
+
+// excuseDeliberateSwaps drops a swap by name where the same file also passes those names in order: that is how a
+// loop trades its two buffers.
+func excuseDeliberateSwaps(boundaries []*fact.Boundary) {
+	for _, boundary := range boundaries {
+		for _, pairing := range boundary.Pairings {
+			pairing.Mismatches = slices.DeleteFunc(pairing.Mismatches, func(m abi.Mismatch) bool {
+				return m.Kind == abi.Swapped && m.Severity == abi.Warning && alsoInOrder(pairing, m, boundaries)
+			})
+		}
+	}
+}
+
+func alsoInOrder(swapped *fact.Pairing, m abi.Mismatch, boundaries []*fact.Boundary) bool {
+	args := swapped.Call.Args
+	return slices.ContainsFunc(boundaries, func(boundary *fact.Boundary) bool {
+		return boundary.Span.File == swapped.Call.Span.File && slices.ContainsFunc(boundary.Pairings, func(other *fact.Pairing) bool {
+			return other.Definition.Span == swapped.Definition.Span && len(other.Call.Args) == len(args) &&
+				other.Call.Args[m.Arg].Name == args[m.Partner].Name && other.Call.Args[m.Partner].Name == args[m.Arg].Name
+		})
+	})
+}

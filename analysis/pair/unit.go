@@ -1,0 +1,95 @@
+package pair
+
+import (
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
+// A Unit is one unit's facts, indexed. It is immutable, so it can be kept as long as the facts are.
+type Unit struct {
+	*fact.Facts
+	declarations []*fact.Function
+	named        map[string][]*fact.Function // definitions, by each name that reaches them
+	hidden       map[string][]*fact.Function // definitions with C++ linkage, by the name that does not
+	loose        []*fact.Function            // definitions with a hole in the name
+}
+
+// NewUnit indexes facts.
+func NewUnit(facts *fact.Facts) *Unit {
+	unit := &Unit{Facts: facts, named: map[string][]*fact.Function{}, hidden: map[string][]*fact.Function{}}
+	for _, f := range facts.Functions {
+		if !f.Defined() {
+			// Between two C++ files, the compiler checks host functions well enough.
+			if f.Symbol != "" && !f.Inactive && !f.Template && (f.Language != fact.CXX || f.Space != abi.HostSide) {
+				unit.declarations = append(unit.declarations, f)
+			}
+			continue
+		}
+		if hasHole(reachedBy(f)) {
+			unit.loose = append(unit.loose, f)
+		}
+		if f.Symbol != "" {
+			unit.named[f.Symbol] = append(unit.named[f.Symbol], f)
+		}
+		if name := reachedBy(f); name != f.Symbol && name != "" {
+			unit.named[name] = append(unit.named[name], f)
+		}
+		if f.Mangled || f.Template {
+			name, _, _ := strings.Cut(f.Name, "<")
+			unit.hidden[name] = append(unit.hidden[name], f)
+		}
+	}
+	return unit
+}
+
+// reachedBy is the name by which a caller gets f, or "".
+func reachedBy(f *fact.Function) string {
+	switch {
+	case f.Instance != "":
+		return withoutSpaces(f.Instance)
+	case f.Symbol == "" && !f.Mangled && !f.Template && f.Language != fact.Python:
+		return f.Name
+	}
+	return f.Symbol
+}
+
+func withoutSpaces(name string) string { return strings.ReplaceAll(name, " ", "") }
+
+func hasHole(name string) bool { return strings.Contains(name, fact.Hole) }
+
+// Symbols yields each symbol that the unit asks for with no module to tie it to a definition.
+func (u *Unit) Symbols(yield func(string, abi.Space) bool) {
+	for _, f := range u.declarations {
+		if f.Module == nil && (!yield(f.Symbol, f.Space) || f.Mangled && !yield(f.Name, f.Space)) {
+			return
+		}
+	}
+	for _, lookup := range u.Lookups {
+		for _, name := range lookup.Names {
+			if lookup.Module == nil && !yield(name.Text, lookup.Space) {
+				return
+			}
+		}
+	}
+}
+
+// Modules yields each module that the unit refers to.
+func (u *Unit) Modules(yield func(*fact.Module) bool) {
+	for _, f := range u.declarations {
+		if f.Module != nil && !yield(f.Module) {
+			return
+		}
+	}
+	for _, lookup := range u.Lookups {
+		if lookup.Module != nil && !yield(lookup.Module) {
+			return
+		}
+	}
+	for _, call := range u.Calls {
+		if call.Lookup != nil && call.Lookup.Module != nil && !yield(call.Lookup.Module) {
+			return
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package project
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+var errNotRegular = errors.New("not a regular file")
+
+// read loads a file. It looks before it opens, because opening a named pipe would block.
+func read(path string) (*source.File, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errNotRegular
+	case info.Size() > source.MaxFileSize:
+		return nil, source.ErrTooLarge
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := make([]byte, info.Size())
+	count, err := io.ReadFull(file, data)
+	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) { // it may have shrunk meanwhile
+		return nil, err
+	}
+	return source.Decode(path, data[:count])
+}
+
+// Cause is an error of reading without the path, which the caller shows in its own way.
+func Cause(err error) string {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return err.Error()
+}
+
+// A disk reads each file once, and from then on gives the same answer.
+type disk struct {
+	mutex sync.RWMutex
+	files map[string]func() (*source.File, error)
+}
+
+func newDisk() *disk { return &disk{files: map[string]func() (*source.File, error){}} }
+
+func (d *disk) read(path string) (*source.File, error) {
+	d.mutex.RLock()
+	load := d.files[path]
+	d.mutex.RUnlock()
+	if load == nil {
+		d.mutex.Lock()
+		if load = d.files[path]; load == nil {
+			load = sync.OnceValues(func() (*source.File, error) { return read(path) })
+			d.files[path] = load
+		}
+		d.mutex.Unlock()
+	}
+	return load()
+}
+
+// forgetting is a disk that will read the given files and folders afresh.
+func (d *disk) forgetting(changed []string) *disk {
+	d.mutex.RLock()
+	defer d.mutex.RUnlock()
+	files := maps.Clone(d.files)
+	maps.DeleteFunc(files, func(path string, _ func() (*source.File, error)) bool {
+		return slices.ContainsFunc(changed, func(changed string) bool { return Within(path, changed) })
+	})
+	return &disk{files: files}
+}

@@ -1,0 +1,159 @@
+package project
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
+// A Scope says which files belong to a project.
+type Scope struct {
+	Root    string
+	Exclude []string // globs over slash-separated paths from Root
+	Named   []string // paths that the user asked for, which are listed even if ignored or excluded
+}
+
+// An Unreadable is a file or a folder of the project that could not be read.
+type Unreadable struct {
+	Path string
+	Err  error
+}
+
+// A Listing is the paths of a project's files.
+type Listing struct {
+	Paths      []string // sorted
+	Unreadable []Unreadable
+
+	byName     map[string][]string
+	byLanguage map[fact.Language][]string
+}
+
+func newListing(paths []string, unreadable []Unreadable) *Listing {
+	slices.Sort(paths)
+	listing := &Listing{
+		Paths: slices.Compact(paths), Unreadable: unreadable,
+		byName: make(map[string][]string, len(paths)), byLanguage: map[fact.Language][]string{},
+	}
+	for _, path := range listing.Paths {
+		name, language := filepath.Base(path), fact.LanguageOf(path)
+		listing.byName[name] = append(listing.byName[name], path)
+		listing.byLanguage[language] = append(listing.byLanguage[language], path)
+	}
+	return listing
+}
+
+// Has reports whether path is listed.
+func (l *Listing) Has(path string) bool {
+	_, found := slices.BinarySearch(l.Paths, path)
+	return found
+}
+
+// Find lists the paths that end in the given slash-separated names.
+func (l *Listing) Find(suffix string) []string {
+	suffix = string(filepath.Separator) + filepath.FromSlash(suffix)
+	var found []string
+	for _, path := range l.byName[filepath.Base(suffix)] {
+		if strings.HasSuffix(path, suffix) {
+			found = append(found, path)
+		}
+	}
+	return found
+}
+
+// Under lists the paths below a folder.
+func (l *Listing) Under(folder string) []string {
+	folder = strings.TrimSuffix(folder, string(filepath.Separator))
+	first, _ := slices.BinarySearch(l.Paths, folder+string(filepath.Separator))
+	after, _ := slices.BinarySearch(l.Paths, folder+string(filepath.Separator+1))
+	return l.Paths[first:after:after]
+}
+
+// A walker lists a Scope, one folder to a goroutine.
+type walker struct {
+	Scope
+	group errgroup.Group
+
+	mutex      sync.Mutex
+	paths      []string
+	unreadable []Unreadable
+}
+
+func walk(scope Scope) *Listing {
+	w := &walker{Scope: scope}
+	w.group.SetLimit(runtime.GOMAXPROCS(0))
+	w.folder(scope.Root, nil, nil, false)
+	_ = w.group.Wait() // no task fails
+	return newListing(w.paths, w.unreadable)
+}
+
+// folder lists one folder. Under onlyNamed it was itself left out, and is entered only on the way to a named path.
+func (w *walker) folder(path string, names []string, rules ignoreRules, onlyNamed bool) {
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		switch entry.Name() {
+		case ignoreFile:
+			if file, err := read(filepath.Join(path, ignoreFile)); err == nil {
+				rules = rules.with(file.Text, names)
+			}
+		case "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG": // an environment or a build cache
+			onlyNamed = onlyNamed || len(names) > 0 && !slices.Contains(w.Named, path)
+		}
+	}
+	var files []string
+	for _, entry := range entries {
+		child, childNames := filepath.Join(path, entry.Name()), append(slices.Clip(names), entry.Name())
+		leftOut := (onlyNamed || w.leavesOut(childNames, entry.IsDir(), rules)) && !slices.Contains(w.Named, child)
+		switch {
+		case !entry.IsDir():
+			if !leftOut && !w.isAlias(child, entry) {
+				files = append(files, child)
+			}
+		case !leftOut || slices.ContainsFunc(w.Named, func(named string) bool { return Within(named, child) }):
+			task := func() error { w.folder(child, childNames, rules, leftOut); return nil }
+			if !w.group.TryGo(task) {
+				_ = task()
+			}
+		}
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.paths = append(w.paths, files...)
+	if err != nil {
+		w.unreadable = append(w.unreadable, Unreadable{path, err})
+	}
+}
+
+func (w *walker) leavesOut(names []string, isFolder bool, rules ignoreRules) bool {
+	name := names[len(names)-1]
+	if isFolder && (name[0] == '.' || name == "node_modules") {
+		return true
+	}
+	return rules.ignore(names, isFolder) || len(w.Exclude) > 0 && w.Excludes(strings.Join(names, "/"))
+}
+
+// Excludes reports whether a slash-separated path from the root is, or lies below, one that Exclude matches.
+func (s Scope) Excludes(relative string) bool {
+	return slices.ContainsFunc(s.Exclude, func(glob string) bool { return doublestar.MatchUnvalidated(glob+"/**", relative) })
+}
+
+// isAlias reports whether entry is a link to a folder, or to a file that the project has under its own name.
+func (w *walker) isAlias(path string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 || slices.Contains(w.Named, path) {
+		return false
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return false // reading it will name the cause
+	}
+	info, err := os.Stat(target)
+	return err == nil && info.IsDir() || Within(target, w.Root)
+}

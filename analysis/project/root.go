@@ -1,0 +1,45 @@
+// Package project is the files of a project at one moment: which there are, and what each holds on disk or in an editor.
+package project
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/config"
+)
+
+// Within reports whether path is folder or lies below it.
+func Within(path, folder string) bool {
+	rest, ok := strings.CutPrefix(path, folder)
+	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
+}
+
+// Root finds the project around an absolute path: the nearest folder with abilsp.toml or a repository, else the
+// outermost with a package manifest. Failing both, it gives the path's own folder, and false.
+func Root(path string) (root string, marked bool) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		path = filepath.Dir(path)
+	}
+	root = path
+	for folder := path; ; folder = filepath.Dir(folder) {
+		if holds(folder, config.FileName, ".git", ".hg", ".jj") {
+			return folder, true
+		}
+		if holds(folder, "Cargo.toml", "pyproject.toml", "setup.py") {
+			root, marked = folder, true
+		}
+		if folder == filepath.Dir(folder) {
+			return root, marked
+		}
+	}
+}
+
+func holds(folder string, names ...string) bool {
+	for _, name := range names {
+		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
+			return true
+		}
+	}
+	return false
+}

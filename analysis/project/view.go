@@ -1,0 +1,138 @@
+package project
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A View is a project's files at one moment. It is immutable and reads the disk lazily. A change gives a new View,
+// in which every untouched file is the same *source.File as before.
+type View struct {
+	scope   Scope
+	disk    *disk
+	buffers map[string]*source.File // open in an editor
+	saved   *lazyListing            // what a walk finds
+	listing func() *Listing         // with the buffers that a walk misses
+	corpora [fact.NVVM + 1]func() *corpus
+
+	// recent is the last corpus of each language that any View of the project built. The next starts from it.
+	recent *[fact.NVVM + 1]atomic.Pointer[corpus]
+}
+
+// A lazyListing is a walk that can be asked whether it has happened.
+type lazyListing struct {
+	get  func() *Listing
+	done atomic.Bool
+}
+
+func newLazyListing(scope Scope) *lazyListing {
+	lazy := &lazyListing{}
+	lazy.get = sync.OnceValue(func() *Listing {
+		defer lazy.done.Store(true)
+		return walk(scope)
+	})
+	return lazy
+}
+
+// NewView shows the files on disk.
+func NewView(scope Scope) *View {
+	view := View{disk: newDisk(), buffers: map[string]*source.File{}, recent: new([fact.NVVM + 1]atomic.Pointer[corpus])}
+	return view.WithScope(scope)
+}
+
+// WithScope is the view of another selection of files.
+func (v View) WithScope(scope Scope) *View {
+	v.scope, v.saved = scope, newLazyListing(scope)
+	return v.renewed(true)
+}
+
+// WithBuffer is the view with an editor's text for a file.
+func (v View) WithBuffer(file *source.File) *View {
+	_, wasOpen := v.buffers[file.Path]
+	v.buffers = maps.Clone(v.buffers)
+	v.buffers[file.Path] = file
+	return v.renewed(!wasOpen)
+}
+
+// WithoutBuffer is the view in which a file is again what the disk holds.
+func (v View) WithoutBuffer(path string) *View {
+	v.buffers = maps.Clone(v.buffers)
+	delete(v.buffers, path)
+	return v.WithChanges([]string{path})
+}
+
+// WithChanges is the view after the given files or folders were made, changed or deleted on disk.
+func (v View) WithChanges(paths []string) *View {
+	v.disk = v.disk.forgetting(paths)
+	if !v.saved.done.Load() || slices.ContainsFunc(paths, v.changesListing) {
+		v.saved = newLazyListing(v.scope)
+	}
+	return v.renewed(true)
+}
+
+func (v *View) changesListing(path string) bool {
+	info, err := os.Stat(path)
+	return err != nil || info.IsDir() || filepath.Base(path) == ignoreFile || !v.saved.get().Has(path)
+}
+
+// renewed drops what was derived from the files of the view that v is a copy of.
+func (v *View) renewed(relist bool) *View {
+	if relist {
+		saved, scope, open := v.saved, v.scope, slices.Collect(maps.Keys(v.buffers))
+		v.listing = sync.OnceValue(func() *Listing { return withBuffers(saved.get(), scope, open) })
+	}
+	for language := range v.corpora {
+		v.corpora[language] = sync.OnceValue(func() *corpus { return v.newCorpus(fact.Language(language)) })
+	}
+	return v
+}
+
+// withBuffers adds the open files that are not saved yet, or that git ignores.
+func withBuffers(saved *Listing, scope Scope, open []string) *Listing {
+	open = slices.DeleteFunc(open, func(path string) bool {
+		relative, err := filepath.Rel(scope.Root, path)
+		return saved.Has(path) || err != nil || !filepath.IsLocal(relative) || scope.Excludes(filepath.ToSlash(relative))
+	})
+	if len(open) == 0 {
+		return saved
+	}
+	return newListing(slices.Concat(saved.Paths, open), saved.Unreadable)
+}
+
+// Root is the project's folder.
+func (v *View) Root() string { return v.scope.Root }
+
+// Listing is the project's files. Two views have the same pointer only if they have the same paths.
+func (v *View) Listing() *Listing { return v.listing() }
+
+// Open gives the file at an absolute path, or nil.
+func (v *View) Open(path string) *source.File {
+	file, _ := v.Read(filepath.Clean(path))
+	return file
+}
+
+// Read gives the file at a clean absolute path, or why it cannot be had.
+func (v *View) Read(path string) (*source.File, error) {
+	if buffer := v.buffers[path]; buffer != nil {
+		return buffer, nil
+	}
+	return v.disk.read(path)
+}
+
+// Files loads the project's files of one language, in the order of their paths.
+func (v *View) Files(language fact.Language) ([]*source.File, []Unreadable) {
+	corpus := v.corpora[language]()
+	return corpus.files, corpus.unreadable
+}
+
+// Mentioning lists the paths of the files of a language that hold an identifier.
+func (v *View) Mentioning(language fact.Language, word string) []string {
+	return v.corpora[language]().mentioning(word)
+}

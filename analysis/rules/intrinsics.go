@@ -1,0 +1,154 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
+const warpSize = 32
+
+func checkIntrinsics(calls []*fact.IntrinsicCall) []Finding {
+	var findings []Finding
+	for _, call := range calls {
+		if call.Intended {
+			continue
+		}
+		var own []Finding
+		for _, operand := range call.Operands {
+			if operand.Index >= len(call.Intrinsic.Operands) {
+				continue
+			}
+			if f := checkOperand(call, operand); f.Rule != nil {
+				f.Span = operand.Span.Or(call.Span)
+				if f.Span.Path() != call.Span.Path() || f.Span.File.LineAt(f.Span.Start) != call.Span.File.LineAt(call.Span.Start) {
+					f.relate(call.Span, "It reaches "+intrinsicName(call)+" here")
+				}
+				own = append(own, f)
+			}
+		}
+		if f := checkTarget(call); f.Rule != nil && !slices.ContainsFunc(own, func(f Finding) bool { return f.Rule == warpMode }) {
+			f.Span, own = call.Span, append(own, f)
+		}
+		for _, f := range own {
+			if f.anchor = call.Span; !strings.ContainsAny(call.Intrinsic.Name, ".:") && fact.LanguageOf(f.Span.Path()) == fact.Python {
+				f.language = fact.CXX
+			}
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+func intrinsicName(call *fact.IntrinsicCall) string {
+	return quote(strings.TrimPrefix(strings.TrimPrefix(call.Intrinsic.Name, "numba."), "ptx."))
+}
+
+// checkTarget reports an intrinsic that cannot work on the target, whatever its operands.
+func checkTarget(call *fact.IntrinsicCall) Finding {
+	intrinsic, name, arch, toolchain := call.Intrinsic, intrinsicName(call), call.Target.Arch, call.Target.Toolchain
+	f := Finding{Rule: intrinsicUnavailable, Severity: abi.Error}
+	switch {
+	case intrinsic.MissingIn.Family != "" && intrinsic.MissingIn.Has(toolchain):
+		f.Message = fmt.Sprintf("%s belongs to libnvvm, and the backend of %s does not know it", name, toolchain)
+		f.Note = "It becomes a call that ptxas cannot parse. Use the intrinsic of one mode, such as `llvm.nvvm.shfl.sync.down.i32`."
+	case intrinsic.Until != 0 && arch >= intrinsic.Until:
+		f.Message = fmt.Sprintf("%s does not exist from %s on, and the target is %s", name, intrinsic.Until, arch)
+		f.Note = fmt.Sprintf("The build fails. Use %s, or name an older target with `--arch`.", intrinsic.Instead)
+	case arch < intrinsic.Since && call.ArchKnown: // with no target named, the project may well build for a newer one
+		f.Message = fmt.Sprintf("%s needs %s, and the target is %s", name, intrinsic.Since, arch)
+		f.Note = "The build fails. Guard it by the architecture, or raise the target."
+	case intrinsic.BrokenIn.Family != "" && intrinsic.BrokenIn.Has(toolchain) && arch >= intrinsic.FoldedCrashesFrom:
+		f.Rule = warpMode
+		f.Message = fmt.Sprintf("%s gives NVVM a mode that is not a constant in %s, which crashes it for %s", toolchain, name, arch)
+		f.Note = fmt.Sprintf("Python dies with a segmentation fault while compiling. Use %s or later.",
+			abi.Toolchain{Family: toolchain.Family, Version: intrinsic.BrokenIn.Until})
+	default:
+		return Finding{}
+	}
+	return f
+}
+
+func checkOperand(call *fact.IntrinsicCall, operand fact.Operand) Finding {
+	demand, name := call.Intrinsic.Operands[operand.Index], intrinsicName(call)
+	known := operand.Value != nil && (operand.Constness == fact.Constant || operand.Constness == fact.Folded)
+	switch demand.Role {
+	case abi.Mode:
+		return checkMode(call, operand, known)
+	case abi.Immediate:
+		return checkImmediate(call, operand, demand)
+	case abi.Mask:
+		if known && uint32(*operand.Value) == 0 {
+			return Finding{
+				Rule: warpMask, Severity: abi.Error, Message: "The mask of " + name + " is 0, so it names no thread, not even the caller",
+				Note: "No compiler objects, and the result is undefined. Pass the lanes that take part: 0xffffffff for a whole warp.",
+			}
+		}
+	case abi.Width:
+		if known && (*operand.Value < 1 || *operand.Value > warpSize || *operand.Value&(*operand.Value-1) != 0) {
+			return Finding{
+				Rule: warpWidth, Severity: abi.Error, Message: fmt.Sprintf("The width of %s is %d, but must be 1, 2, 4, 8, 16 or 32", name, *operand.Value),
+				Note: "No compiler objects, and lanes read from the wrong neighbours. Round it up to a power of two, and mask the rest.",
+			}
+		}
+	}
+	return Finding{}
+}
+
+func checkMode(call *fact.IntrinsicCall, operand fact.Operand, known bool) Finding {
+	intrinsic, name := call.Intrinsic, intrinsicName(call)
+	modes := make([]string, len(intrinsic.Modes))
+	for i, mode := range intrinsic.Modes {
+		modes[i] = fmt.Sprintf("%d %s", i, mode)
+	}
+	f := Finding{Rule: warpMode, Severity: abi.Error, Sides: []Side{
+		{Label: "passed", Text: strings.Trim(quote(operand.Span.Text()), "`")},
+		{Label: "NVVM needs", Text: "a constant: " + strings.Join(modes, ", ")},
+	}}
+	const cure = "Write the mode as a literal, with one call for each mode."
+	switch {
+	case known && (*operand.Value < 0 || *operand.Value >= int64(len(modes))):
+		f.Message = fmt.Sprintf("The mode of %s is %d, but must be from 0 to %d", name, *operand.Value, len(modes)-1)
+		f.Note = `NVVM stops with "unsupported operation", or crashes. Pass one of the four modes.`
+	case operand.Constness == fact.Runtime:
+		f.Message = "The mode of " + name + " is a run-time value, but must be a constant"
+		f.Note = "NVVM dies with a segmentation fault and no message. " + cure
+	case operand.Constness == fact.Folded:
+		f.Message = "The mode of " + name + " is a constant only after optimisation"
+		switch from := intrinsic.FoldedCrashesFrom; {
+		case from == 0:
+			f.Severity, f.Note = abi.Warning, "It compiles only as long as the optimiser folds it; NVVM crashes if not. "+cure
+		case call.Target.Arch < from:
+			f.Severity, f.Note = abi.Warning, fmt.Sprintf("The optimiser saves it for %s, but NVVM crashes on it from %s on. %s", call.Target.Arch, from, cure)
+		default:
+			f.Note = fmt.Sprintf("For %s, NVVM dies with a segmentation fault and no message. %s", call.Target.Arch, cure)
+		}
+	default:
+		return Finding{}
+	}
+	return f
+}
+
+func checkImmediate(call *fact.IntrinsicCall, operand fact.Operand, demand abi.IntrinsicOperand) Finding {
+	what := fmt.Sprintf("Operand %d of %s (%s)", operand.Index+1, intrinsicName(call), demand.Name)
+	if call.Intrinsic == abi.AsmImmediate {
+		what = "An immediate operand of inline assembly"
+	}
+	const cure = "Pass a literal, a constant or a template argument."
+	f := Finding{Rule: immediateOperand, Severity: abi.Error, Note: "The build fails. " + cure}
+	switch operand.Constness {
+	case fact.Runtime:
+		f.Message = what + " must be a constant, but this is a run-time value"
+	case fact.Folded:
+		f.Message = what + " must be a constant, but this is not one to the compiler's front end"
+		if call.Target.Toolchain.Family == abi.Clang && call.Intrinsic == abi.AsmImmediate {
+			f.Severity, f.Note = abi.Warning, "clang accepts it only when it optimises, and nvcc never does. "+cure
+		}
+	default:
+		return Finding{}
+	}
+	return f
+}

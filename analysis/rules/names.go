@@ -1,0 +1,76 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/spell"
+)
+
+func checkNames(missing []fact.Missing) []Finding {
+	findings := make([]Finding, len(missing))
+	for i, m := range missing {
+		f := &findings[i]
+		*f = Finding{Severity: abi.Error, Span: m.Name.Span, language: m.Language}
+		effect := map[abi.Space]string{
+			abi.Kernel:   "The look-up fails with CUDA_ERROR_NOT_FOUND.",
+			abi.Device:   "The link fails with an undefined reference, with LTO and without.",
+			abi.HostSide: "The symbol is undefined, so linking or loading it fails.",
+		}[m.Space]
+		if m.Mangled != nil {
+			f.Note = prose(effect, wordMangled(f, m))
+		} else {
+			f.Note = prose(effect, wordNotFound(f, m))
+		}
+	}
+	return findings
+}
+
+func wordMangled(f *Finding, m fact.Missing) (cure string) {
+	mangled := m.Mangled
+	f.Rule = nameMangled
+	f.Message = fmt.Sprintf("%s has C++ linkage, so its symbol is mangled and this name does not reach it", quote(mangled.Name))
+	if mangled.Symbol != "" {
+		f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"defined as", mangled.Symbol, mangled.Span}}
+	}
+	f.relate(mangled.Span, quote(mangled.Name)+" is defined here")
+	if m.Unmangled != nil {
+		f.Message = fmt.Sprintf("This declaration has C++ linkage, but %s is defined with C linkage", quote(mangled.Name))
+		f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"defined as", m.Unmangled.Symbol, m.Unmangled.Span}}
+		f.relate(m.Unmangled.Span, quote(m.Unmangled.Name)+" is defined here")
+	}
+	if mangled.Template || strings.Contains(mangled.Name, "<") {
+		f.Message = fmt.Sprintf("%s is a template, and the module was not asked for the instance %s", quote(mangled.Name), quote(m.Name.Text))
+		return "List the instance in the name expressions, or wrap it in an `extern \"C\"` kernel."
+	}
+	f.offer(mangled.AddExternC)
+	return "Add `extern \"C\"`."
+}
+
+func wordNotFound(f *Finding, m fact.Missing) (cure string) {
+	noun := "function"
+	if m.Space == abi.Kernel {
+		noun = "kernel"
+	}
+	f.Rule, f.Message = nameNotFound, fmt.Sprintf("The module has no %s %s", noun, quote(m.Name.Text))
+	names := make([]string, len(m.Offered))
+	for i, offered := range m.Offered {
+		names[i] = cmp.Or(offered.Instance, offered.Symbol, offered.Name)
+	}
+	nearest, slip := spell.Nearest(m.Name.Text, names)
+	if nearest == "" {
+		return "Define it, or load the module that does."
+	}
+	f.Message += ": the nearest is " + quote(nearest)
+	definition := m.Offered[slices.Index(names, nearest)]
+	f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"nearest", nearest, definition.Span}}
+	f.relate(definition.Span, quote(nearest)+" is defined here")
+	if (slip || len(names) == 1) && f.Span.Text() == m.Name.Text {
+		f.offer(fact.NewFix("Change to "+quote(nearest), f.Span, nearest))
+	}
+	return "Correct the name, or define the " + noun + "."
+}

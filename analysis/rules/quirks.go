@@ -1,0 +1,188 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
+// checkQuirks reports where a compiler departs from nvcc. It also gives the pairings whose mismatches that explains.
+func checkQuirks(joined *fact.Joined) (findings []Finding, explained map[*fact.Pairing]bool) {
+	explained = map[*fact.Pairing]bool{}
+	links := map[*fact.Function][]*fact.Pairing{}
+	for _, boundary := range joined.Boundaries {
+		for _, p := range boundary.Pairings {
+			if p.Declaration != nil {
+				links[p.Declaration], links[p.Definition] = append(links[p.Declaration], p), append(links[p.Definition], p)
+			}
+		}
+	}
+	for _, f := range joined.Functions {
+		if !isEmitted(f) || f.Intended {
+			continue
+		}
+		var reported []abi.QuirkKind
+		for _, quirk := range f.Prototype().Quirks {
+			if slices.Contains(reported, quirk.Kind) {
+				continue // one cure serves all the parameters
+			}
+			victims := slices.DeleteFunc(slices.Clone(links[f]), func(p *fact.Pairing) bool { return !breaks(quirk, f, p) })
+			if len(victims) == 0 && !mattersAlone(quirk, f, len(links[f]) > 0) {
+				continue
+			}
+			var peer *fact.Function
+			for _, victim := range victims {
+				explained[victim], peer = true, peerOf(f, victim)
+			}
+			reported, findings = append(reported, quirk.Kind), append(findings, quirkFinding(quirk, f, peer))
+		}
+	}
+	return findings, explained
+}
+
+// isEmitted reports whether a device compiler gets to see f.
+func isEmitted(f *fact.Function) bool {
+	return f.Space != abi.HostSide && !f.Inactive && !f.Template && (f.Defined() || f.Used || f.Language == fact.Python)
+}
+
+func peerOf(f *fact.Function, pairing *fact.Pairing) *fact.Function {
+	if pairing.Definition == f {
+		return pairing.Declaration
+	}
+	return pairing.Definition
+}
+
+// breaks reports whether a quirk of f is why a pairing fails: the other side passes that value whole, as nvcc does.
+func breaks(quirk abi.Quirk, f *fact.Function, pairing *fact.Pairing) bool {
+	if quirk.Kind == abi.Crashes {
+		return true
+	}
+	slot := counterpart(quirk, f, peerOf(f, pairing))
+	if len(pairing.Mismatches) == 0 || slot == nil || !slot.Bytes {
+		return false
+	}
+	return quirk.Kind != abi.UnderAligned || slices.ContainsFunc(pairing.Mismatches, func(m abi.Mismatch) bool { return m.Kind == abi.Alignment })
+}
+
+// counterpart is the slot in which peer passes the value that a quirk of f is about, or nil.
+func counterpart(quirk abi.Quirk, f, peer *fact.Function) *abi.Slot {
+	theirs := peer.Prototype()
+	if quirk.Param == abi.ResultParam {
+		return theirs.Result
+	}
+	param := quirk.Param
+	if f.Flavour == abi.NumbaFlavour && peer.Flavour != abi.NumbaFlavour {
+		param++ // the other side spells out the result pointer
+	}
+	// By the source's order, or else by the header's, if the other side splits an earlier parameter by hand.
+	for _, at := range []int{
+		slices.IndexFunc(theirs.Params, func(slot abi.Slot) bool { return slot.Param == param }),
+		slices.IndexFunc(f.Prototype().Params, func(slot abi.Slot) bool { return slot.Param == quirk.Param }),
+	} {
+		if at >= 0 && at < len(theirs.Params) && theirs.Params[at].Bytes {
+			return &theirs.Params[at]
+		}
+	}
+	return nil
+}
+
+// mattersAlone reports whether a quirk is worth a finding although no other side is known to suffer from it.
+func mattersAlone(quirk abi.Quirk, f *fact.Function, paired bool) bool {
+	switch {
+	case f.Space == abi.Kernel:
+		return f.Language != fact.Python
+	case paired:
+		return false // the other side was written to match
+	case f.Language == fact.Python:
+		// A tuple is a common way to spell several scalars. A struct of the user's own is meant to be one.
+		return f.Flavour == abi.CFlavour && fact.OriginOf(f.Param(quirk.Param).Type).Span.Exists()
+	}
+	return true
+}
+
+func quirkFinding(quirk abi.Quirk, f, peer *fact.Function) Finding {
+	value, prototype, compiler := f.Param(quirk.Param), f.Prototype(), compilerName(f)
+	finding := Finding{Severity: abi.Warning, Span: value.Span.Or(f.Span), anchor: f.Span, language: f.Language}
+	typeName, other := quote(value.Type.Name), "C++"
+	if peer != nil {
+		finding.Severity, other = abi.Error, peer.Language.String()
+	}
+	effect, workaround := linkEffect(true), "pass a pointer on both sides"
+	switch quirk.Kind {
+	case abi.Flattened:
+		parts := 0
+		for _, slot := range prototype.Params {
+			if slot.Param == quirk.Param {
+				parts++
+			}
+		}
+		if f.Language == fact.Python {
+			compiler = "Numba"
+		}
+		finding.Rule = aggregateFlattened
+		finding.Message = fmt.Sprintf("%s splits %s into %s, but %s passes it as one", compiler, typeName, plural(parts, "parameter"), other)
+		if parts == 1 {
+			finding.Message = fmt.Sprintf("%s passes %s as its one field, but %s passes it as a struct", compiler, typeName, other)
+		}
+	case abi.ByPointer:
+		finding.Rule, finding.Message = aggregateByPointer, fmt.Sprintf("%s passes %s by address, but %s passes it by value", compiler, typeName, other)
+	case abi.HiddenResult:
+		finding.Rule, finding.Message = aggregateByPointer, fmt.Sprintf("%s returns %s through a hidden first pointer, but %s returns it by value", compiler, typeName, other)
+		workaround = "return it through a pointer on both sides"
+	case abi.UnderAligned:
+		finding.Rule, finding.Message = alignmentDropped, fmt.Sprintf("%s drops the %d-byte alignment of %s from %s", compiler, value.Type.Align, typeName, parameterName(f.Params, quirk.Param))
+		if effect = linkEffect(false) + " The two sides can then use different registers."; f.Space == abi.Kernel {
+			effect, workaround = "The parameter can land at an offset that its type forbids, which breaks aligned loads and any caller that packs one buffer.", "pass a pointer"
+		}
+	case abi.NotCopied:
+		finding.Rule, finding.Severity = parameterNotCopied, abi.Error
+		finding.Message = fmt.Sprintf("%s passes %s to the kernel as a bare pointer, where CUDA promises a copy", compiler, typeName)
+		effect, workaround = "The kernel takes the launch's bytes for an address.", "make the class trivially copyable"
+		if value.Type.CXX != nil && value.Type.CXX.NonTrivial != "" {
+			effect = sentence(value.Type.CXX.NonTrivial) + ". " + effect
+		}
+	case abi.Crashes:
+		finding.Rule, finding.Severity = compilerCrash, abi.Error
+		finding.Message = fmt.Sprintf("%s cannot compile %s: it fails on %s as %s", compiler, quote(f.Name), typeName, parameterName(f.Params, quirk.Param))
+		effect, workaround = "The build stops with an internal error or a signal.", "pass it through a pointer"
+	}
+	cure := sentence(workaround) + "."
+	if quirk.FixedIn != (abi.Version{}) {
+		cure = fmt.Sprintf("Use %s or later, or %s.", abi.Toolchain{Family: f.Target.Toolchain.Family, Version: quirk.FixedIn}, workaround)
+	}
+	finding.Note = prose(effect, cure)
+	finding.Sides = quirkSides(quirk, f, peer)
+	if peer != nil {
+		finding.relate(finding.Sides[1].Span, "The other side")
+	}
+	finding.relate(fact.OriginOf(value.Type).Span, typeName+" is defined here")
+	return finding
+}
+
+// quirkSides shows what f's compiler emits, beside what the other side does or nvcc would.
+func quirkSides(quirk abi.Quirk, f, peer *fact.Function) []Side {
+	ours := Side{Label: compilerName(f), Text: slotsOf(f.Prototype(), quirk.Param)}
+	if quirk.Kind == abi.Crashes {
+		ours.Text = "crashes"
+	}
+	if peer != nil {
+		theirs := Side{compilerName(peer), headerLine(peer.Prototype()), peer.Span}
+		if slot := counterpart(quirk, f, peer); slot != nil {
+			theirs.Text, theirs.Span = slotsOf(peer.Prototype(), slot.Param), peer.Param(slot.Param).Span.Or(peer.Span)
+		}
+		return []Side{ours, theirs}
+	}
+	reference, signature := f.Target, f.Signature()
+	reference.Toolchain = abi.Newest(abi.NVCC)
+	if f.Space == abi.Kernel && quirk.FixedIn != (abi.Version{}) && quirk.Kind == abi.UnderAligned {
+		reference.Toolchain = abi.Toolchain{Family: f.Target.Toolchain.Family, Version: quirk.FixedIn}
+	}
+	right := abi.Lower(signature, reference)
+	if quirk.Kind == abi.UnderAligned {
+		ours.Text = headerLine(f.Prototype())
+		return []Side{ours, {Label: reference.Toolchain.String(), Text: headerLine(right)}}
+	}
+	return []Side{ours, {Label: reference.Toolchain.String(), Text: slotsOf(right, quirk.Param)}}
+}

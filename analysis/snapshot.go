@@ -1,0 +1,113 @@
+package analysis
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/pair"
+	"github.com/abilsp/abilsp/analysis/project"
+	"github.com/abilsp/abilsp/analysis/rules"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A Snapshot is a project at one moment. It is safe for concurrent use, and always gives the same answers.
+type Snapshot struct {
+	*setup
+	view     *project.View
+	revision uint64
+	computed sync.Map // a key to the func that gives its *entry
+
+	checking chan struct{} // a lock that a cancelled caller can stop waiting for
+	result   *Result
+}
+
+// A Result is what a check of the whole project found.
+type Result struct {
+	*pair.Project
+	Findings []rules.Finding // in the order of their places
+	Refusals []fact.Refusal  // likewise
+	Failures []error         // panics, each of which also has a refusal
+}
+
+// Err is the mistake in the settings, or nil. One in abilsp.toml is a *config.Error.
+func (s *Snapshot) Err() error { return s.err }
+
+// File gives the file at an absolute path, or nil.
+func (s *Snapshot) File(path string) *source.File { return s.view.Open(path) }
+
+// Unreadable is why File gives nil for a path, or nil.
+func (s *Snapshot) Unreadable(path string) error {
+	_, err := s.view.Read(path)
+	return err
+}
+
+// Check reads the whole project and runs the rules. Progress, which may be nil, is called from any goroutine.
+// It fails only if ctx is cancelled or the settings are wrong.
+func (s *Snapshot) Check(ctx context.Context, progress func(done, total int)) (*Result, error) {
+	if s.err != nil {
+		return nil, s.err
+	}
+	select {
+	case s.checking <- struct{}{}:
+		defer func() { <-s.checking }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if s.result != nil {
+		return s.result, nil
+	}
+	survey := newSurvey(s, progress)
+	if err := survey.run(ctx); err != nil {
+		return nil, err
+	}
+	s.result = s.conclude(survey)
+	s.cache.sweep(s.revision)
+	return s.result, nil
+}
+
+func (s *Snapshot) conclude(survey *survey) *Result {
+	result := &Result{Refusals: survey.refusals}
+	units := make([]*pair.Unit, len(survey.readings))
+	for i, reading := range survey.readings {
+		units[i] = reading.Unit
+		result.Refusals = append(result.Refusals, reading.Refusals...)
+		if reading.failure != nil {
+			result.Failures = append(result.Failures, reading.failure)
+		}
+	}
+	slices.SortStableFunc(result.Refusals, func(a, b fact.Refusal) int { return a.Span.Compare(b.Span) })
+	result.Refusals = slices.Compact(result.Refusals)
+	result.Project = pair.Join(units, survey.resolve)
+	result.Findings = rules.Run(&result.Joined, s.Severity)
+	return result
+}
+
+// Describe gives the detailed facts of one file, with those of the source in its strings. It reads no more of the
+// project than that file needs, and gives nil for a file that cannot be read or is in no known language.
+func (s *Snapshot) Describe(path string) *fact.Facts {
+	file := s.File(path)
+	if file == nil || fact.LanguageOf(path) == fact.NoLanguage {
+		return nil
+	}
+	unit := fileUnit(file, s.optionsFor(path))
+	unit.Detail = true
+	own := s.read(unit)
+
+	all, seen := *own.Facts, map[unitKey]bool{}
+	for module := range own.Modules {
+		for _, embedded := range module.Units {
+			embedded.Detail = true
+			if !embedded.File.Composed() || seen[keyOf(embedded)] || embedded.File.Span(0, 0).File != file && embedded.File.Path != path {
+				continue
+			}
+			seen[keyOf(embedded)] = true
+			facts := s.read(embedded)
+			all.Functions = slices.Concat(all.Functions, facts.Functions)
+			all.Intrinsics = slices.Concat(all.Intrinsics, facts.Intrinsics)
+			all.Types = slices.Concat(all.Types, facts.Types)
+		}
+	}
+	return &all
+}

@@ -1,0 +1,241 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/pair"
+	"github.com/abilsp/abilsp/analysis/parallel"
+	"github.com/abilsp/abilsp/analysis/project"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A survey decides which units a check needs, and reads them. Callers come first, since they say which C++ matters
+// and how it is compiled.
+type survey struct {
+	*Snapshot
+	progress func(done, total int)
+	done     atomic.Int64
+	total    int
+
+	readings []reading
+	byKey    map[unitKey]*pair.Unit
+	byFile   map[string][]*pair.Unit // whole files, as the project builds them
+	refusals []fact.Refusal
+}
+
+func newSurvey(s *Snapshot, progress func(done, total int)) *survey {
+	return &survey{Snapshot: s, progress: progress, byKey: map[unitKey]*pair.Unit{}, byFile: map[string][]*pair.Unit{}}
+}
+
+func (s *survey) run(ctx context.Context) error {
+	s.refuse(s.view.Listing().Unreadable)
+	s.readCallers(ctx)
+	s.readNative(ctx)
+	s.readLoneHeaders(ctx)
+	return ctx.Err()
+}
+
+func (s *survey) refuse(unreadable []project.Unreadable) {
+	for _, u := range unreadable {
+		s.refusals = append(s.refusals, fact.Refusal{Span: source.NewFile(u.Path, "").Span(0, 0), Reason: project.Cause(u.Err)})
+	}
+}
+
+// files loads a language's files, and keeps those that pass a test.
+func (s *survey) files(language fact.Language, keep func(*source.File) bool) []*source.File {
+	files, unreadable := s.view.Files(language)
+	s.refuse(unreadable)
+	return parallel.Filter(files, keep)
+}
+
+// readAll reads the units that have not been read yet, and gives their readings.
+func (s *survey) readAll(ctx context.Context, units []fact.Unit) []reading {
+	var fresh []fact.Unit
+	for _, unit := range units {
+		if _, known := s.byKey[keyOf(unit)]; !known {
+			s.byKey[keyOf(unit)], fresh = nil, append(fresh, unit)
+		}
+	}
+	// The largest go first, so that no core is left alone with one at the end.
+	slices.SortStableFunc(fresh, func(a, b fact.Unit) int { return cmp.Compare(len(b.File.Text), len(a.File.Text)) })
+	s.total += len(fresh)
+	readings := parallel.Map(fresh, func(unit fact.Unit) reading {
+		if ctx.Err() != nil {
+			return reading{}
+		}
+		if done := s.done.Add(1); s.progress != nil {
+			defer s.progress(int(done), s.total)
+		}
+		return s.read(unit)
+	})
+	if ctx.Err() != nil {
+		return nil
+	}
+	for i, unit := range fresh {
+		s.byKey[keyOf(unit)] = readings[i].Unit
+	}
+	s.readings = append(s.readings, readings...)
+	return readings
+}
+
+// readFiles reads whole files, each under the options that build it, and further units with them.
+func (s *survey) readFiles(ctx context.Context, files []*source.File, builds builds, more []fact.Unit) []reading {
+	var units []fact.Unit
+	for _, file := range files {
+		for _, options := range builds.of(file.Path) {
+			units = append(units, fileUnit(file, options))
+		}
+	}
+	readings := s.readAll(ctx, slices.Concat(units, more))
+	for _, unit := range units {
+		if path, read := unit.File.Path, s.byKey[keyOf(unit)]; !slices.Contains(s.byFile[path], read) {
+			s.byFile[path] = append(s.byFile[path], read)
+		}
+	}
+	return readings
+}
+
+// readCallers reads the Python and Rust files that name CUDA, then those that mention what carries a kernel.
+func (s *survey) readCallers(ctx context.Context) {
+	for _, language := range []fact.Language{fact.Python, fact.Rust} {
+		followed := map[string]bool{}
+		for files := s.files(language, relevant); len(files) > 0; {
+			var carriers []string
+			for _, reading := range s.readFiles(ctx, files, nil, nil) {
+				for _, carrier := range reading.Carriers {
+					if !followed[carrier] {
+						followed[carrier], carriers = true, append(carriers, carrier)
+					}
+				}
+			}
+			files = s.open(s.mentioningAny(language, carriers))
+		}
+	}
+}
+
+func (s *survey) mentioningAny(language fact.Language, words []string) []string {
+	paths := slices.Concat(parallel.Map(words, func(word string) []string { return s.view.Mentioning(language, word) })...)
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func (s *survey) open(paths []string) []*source.File {
+	var files []*source.File
+	for _, path := range paths {
+		if file := s.File(path); file != nil && fact.LanguageOf(path) != fact.NoLanguage {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// readNative reads the C++, PTX and NVVM IR: all that holds device code, and what the callers refer to.
+func (s *survey) readNative(ctx context.Context) {
+	builds := s.compileCommands()
+	var embedded []fact.Unit
+	var referred []string
+	modules, hostSymbols := map[*fact.Module]bool{}, map[string]bool{}
+	for _, reading := range s.readings {
+		builds = builds.with(reading.Builds)
+		for module := range reading.Modules {
+			if !modules[module] {
+				modules[module] = true
+				embedded, referred = append(embedded, module.Units...), append(referred, module.Files...)
+			}
+		}
+		for symbol, space := range reading.Symbols {
+			if space == abi.HostSide {
+				hostSymbols[symbol] = true
+			}
+		}
+	}
+	// A file that is only ever compiled through a library is read only with that library's options.
+	compiledByCaller := map[string]bool{}
+	for _, unit := range embedded {
+		compiledByCaller[unit.File.Span(0, 0).Path()] = true
+	}
+	words := make([]source.Word, 0, len(hostSymbols))
+	for symbol := range maps.Keys(hostSymbols) {
+		words = append(words, source.NewWord(symbol))
+	}
+	files := s.files(fact.CXX, func(file *source.File) bool {
+		switch {
+		case isHeader(file.Path) || compiledByCaller[file.Path]:
+			return false
+		case fact.Suffix(file.Path) == ".cu":
+			return true // its kernels may all come from a header's macros
+		}
+		return holdsDeviceCode(file) || len(words) > 0 && (relevant(file) || slices.ContainsFunc(words, file.Mentions))
+	})
+	files = slices.Concat(files, s.files(fact.PTX, relevant), s.files(fact.NVVM, relevant), s.open(referred))
+	s.readFiles(ctx, files, builds, embedded)
+}
+
+// readLoneHeaders reads the headers with device code that no unit includes.
+func (s *survey) readLoneHeaders(ctx context.Context) {
+	included, visited := map[*source.File]bool{}, map[*entry]bool{}
+	var visit func(*entry)
+	visit = func(e *entry) {
+		if visited[e] {
+			return
+		}
+		visited[e] = true
+		for _, o := range e.opened {
+			included[o.file] = true
+		}
+		for _, inner := range e.shared {
+			visit(inner)
+		}
+	}
+	for _, reading := range s.readings {
+		visit(reading.entry)
+	}
+	files, _ := s.view.Files(fact.CXX)
+	s.readFiles(ctx, parallel.Filter(files, func(file *source.File) bool {
+		return isHeader(file.Path) && !included[file] && holdsDeviceCode(file)
+	}), nil, nil)
+}
+
+func isHeader(path string) bool {
+	suffix := fact.Suffix(path)
+	return fact.LanguageOf(path) == fact.CXX && (strings.Contains(suffix, "h") || suffix == ".inl")
+}
+
+type deviceCodeKey struct{}
+
+func holdsDeviceCode(file *source.File) bool {
+	return source.Derive(file, deviceCodeKey{}, func() bool {
+		return slices.ContainsFunc([]string{"global__", "device__", "((global))", "((device))"}, func(mark string) bool {
+			return strings.Contains(file.Text, mark)
+		})
+	})
+}
+
+// resolve gives the units of a module.
+func (s *survey) resolve(module *fact.Module) (units []*pair.Unit, unknown string) {
+	unknown = module.Unknown
+	for _, unit := range module.Units {
+		units = append(units, s.byKey[keyOf(unit)])
+	}
+	for _, path := range module.Files {
+		if len(s.byFile[path]) == 0 {
+			unknown = cmp.Or(unknown, "a source of the module could not be read")
+		}
+		units = append(units, s.byFile[path]...)
+	}
+	for _, folder := range module.Folders {
+		for _, path := range s.view.Listing().Under(folder) {
+			if fact.LanguageOf(path) == fact.Rust {
+				units = append(units, s.byFile[path]...)
+			}
+		}
+	}
+	return units, unknown
+}

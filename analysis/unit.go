@@ -1,0 +1,104 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/cuda"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/nvvm"
+	"github.com/abilsp/abilsp/analysis/pair"
+	"github.com/abilsp/abilsp/analysis/ptx"
+	"github.com/abilsp/abilsp/analysis/python"
+	"github.com/abilsp/abilsp/analysis/rust"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A frontEnd reads one language.
+type frontEnd struct {
+	relevant func(*source.File) bool
+	read     func(fact.Unit, fact.Files) *fact.Facts
+}
+
+var frontEnds = [...]frontEnd{
+	fact.CXX:    {cuda.Relevant, cuda.Read},
+	fact.Python: {python.Relevant, python.Read},
+	fact.Rust:   {rust.Relevant, rust.Read},
+	fact.PTX:    {ptx.Relevant, ptx.Read},
+	fact.NVVM:   {nvvm.Relevant, nvvm.Read},
+}
+
+type relevanceKey struct{}
+
+// relevant tells by a byte search whether a file is worth reading for its own sake.
+func relevant(file *source.File) bool {
+	return source.Derive(file, relevanceKey{}, func() bool { return frontEnds[fact.LanguageOf(file.Path)].relevant(file) })
+}
+
+// A unitKey identifies a unit from one snapshot to the next.
+type unitKey struct {
+	language    fact.Language
+	path        string
+	fingerprint uint64
+	options     string
+	detail      bool
+}
+
+func keyOf(unit fact.Unit) unitKey {
+	key := unitKey{language: unit.Language, path: unit.File.Path, detail: unit.Detail}
+	if unit.File.Composed() {
+		key.fingerprint = source.Derive(unit.File, unitKey{}, unit.File.Fingerprint)
+	}
+	key.options = unit.Options.Key()
+	return key
+}
+
+// A reading is what came of one unit.
+type reading struct {
+	*pair.Unit
+	entry   *entry
+	failure error
+}
+
+// fileUnit is a whole file under the given options.
+func fileUnit(file *source.File, options fact.Options) fact.Unit {
+	return fact.Unit{Language: fact.LanguageOf(file.Path), File: file, Options: options}
+}
+
+// read has a unit's front end read it, unless an earlier reading still holds.
+func (s *Snapshot) read(unit fact.Unit) reading {
+	e := s.compute(keyOf(unit), func(files fact.Files) any {
+		if !unit.File.Composed() {
+			unit.File = cmp.Or(files.Open(unit.File.Path), unit.File)
+		}
+		facts, failure := s.runFrontEnd(unit, files)
+		return reading{Unit: pair.NewUnit(facts), failure: failure}
+	})
+	result := e.value.(reading)
+	result.entry = e
+	return result
+}
+
+// runFrontEnd turns a panic into a failure, which costs only this unit.
+func (s *Snapshot) runFrontEnd(unit fact.Unit, files fact.Files) (facts *fact.Facts, failure error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			const reason = "abilsp failed on it, which is a bug in abilsp"
+			failure = fmt.Errorf("reading %s: %v\n%s", unit.File.Path, cause, debug.Stack())
+			facts = &fact.Facts{Partial: reason, Refusals: []fact.Refusal{{Span: unit.File.Span(0, 0), Reason: reason}}}
+		}
+	}()
+	unit.Settings = &s.Settings
+	unit.Includes = slices.Concat(unit.Includes, s.Settings.Includes)
+	unit.Defines = slices.Concat(unit.Defines, s.Settings.Defines)
+	if unit.Language != fact.Python && unit.Language != fact.Rust {
+		unit.Target = abi.Target{Toolchain: cxxToolchain(unit, files), Arch: s.Settings.Arch, Host: s.Settings.Host}
+		if !s.Settings.ArchNamed {
+			unit.Target.Arch = cmp.Or(unit.Options.Arch, s.Settings.Arch)
+		}
+	}
+	return frontEnds[unit.Language].read(unit, files), nil
+}

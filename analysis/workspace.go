@@ -1,0 +1,98 @@
+// Package analysis is the workspace: it finds a project's files, has the front ends read them, keeps their facts for
+// as long as what they read stays the same, joins them, and runs the rules. It hands out immutable snapshots, and knows
+// nothing of LSP or terminals.
+package analysis
+
+import (
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/abilsp/abilsp/analysis/config"
+	"github.com/abilsp/abilsp/analysis/project"
+	"github.com/abilsp/abilsp/analysis/rules"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// ProjectRoot is the folder of the project around an absolute path.
+func ProjectRoot(path string) string {
+	root, _ := project.Root(path)
+	return root
+}
+
+// A Workspace is a project that changes over time. Its methods are safe for concurrent use, and take absolute paths.
+type Workspace struct {
+	mutex     sync.Mutex
+	overrides config.Values
+	scope     project.Scope
+	view      *project.View
+	revision  uint64
+	current   *Snapshot // nil after a change
+
+	// These are replaced together when the settings change.
+	setup      *setup
+	configFile *source.File
+}
+
+// A setup is the settings, and the facts that were worked out under them.
+type setup struct {
+	*config.Config
+	err   error
+	cache *cache
+}
+
+// NewWorkspace opens the project in root, and reads nothing yet. Overrides win over abilsp.toml. Named paths are
+// checked even where git ignores them.
+func NewWorkspace(root string, overrides config.Values, named ...string) *Workspace {
+	scope := project.Scope{Root: filepath.Clean(root), Named: named}
+	return &Workspace{overrides: overrides, scope: scope, view: project.NewView(scope)}
+}
+
+// Edit gives a file the text that an editor holds, saved or not.
+func (w *Workspace) Edit(path, text string) {
+	w.change(func() {
+		file := source.NewFile(path, text)
+		if before := w.view.Open(path); before != nil && before.Text == file.Text {
+			file = before // merely opening a file invalidates nothing
+		}
+		w.view = w.view.WithBuffer(file)
+	})
+}
+
+// Close returns a file to what the disk holds.
+func (w *Workspace) Close(path string) { w.change(func() { w.view = w.view.WithoutBuffer(path) }) }
+
+// Changed tells of files or folders that were made, changed or deleted on disk.
+func (w *Workspace) Changed(paths ...string) { w.change(func() { w.view = w.view.WithChanges(paths) }) }
+
+// Configure replaces the overrides.
+func (w *Workspace) Configure(overrides config.Values) {
+	w.change(func() { w.overrides, w.setup = overrides, nil })
+}
+
+func (w *Workspace) change(apply func()) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	apply()
+	w.current = nil
+}
+
+// Snapshot is the project as it is now. It is cheap: all work is done when a result is asked for.
+func (w *Workspace) Snapshot() *Snapshot {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.current != nil {
+		return w.current
+	}
+	if file := w.view.Open(filepath.Join(w.scope.Root, config.FileName)); w.setup == nil || file != w.configFile {
+		w.setup, w.configFile = &setup{cache: newCache()}, file
+		w.setup.Config, w.setup.err = config.Load(w.scope.Root, file, w.overrides, rules.Codes())
+		if !slices.Equal(w.scope.Exclude, w.setup.Exclude) {
+			w.scope.Exclude = w.setup.Exclude
+			w.view = w.view.WithScope(w.scope)
+		}
+	}
+	w.revision++
+	w.current = &Snapshot{setup: w.setup, view: w.view, revision: w.revision, checking: make(chan struct{}, 1)}
+	return w.current
+}

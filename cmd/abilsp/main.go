@@ -1,0 +1,114 @@
+// Abilsp checks that Python and Rust call CUDA code with the bytes that it expects. It is a command-line checker and
+// a language server.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"runtime/pprof"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/report"
+)
+
+// version is set by the release script. Other builds take theirs from the module.
+var version string
+
+// The exit statuses.
+const (
+	statusClean    = 0
+	statusFindings = 1
+	statusFailed   = 2
+)
+
+// errFindings ends a check that did its job and found faults.
+var errFindings = errors.New("there are findings")
+
+type commandLine struct {
+	Stdio   bool             `help:"Run the language server on standard input and output."`
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Check   checkCommand   `cmd:"" help:"Report mismatches between callers and CUDA code."`
+	PTX     ptxCommand     `cmd:"" name:"ptx" help:"Print the PTX headers of a file's functions."`
+	List    listCommand    `cmd:"" help:"List every boundary, and whether it was checked."`
+	Explain explainCommand `cmd:"" help:"Say what a rule means, with a faulty and a mended example."`
+	Serve   serveCommand   `cmd:"" default:"1" hidden:""`
+}
+
+// A console is a command's surroundings.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+	folder   string // the working directory
+}
+
+func main() {
+	folder, err := os.Getwd()
+	terminal := &console{in: os.Stdin, out: os.Stdout, err: os.Stderr, folder: folder}
+	if err != nil {
+		os.Exit(terminal.fail(err))
+	}
+	stopProfile, err := startProfile(os.Getenv("ABILSP_PROFILE"))
+	if err != nil {
+		os.Exit(terminal.fail(err))
+	}
+	status := run(os.Args[1:], terminal)
+	stopProfile()
+	os.Exit(status)
+}
+
+func run(arguments []string, terminal *console) int {
+	var commands commandLine
+	answered := false // by --help or --version
+	parser := kong.Must(&commands,
+		kong.Name("abilsp"),
+		kong.Description("Checks that Python and Rust call CUDA code with the bytes that it expects."),
+		kong.Vars{"version": "abilsp " + currentVersion(), "toolchains": strings.Join(abi.FamilyNames(), ", ")},
+		kong.Writers(terminal.out, terminal.err),
+		kong.Exit(func(int) { answered = true }),
+	)
+	context, err := parser.Parse(arguments)
+	if answered {
+		return statusClean
+	}
+	if err == nil {
+		err = context.Run(terminal, &commands)
+	}
+	switch {
+	case err == nil:
+		return statusClean
+	case errors.Is(err, errFindings):
+		return statusFindings
+	}
+	return terminal.fail(err)
+}
+
+func (c *console) fail(err error) int {
+	fmt.Fprintln(c.err, "abilsp: "+report.Printable(err.Error()))
+	return statusFailed
+}
+
+func currentVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return strings.TrimPrefix(info.Main.Version, "v")
+	}
+	return version
+}
+
+// startProfile writes a CPU profile to path, unless that is empty.
+func startProfile(path string) (stop func(), err error) {
+	if path == "" {
+		return func() {}, nil
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	return func() { pprof.StopCPUProfile(); file.Close() }, pprof.StartCPUProfile(file)
+}

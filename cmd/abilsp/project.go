@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/abilsp/abilsp/analysis"
+	"github.com/abilsp/abilsp/analysis/config"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/project"
+)
+
+// settingFlags is the flags of every command that reads a project.
+type settingFlags struct {
+	Toolchain []string `placeholder:"NAME@VERSION" sep:"none" help:"Use this compiler release, whatever the project pins; repeatable. Names: ${toolchains}."`
+	Arch      string   `placeholder:"sm_NN" help:"The GPU architecture (default: sm_75)."`
+	Host      string   `placeholder:"linux|windows" help:"The host system (default: this one)."`
+	Include   []string `short:"I" placeholder:"DIR" sep:"none" help:"Search this folder for headers; repeatable."`
+	Define    []string `short:"D" placeholder:"NAME[=VALUE]" sep:"none" help:"Define a C++ macro; repeatable."`
+}
+
+// open takes a snapshot of the project in root. Named is the paths that the user gave.
+func (f settingFlags) open(terminal *console, root string, named ...string) (*analysis.Snapshot, error) {
+	values := config.Values{Toolchains: f.Toolchain, Arch: f.Arch, Host: f.Host, Defines: f.Define}
+	for _, folder := range f.Include {
+		values.Includes = append(values.Includes, terminal.absolute(folder))
+	}
+	snapshot := analysis.NewWorkspace(root, values, named...).Snapshot()
+	if mistake, ok := errors.AsType[*config.Error](snapshot.Err()); ok {
+		return nil, &config.Error{Path: terminal.relative(mistake.Path), Line: mistake.Line, Message: mistake.Message}
+	}
+	return snapshot, snapshot.Err()
+}
+
+// describe gives the detailed facts of the file that the user named, and reports on stderr what was skipped in it.
+func (f settingFlags) describe(terminal *console, name string) (*fact.Facts, error) {
+	path, isFolder, err := terminal.locate(name)
+	if err != nil {
+		return nil, err
+	}
+	if isFolder {
+		return nil, fmt.Errorf("%s is a folder: name a file", name)
+	}
+	if fact.LanguageOf(path) == fact.NoLanguage {
+		return nil, fmt.Errorf("%s is not CUDA, C++, C, Python, Rust, PTX or NVVM IR, by its suffix", name)
+	}
+	snapshot, err := f.open(terminal, terminal.rootOf(path), path)
+	if err != nil {
+		return nil, err
+	}
+	if err := snapshot.Unreadable(path); err != nil {
+		return nil, fmt.Errorf("%s: %s", name, project.Cause(err))
+	}
+	facts := snapshot.Describe(path)
+	terminal.warnOfRefusals(facts.Refusals)
+	return facts, nil
+}
+
+// locate makes a path that the user named absolute, and checks that it is there.
+func (c *console) locate(name string) (path string, isFolder bool, err error) {
+	path = c.absolute(name)
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", false, fmt.Errorf("%s: %s", name, project.Cause(err))
+	}
+	return path, info.IsDir(), nil
+}
+
+// rootOf is the project around a path. With no sign of one, the working directory serves if it holds the path.
+func (c *console) rootOf(path string) string {
+	root, marked := project.Root(path)
+	home, _ := os.UserHomeDir()
+	if !marked && project.Within(path, c.folder) && !project.Within(home, c.folder) {
+		return c.folder
+	}
+	return root
+}
+
+func (c *console) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(c.folder, path)
+}
+
+func (c *console) relative(path string) string {
+	if relative, err := filepath.Rel(c.folder, path); err == nil {
+		return relative
+	}
+	return path
+}

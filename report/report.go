@@ -1,0 +1,53 @@
+// Package report writes results for people and for programs: findings as text, JSON, SARIF or GitHub annotations,
+// and boundaries, headers and layouts as text. Whatever comes from a user's files stays text in each of them.
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rules"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A Report is the part of a check that the user asked for.
+type Report struct {
+	Findings   []rules.Finding
+	Boundaries []*fact.Boundary
+	Refusals   []fact.Refusal
+
+	Folder  string // paths are shown relative to it
+	Version string // of abilsp
+	Colour  bool
+}
+
+// path is the slash-separated path of a span's file, relative to Folder where it can be.
+func (r *Report) path(span source.Span) string {
+	path := span.Path()
+	if relative, err := filepath.Rel(r.Folder, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// place is "path:line:column".
+func (r *Report) place(span source.Span) string {
+	line, column := span.File.Position(span.Start)
+	return fmt.Sprintf("%s:%d:%d", r.path(span), line, column)
+}
+
+// Printable replaces what a terminal would act on, or could not show, one character for one.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t':
+			return ' '
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

@@ -1,0 +1,166 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"golang.org/x/text/width"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/rules"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// Select Graphic Rendition codes.
+const (
+	bold   = "1"
+	red    = "1;31"
+	yellow = "1;33"
+	blue   = "1;34"
+)
+
+func (r *Report) paint(code, text string) string {
+	if !r.Colour {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+// Text writes each finding with its source line, then a summary.
+func (r *Report) Text(out io.Writer) error {
+	var text strings.Builder
+	for _, finding := range r.Findings {
+		r.writeFinding(&text, finding)
+	}
+	text.WriteString(r.summary() + "\n")
+	_, err := io.WriteString(out, text.String())
+	return err
+}
+
+func (r *Report) writeFinding(text *strings.Builder, f rules.Finding) {
+	colour := yellow
+	if f.Severity == abi.Error {
+		colour = red
+	}
+	number := strconv.Itoa(f.Span.File.LineAt(f.Span.Start))
+	margin := strings.Repeat(" ", len(number))
+	before, marked, after := excerpt(f.Span)
+	fmt.Fprintf(text, "%s%s\n", r.paint(colour, f.Severity.String()+"["+f.Rule.Code+"]"), r.paint(bold, ": "+Printable(f.Message)))
+	fmt.Fprintf(text, "%s%s %s\n", margin, r.paint(blue, "-->"), Printable(r.place(f.Span)))
+	fmt.Fprintf(text, "%s %s\n", r.paint(blue, number+" |"), before+marked+after)
+	fmt.Fprintf(text, "%s %s%s\n", r.paint(blue, margin+" |"), strings.Repeat(" ", columns(before)), r.paint(colour, strings.Repeat("^", max(1, columns(marked)))))
+	for line := range strings.Lines(detail(f, r.place)) {
+		text.WriteString(margin + " " + line)
+	}
+	text.WriteString("\n\n")
+}
+
+// excerpt splits the first line of a span around it, and cuts a line too long to read.
+func excerpt(span source.Span) (before, marked, after string) {
+	const reach = 160
+	line := span.File.Line(span.File.LineAt(span.Start))
+	end := min(span.End, line.End)
+	runes := func(from, to int) []rune {
+		return []rune(Printable(strings.ReplaceAll(span.File.Text[from:to], "\t", "    ")))
+	}
+	head, middle, tail := runes(line.Start, span.Start), runes(span.Start, end), runes(end, line.End)
+	if len(head) > reach {
+		head = append([]rune("…"), head[len(head)-reach:]...)
+	}
+	if len(middle) > reach {
+		middle, tail = middle[:reach], []rune("…")
+	}
+	if len(tail) > reach {
+		tail = append(tail[:reach], '…')
+	}
+	return string(head), string(middle), string(tail)
+}
+
+// columns is the width of text on a terminal.
+func columns(text string) (count int) {
+	for _, r := range text {
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			count++
+		}
+		count++
+	}
+	return count
+}
+
+// Detail is a finding's two sides, its effect and its cure, as plain lines.
+func Detail(f rules.Finding) string { return detail(f, nil) }
+
+// detail also shows where the other sides are, if it is given a way to.
+func detail(f rules.Finding, place func(source.Span) string) string {
+	var sides, related [][]string
+	shown := map[source.Span]bool{}
+	for _, side := range f.Sides {
+		row := []string{side.Label, side.Text, ""}
+		if place != nil && side.Span.Exists() {
+			row[2], shown[side.Span] = place(side.Span), true
+		}
+		sides = append(sides, row)
+	}
+	for _, other := range f.Related {
+		if place != nil && !shown[other.Span] && len(shown) == 0 {
+			related = append(related, []string{other.Message, place(other.Span)})
+		}
+	}
+	return strings.TrimRight(aligned(sides)+aligned(f.Table)+aligned(related)+Printable(f.Note), "\n")
+}
+
+// aligned sets rows in columns.
+func aligned(rows [][]string) string {
+	var table strings.Builder
+	writer := tabwriter.NewWriter(&table, 0, 0, 3, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = Printable(cell)
+		}
+		fmt.Fprintln(writer, strings.Join(cells, "\t"))
+	}
+	writer.Flush()
+	var trimmed strings.Builder
+	for line := range strings.Lines(table.String()) {
+		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	return trimmed.String()
+}
+
+func (r *Report) summary() string {
+	counts := map[abi.Severity]int{}
+	for _, finding := range r.Findings {
+		counts[finding.Severity]++
+	}
+	var parts []string
+	for _, severity := range []abi.Severity{abi.Error, abi.Warning} {
+		if count := counts[severity]; count == 1 {
+			parts = append(parts, "1 "+severity.String())
+		} else if count > 1 {
+			parts = append(parts, fmt.Sprintf("%d %ss", count, severity))
+		}
+	}
+	if parts == nil {
+		parts = []string{"No findings"}
+	}
+	summary := strings.Join(parts, ", ") + "; " + r.coverage()
+	if fact.CountChecked(r.Boundaries) < len(r.Boundaries) {
+		summary += " (`abilsp list` shows the rest)"
+	}
+	return summary
+}
+
+func (r *Report) coverage() string {
+	switch len(r.Boundaries) {
+	case 0:
+		return "no boundaries found"
+	case 1:
+		return fmt.Sprintf("%d of 1 boundary checked", fact.CountChecked(r.Boundaries))
+	}
+	return fmt.Sprintf("%d of %d boundaries checked", fact.CountChecked(r.Boundaries), len(r.Boundaries))
+}
