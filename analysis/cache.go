@@ -146,7 +146,9 @@ func (r *recorder) Open(path string) *source.File {
 
 func (r *recorder) Find(suffix string) []string { return r.ask(question{kind: askFind, text: suffix}) }
 
-func (r *recorder) Under(folder string) []string { return r.ask(question{kind: askUnder, text: folder}) }
+func (r *recorder) Under(folder string) []string {
+	return r.ask(question{kind: askUnder, text: folder})
+}
 
 func (r *recorder) Mentioning(language fact.Language, word string) []string {
 	return r.ask(question{askMentioning, language, word})

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/abilsp/abilsp/abi"
-	"github.com/abilsp/abilsp/analysis/rules"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rules"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
