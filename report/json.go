@@ -50,8 +50,12 @@ func (r *Report) JSON(out io.Writer) error {
 		}
 		report.Diagnostics = append(report.Diagnostics, diagnostic)
 	}
+	return writeJSON(out, report)
+}
+
+func writeJSON(out io.Writer, value any) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(report)
+	return encoder.Encode(value)
 }

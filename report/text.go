@@ -110,11 +110,11 @@ func detail(f rules.Finding, place func(source.Span) string) string {
 			related = append(related, []string{other.Message, place(other.Span)})
 		}
 	}
-	return strings.TrimRight(aligned(sides)+aligned(f.Table)+aligned(related)+Printable(f.Note), "\n")
+	return strings.TrimRight(Aligned(sides)+Aligned(f.Table)+Aligned(related)+Printable(f.Note), "\n")
 }
 
-// aligned sets rows in columns.
-func aligned(rows [][]string) string {
+// Aligned sets rows in columns.
+func Aligned(rows [][]string) string {
 	var table strings.Builder
 	writer := tabwriter.NewWriter(&table, 0, 0, 3, ' ', 0)
 	for _, row := range rows {

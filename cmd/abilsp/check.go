@@ -18,8 +18,10 @@ import (
 )
 
 var formats = map[string]func(*report.Report, io.Writer) error{
-	"text": (*report.Report).Text,
-	"json": (*report.Report).JSON,
+	"text":   (*report.Report).Text,
+	"json":   (*report.Report).JSON,
+	"sarif":  (*report.Report).SARIF,
+	"github": (*report.Report).GitHub,
 }
 
 // selection is the arguments of a command that checks projects.
@@ -30,7 +32,7 @@ type selection struct {
 
 type checkCommand struct {
 	selection
-	Format string `enum:"text,json" default:"text" help:"One of ${enum}."`
+	Format string `enum:"text,json,sarif,github" default:"text" help:"One of ${enum}."`
 }
 
 func (c *checkCommand) Run(terminal *console) error {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/report"
+	"github.com/abilsp/abilsp/server"
 )
 
 // version is set by the release script. Other builds take theirs from the module.
@@ -37,6 +38,7 @@ type commandLine struct {
 	Check   checkCommand   `cmd:"" help:"Report mismatches between callers and CUDA code."`
 	PTX     ptxCommand     `cmd:"" name:"ptx" help:"Print the PTX headers of a file's functions."`
 	List    listCommand    `cmd:"" help:"List every boundary, and whether it was checked."`
+	Layout  layoutCommand  `cmd:"" help:"Print a type's offsets, sizes and padding, or its twin in another language."`
 	Explain explainCommand `cmd:"" help:"Say what a rule means, with a faulty and a mended example."`
 	Serve   serveCommand   `cmd:"" default:"1" hidden:""`
 }
@@ -83,7 +85,7 @@ func run(arguments []string, terminal *console) int {
 	switch {
 	case err == nil:
 		return statusClean
-	case errors.Is(err, errFindings):
+	case errors.Is(err, errFindings), errors.Is(err, server.ErrNoShutdown):
 		return statusFindings
 	}
 	return terminal.fail(err)

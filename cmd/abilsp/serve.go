@@ -1,13 +1,23 @@
 package main
 
-import "errors"
+import (
+	"context"
+	"errors"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/abilsp/abilsp/server"
+)
 
 // serveCommand runs when no command is named.
 type serveCommand struct{}
 
-func (serveCommand) Run(_ *console, commands *commandLine) error {
+func (serveCommand) Run(terminal *console, commands *commandLine) error {
 	if !commands.Stdio {
 		return errors.New("name a command, such as `abilsp check`, or see `abilsp --help`")
 	}
-	return nil
+	encoder := zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig())
+	logger := zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(terminal.err)), zap.InfoLevel))
+	return server.Serve(context.Background(), terminal.in, terminal.out, logger, currentVersion())
 }

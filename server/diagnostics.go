@@ -1,0 +1,123 @@
+package server
+
+import (
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+	"go.uber.org/zap"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/config"
+	"github.com/abilsp/abilsp/analysis/rules"
+	"github.com/abilsp/abilsp/report"
+)
+
+// A publication is the diagnostics of one file.
+type publication struct {
+	document    *document // nil unless the file is open
+	diagnostics []protocol.Diagnostic
+}
+
+// publish sends the diagnostics of each file whose text or findings changed. It waits for the last folder's check,
+// since one file's findings may come from several, and so it never sends any that are out of date.
+func (s *server) publish() {
+	if s.phase != running || slices.ContainsFunc(s.folders, func(f *folder) bool { return f.checked != f.current }) {
+		return
+	}
+	next := map[string]publication{}
+	for path, doc := range s.documents {
+		next[path] = publication{document: doc}
+	}
+	for _, f := range s.folders {
+		s.gather(f, next)
+	}
+	for _, path := range slices.Sorted(maps.Keys(next)) {
+		if last := s.published[path]; last.document != next[path].document || !reflect.DeepEqual(last.diagnostics, next[path].diagnostics) {
+			s.send(path, next[path])
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(s.published)) {
+		if _, kept := next[path]; !kept && len(s.published[path].diagnostics) > 0 {
+			s.send(path, publication{})
+		}
+	}
+	s.published = next
+	s.announceCheck()
+}
+
+func (s *server) send(path string, p publication) {
+	params := &protocol.PublishDiagnosticsParams{URI: uri.File(path), Diagnostics: append([]protocol.Diagnostic{}, p.diagnostics...)}
+	if p.document != nil {
+		params.URI, params.Version = p.document.uri, protocol.NewOptional(p.document.version)
+	}
+	s.notify(protocol.MethodTextDocumentPublishDiagnostics, params)
+}
+
+func (s *server) gather(f *folder, into map[string]publication) {
+	add := func(path string, diagnostic protocol.Diagnostic) {
+		p := into[path]
+		p.diagnostics = append(p.diagnostics, diagnostic)
+		into[path] = p
+	}
+	if bad, ok := errors.AsType[*config.Error](f.checked.snapshot.Err()); ok {
+		line := uint32(max(bad.Line-1, 0))
+		whole := protocol.Range{Start: protocol.Position{Line: line}, End: protocol.Position{Line: line + 1}}
+		add(bad.Path, newDiagnostic(whole, protocol.DiagnosticSeverityError, "config", bad.Message+"\nNothing is checked until this is mended."))
+	}
+	for _, finding := range f.result.Findings {
+		if path := finding.Span.Path(); s.speaksFor(f, path) {
+			add(path, s.editor.diagnostic(finding))
+		}
+	}
+	for _, refusal := range f.result.Refusals {
+		if path := refusal.Span.Path(); s.documents[path] != nil && s.speaksFor(f, path) {
+			add(path, newDiagnostic(s.editor.rangeOf(refusal.Span), protocol.DiagnosticSeverityInformation, "not-checked", "Not checked: "+refusal.Reason))
+		}
+	}
+}
+
+// speaksFor reports whether f's findings in a file are the ones to show. Where folders nest, the inner one's are. A
+// stray file that is opened beside the editor's folders does not bring in the findings of its whole project.
+func (s *server) speaksFor(f *folder, path string) bool {
+	if owner := s.folderOf(path); owner != nil && owner != f {
+		return false
+	}
+	return !f.adopted || s.documents[path] != nil || !slices.ContainsFunc(s.folders, func(f *folder) bool { return !f.adopted })
+}
+
+func (e encoding) diagnostic(finding rules.Finding) protocol.Diagnostic {
+	severity := protocol.DiagnosticSeverityWarning
+	if finding.Severity == abi.Error {
+		severity = protocol.DiagnosticSeverityError
+	}
+	message := strings.TrimSpace(finding.Message + "\n" + report.Detail(finding))
+	diagnostic := newDiagnostic(e.rangeOf(finding.Span), severity, finding.Rule.Code, message)
+	for _, related := range finding.Related {
+		diagnostic.RelatedInformation = append(diagnostic.RelatedInformation,
+			protocol.DiagnosticRelatedInformation{Location: e.location(related.Span), Message: related.Message})
+	}
+	return diagnostic
+}
+
+func newDiagnostic(place protocol.Range, severity protocol.DiagnosticSeverity, code, message string) protocol.Diagnostic {
+	return protocol.Diagnostic{
+		Range: place, Severity: severity, Code: protocol.String(code), Source: protocol.NewOptional("abilsp"), Message: protocol.String(message),
+	}
+}
+
+// reportFailure tells the user, once, of a mistake in the editor's settings, which has no place in a file.
+func (s *server) reportFailure(last, next *revision) {
+	err := next.snapshot.Err()
+	if err == nil || last != nil && errors.Is(last.snapshot.Err(), err) {
+		return
+	}
+	s.log.Warn("cannot check", zap.String("folder", next.root), zap.Error(err))
+	if !errors.As(err, new(*config.Error)) {
+		s.showError(err.Error() + ". Nothing is checked until the setting is mended.")
+	}
+}

@@ -1,0 +1,135 @@
+package server
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/abilsp/abilsp/analysis"
+	"github.com/abilsp/abilsp/analysis/pair"
+	"github.com/abilsp/abilsp/analysis/project"
+)
+
+// A folder is one project.
+type folder struct {
+	root      string
+	adopted   bool // found around an open file, and not named by the editor
+	workspace *analysis.Workspace
+
+	current   *revision
+	stopCheck context.CancelFunc // of the background check of current
+	checked   *revision          // the last one whose background check ended; nil before the first
+	result    *analysis.Result   // of checked
+}
+
+// A revision is a folder at one moment.
+type revision struct {
+	root      string
+	snapshot  *analysis.Snapshot
+	documents map[string]*document
+	percent   atomic.Uint32 // of its check, whoever runs that
+}
+
+func (s *server) addFolder(root string, adopted bool) {
+	if root == "" {
+		return
+	}
+	s.removeFolders(func(f *folder) bool { return f.root == root })
+	f := &folder{root: root, adopted: adopted, workspace: analysis.NewWorkspace(root, s.settings.overrides()), stopCheck: func() {}}
+	for path, doc := range s.documents {
+		f.workspace.Edit(path, doc.file.Text)
+	}
+	f.current = s.newRevision(f)
+	s.folders = append(s.folders, f)
+}
+
+func (s *server) removeFolders(doomed func(*folder) bool) {
+	var roots []string
+	s.folders = slices.DeleteFunc(s.folders, func(f *folder) bool {
+		if !doomed(f) {
+			return false
+		}
+		f.stopCheck()
+		roots = append(roots, f.root)
+		return true
+	})
+	if len(roots) > 0 {
+		s.publish()
+	}
+}
+
+// folderOf is the innermost of the editor's folders around path, or else the innermost adopted one, or nil.
+func (s *server) folderOf(path string) (best *folder) {
+	for _, f := range s.folders {
+		switch {
+		case !project.Within(path, f.root):
+		case best == nil, best.adopted && !f.adopted, best.adopted == f.adopted && len(f.root) > len(best.root):
+			best = f
+		}
+	}
+	return best
+}
+
+func (s *server) newRevision(f *folder) *revision {
+	return &revision{root: f.root, snapshot: f.workspace.Snapshot(), documents: s.documents}
+}
+
+// revise follows every change: it abandons the checks that are under way, and starts new ones. The workspace keeps
+// what an abandoned check had finished.
+func (s *server) revise() {
+	for _, f := range s.folders {
+		f.stopCheck()
+		var ctx context.Context
+		ctx, f.stopCheck = context.WithCancel(s.ctx)
+		f.current = s.newRevision(f)
+		go s.checkInBackground(ctx, f, f.current)
+	}
+}
+
+func (s *server) checkInBackground(ctx context.Context, f *folder, r *revision) {
+	defer s.survive(new(error))
+	s.giveWay(ctx)
+	endProgress := s.showProgress(r)
+	defer endProgress()
+	result, err := r.check(ctx)
+	if err != nil {
+		return
+	}
+	for _, failure := range result.Failures {
+		s.log.Error("skipped a unit", zap.Error(failure))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if ctx.Err() == nil {
+		s.reportFailure(f.checked, r)
+		f.checked, f.result = r, result
+		s.publish()
+	}
+}
+
+// giveWay holds a check back for the request that often follows a change, and while that request is answered.
+func (s *server) giveWay(ctx context.Context) {
+	const pause, maxPauses = time.Millisecond, 50
+	for range maxPauses {
+		if time.Sleep(pause); s.describing.Load() == 0 || ctx.Err() != nil {
+			return
+		}
+	}
+}
+
+// noResult stands for a check that was not made.
+var noResult = &analysis.Result{Project: &pair.Project{}}
+
+// check fails only if ctx is cancelled. Wrong settings, which are reported elsewhere, give an empty result.
+func (r *revision) check(ctx context.Context) (*analysis.Result, error) {
+	if r.snapshot.Err() != nil {
+		return noResult, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return r.snapshot.Check(ctx, func(done, total int) { r.percent.Store(uint32(100 * done / max(total, done, 1))) })
+}

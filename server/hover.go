@@ -1,0 +1,170 @@
+package server
+
+import (
+	"slices"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// maxShown is how many of the kernels of one macro, or the callers of one kernel, a hover spells out.
+const maxShown = 4
+
+// hover says what is under the cursor, from the inside out: a type, then the argument or the parameter that holds it.
+func (c *cursor) hover() (any, error) {
+	facts, p := c.describe(), c.newPage()
+	place := c.hoverType(p, facts)
+	if !place.Exists() {
+		place = c.hoverIntrinsic(p, facts)
+	}
+	// What the file can say on its own is not held up for the rest of the folder, unless a call is around it.
+	result := noResult
+	if !place.Exists() || slices.ContainsFunc(facts.Calls, func(call *fact.Call) bool { return c.on(call.ArgsSpan) }) {
+		var err error
+		if result, err = c.check(); err != nil {
+			return nil, err
+		}
+	}
+	for _, describe := range []func() source.Span{
+		func() source.Span { return c.hoverFunction(p, facts, result) },
+		func() source.Span { return c.hoverCall(p, result) },
+		func() source.Span { return c.hoverName(p, result) },
+	} {
+		if outer := describe(); outer.Exists() {
+			place = place.Or(outer)
+			break
+		}
+	}
+	if !place.Exists() {
+		return nil, nil
+	}
+	return &protocol.Hover{Contents: p.content(), Range: new(c.rangeOf(place))}, nil
+}
+
+// typesAt finds the types named under the cursor that are worth a word. In a file that has nothing to do with CUDA,
+// only a known and fixed layout is.
+func (c *cursor) typesAt(facts *fact.Facts) ([]*fact.TypeName, source.Span) {
+	names, place := innermost(c, facts.Types, func(name *fact.TypeName) source.Span { return name.Span })
+	if suffix := fact.Suffix(c.file.Path); suffix != ".cu" && suffix != ".cuh" && len(facts.Calls) == 0 && !slices.ContainsFunc(facts.Functions, onDevice) {
+		names = slices.DeleteFunc(names, func(name *fact.TypeName) bool {
+			return len(name.Type.Fields) == 0 || name.Type.Rust != nil && name.Type.Rust.Unspecified
+		})
+	}
+	if len(names) == 0 {
+		return nil, source.Span{}
+	}
+	return distinct(names, func(name *fact.TypeName) string { return name.Type.Name }), place
+}
+
+func onDevice(function *fact.Function) bool { return function.Space != abi.HostSide }
+
+func (c *cursor) hoverType(p *page, facts *fact.Facts) source.Span {
+	names, place := c.typesAt(facts)
+	showSome(p, names, func(name *fact.TypeName) { p.layout(name) })
+	return place
+}
+
+func (c *cursor) hoverIntrinsic(p *page, facts *fact.Facts) source.Span {
+	calls, place := innermost(c, facts.Intrinsics, func(call *fact.IntrinsicCall) source.Span { return call.Span })
+	if place.Exists() {
+		p.intrinsic(calls[0])
+	}
+	return place
+}
+
+// hoverFunction describes the function whose name, parameter or result is under the cursor.
+func (c *cursor) hoverFunction(p *page, facts *fact.Facts, result *analysis.Result) source.Span {
+	functions, place := innermost(c, facts.Functions, func(function *fact.Function) source.Span {
+		if index, ok := c.parameterOf(function); ok {
+			return function.Param(index).Span
+		}
+		return function.Span
+	})
+	if !place.Exists() {
+		return place
+	}
+	sides := map[identity][]*fact.Pairing{}
+	for _, pairing := range pairingsOf(result) {
+		for _, function := range []*fact.Function{pairing.Definition, pairing.Declaration} {
+			if function != nil && function.Span.File == c.file {
+				sides[identify(function)] = append(sides[identify(function)], pairing)
+			}
+		}
+	}
+	// A host function has no header, so only another side gives us something to add.
+	functions = slices.DeleteFunc(functions, func(f *fact.Function) bool { return !onDevice(f) && sides[identify(f)] == nil })
+	if len(functions) == 0 {
+		return source.Span{}
+	}
+	// A template says less than its instances.
+	if instances := slices.DeleteFunc(slices.Clone(functions), func(f *fact.Function) bool { return f.Template }); len(instances) > 0 {
+		functions = instances
+	}
+	showSome(p, distinct(functions, func(f *fact.Function) [2]string { return [2]string{f.Name, f.Symbol} }), func(function *fact.Function) {
+		p.function(function)
+		if index, ok := c.parameterOf(function); ok {
+			p.parameter(function, index)
+		}
+		p.otherSides(function, sides[identify(function)])
+	})
+	return place
+}
+
+// parameterOf finds the parameter, or the result, under the cursor. What a macro writes has no place of its own.
+func (c *cursor) parameterOf(function *fact.Function) (index int, ok bool) {
+	if c.on(function.Span) {
+		return 0, false
+	}
+	index = slices.IndexFunc(function.Params, func(param fact.Value) bool { return c.on(param.Span) })
+	if index < 0 {
+		return abi.ResultParam, c.on(function.Result.Span)
+	}
+	return index, true
+}
+
+// hoverCall describes the launch whose callee or argument is under the cursor.
+func (c *cursor) hoverCall(p *page, result *analysis.Result) source.Span {
+	argumentOf := func(pairing *fact.Pairing) int {
+		return slices.IndexFunc(pairing.Call.Args, func(arg fact.Value) bool { return c.on(arg.Span) })
+	}
+	boundaries, place := innermost(c, result.Boundaries, func(b *fact.Boundary) source.Span {
+		for _, pairing := range b.Pairings {
+			if i := argumentOf(pairing); i >= 0 {
+				return pairing.Call.Args[i].Span
+			}
+		}
+		return b.Span
+	})
+	var pairings []*fact.Pairing
+	for _, b := range boundaries {
+		if pairings = append(pairings, b.Pairings...); b.Unchecked != "" {
+			p.divide()
+			p.say("Not checked: %s.", b.Unchecked)
+		}
+	}
+	showSome(p, distinct(pairings, func(p *fact.Pairing) identity { return identify(p.Definition) }), func(pairing *fact.Pairing) {
+		p.exchange(pairing, argumentOf(pairing))
+		p.definition(pairing.Definition)
+	})
+	return place
+}
+
+// hoverName describes the kernel that a string names.
+func (c *cursor) hoverName(p *page, result *analysis.Result) source.Span {
+	definitions, place := c.definitions(result)
+	showSome(p, definitions, p.definition)
+	return place
+}
+
+// showSome gives each of the first few items a section, and counts the rest.
+func showSome[T any](p *page, items []T, show func(T)) {
+	for _, item := range items[:min(len(items), maxShown)] {
+		p.divide()
+		show(item)
+	}
+	p.sayMore(len(items))
+}

@@ -1,0 +1,236 @@
+// Package server speaks the Language Server Protocol: it turns the editor's changes into snapshots of a workspace, and
+// snapshots into diagnostics, hover and actions. It does no layout arithmetic.
+//
+// Messages are taken one at a time, in the order in which they arrive. A notification is handled in full before the
+// next message is read. A request only pins the revision that is current at its turn, and is then answered
+// concurrently, so it sees every change before it and none after it.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.uber.org/zap"
+)
+
+// ErrNoShutdown is what Serve returns if the editor says `exit` without `shutdown`. The protocol asks for status 1.
+var ErrNoShutdown = errors.New("the editor sent exit before shutdown")
+
+type phase uint8
+
+const (
+	starting phase = iota
+	running
+	shutDown
+)
+
+type server struct {
+	ctx     context.Context // ends with the connection
+	conn    jsonrpc2.Conn
+	stream  *stream
+	log     *zap.Logger
+	version string
+	cancel  func(jsonrpc2.ID)
+
+	editor editor // fixed by `initialize`
+
+	// describing counts the requests that are reading a single file. Background checks give way to them.
+	describing     atomic.Int32
+	progressTokens atomic.Int32
+	hinted         atomic.Bool // inlay hints were asked for since the last check
+
+	mu           sync.Mutex
+	phase        phase
+	exitErr      error
+	settings     settings
+	settingsTurn int                  // rises with each change of settings, so that a late answer to an earlier question is dropped
+	documents    map[string]*document // by path; replaced and never changed, so that revisions can share it
+	folders      []*folder
+	published    map[string]publication // by path
+}
+
+// Serve answers the editor on in and out, until it says `exit`, in ends, or ctx is cancelled.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, logger *zap.Logger, version string) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s := &server{ctx: ctx, stream: newStream(in, out, logger), log: logger, version: version, published: map[string]publication{}}
+	s.conn = jsonrpc2.NewConn(s.stream, jsonrpc2.WithCodec(codec{}))
+
+	var handler jsonrpc2.Handler
+	handler, s.cancel = jsonrpc2.CancelHandler(s.handle)
+	s.conn.Go(ctx, handler)
+	select {
+	case <-s.conn.Done():
+	case <-ctx.Done():
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return errors.Join(s.exitErr, s.conn.Err())
+}
+
+// A method handles one kind of message, under the server's lock. What it returns, if not nil, runs after the lock is
+// released and beside later messages, and gives the answer.
+type method func(s *server, params jsonrpc2.RawMessage) (answer, error)
+
+type answer func(ctx context.Context) (any, error)
+
+func lookupMethod(name string, isRequest bool) method {
+	if isRequest {
+		return requests[name]
+	}
+	return notifications[name]
+}
+
+var notifications = map[string]method{
+	protocol.MethodInitialized:                        notification((*server).initialized),
+	protocol.MethodCancelRequest:                      notification((*server).cancelRequest),
+	protocol.MethodTextDocumentDidOpen:                notification((*server).didOpen),
+	protocol.MethodTextDocumentDidChange:              notification((*server).didChange),
+	protocol.MethodTextDocumentDidSave:                notification((*server).didSave),
+	protocol.MethodTextDocumentDidClose:               notification((*server).didClose),
+	protocol.MethodWorkspaceDidChangeWatchedFiles:     notification((*server).didChangeWatchedFiles),
+	protocol.MethodWorkspaceDidChangeWorkspaceFolders: notification((*server).didChangeWorkspaceFolders),
+	protocol.MethodWorkspaceDidChangeConfiguration:    notification((*server).didChangeConfiguration),
+}
+
+var requests = map[string]method{
+	protocol.MethodInitialize:                decoded((*server).initialize),
+	protocol.MethodShutdown:                  (*server).shutdown,
+	protocol.MethodTextDocumentHover:         atCursor((*cursor).hover),
+	protocol.MethodTextDocumentDefinition:    atCursor((*cursor).definition),
+	protocol.MethodTextDocumentSignatureHelp: atCursor((*cursor).signatureHelp),
+	protocol.MethodTextDocumentCompletion:    atCursor((*cursor).completion),
+	protocol.MethodTextDocumentReferences:    inFile((*view).references),
+	protocol.MethodTextDocumentInlayHint:     inFile((*view).inlayHints),
+	protocol.MethodTextDocumentCodeAction:    inFile((*view).codeActions),
+	protocol.MethodWorkspaceExecuteCommand:   decoded((*server).executeCommand),
+	methodPTX:                                inFile((*view).ptx),
+	methodBoundaries:                         (*server).boundaries,
+}
+
+func decode[P any](raw jsonrpc2.RawMessage) (*P, error) {
+	params := new(P)
+	if len(raw) == 0 {
+		return params, nil
+	}
+	if err := protocol.Unmarshal(raw, params); err != nil {
+		return nil, fmt.Errorf("%w: %w", jsonrpc2.ErrInvalidParams, err)
+	}
+	return params, nil
+}
+
+func decoded[P any](handle func(*server, *P) (answer, error)) method {
+	return func(s *server, raw jsonrpc2.RawMessage) (answer, error) {
+		params, err := decode[P](raw)
+		if err != nil {
+			return nil, err
+		}
+		return handle(s, params)
+	}
+}
+
+func notification[P any](handle func(*server, *P)) method {
+	return decoded(func(s *server, params *P) (answer, error) {
+		handle(s, params)
+		return nil, nil
+	})
+}
+
+func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+	result, err := s.dispatch(ctx, request)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return nil, protocol.ErrRequestCancelled
+	case err != nil && !request.IsCall():
+		s.log.Warn("ignored a notification", zap.String("method", request.Method()), zap.Error(err))
+		return nil, nil // an error would end the connection
+	}
+	return result, err
+}
+
+func (s *server) dispatch(ctx context.Context, request *jsonrpc2.Request) (_ any, err error) {
+	defer s.survive(&err)
+	answer, err := s.admit(request)
+	if answer == nil {
+		return nil, err
+	}
+	if request.Method() != protocol.MethodInitialize { // nothing may be sent before its answer
+		jsonrpc2.Async(ctx)
+	}
+	return answer(ctx)
+}
+
+// admit does the part of a message that must happen in order.
+func (s *server) admit(request *jsonrpc2.Request) (answer, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	name := request.Method()
+	handle := lookupMethod(name, request.IsCall())
+	switch {
+	case name == protocol.MethodExit:
+		if s.phase != shutDown {
+			s.exitErr = ErrNoShutdown
+		}
+		return nil, s.stream.Close()
+	case s.phase == starting && name != protocol.MethodInitialize:
+		return nil, jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "the first request must be initialize")
+	case s.phase == shutDown && name != protocol.MethodCancelRequest:
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is shut down")
+	case handle != nil:
+		return handle(s, request.Params())
+	case request.IsCall():
+		return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "abilsp has no method %q", name)
+	}
+	return nil, nil
+}
+
+// survive, when deferred, turns a panic into a log entry and an error.
+func (s *server) survive(err *error) {
+	if cause := recover(); cause != nil {
+		s.log.Error("panic", zap.Any("cause", cause), zap.StackSkip("stack", 1))
+		*err = jsonrpc2.Errorf(jsonrpc2.InternalError, "abilsp has a bug: %v", cause)
+	}
+}
+
+func (s *server) cancelRequest(params *protocol.CancelParams) {
+	switch id := params.ID.(type) {
+	case protocol.Integer:
+		s.cancel(jsonrpc2.NewNumberID(int64(id)))
+	case protocol.String:
+		s.cancel(jsonrpc2.NewStringID(string(id)))
+	}
+}
+
+func (s *server) notify(name string, params any) {
+	if err := s.conn.Notify(s.ctx, name, params); err != nil {
+		s.log.Debug("cannot notify", zap.String("method", name), zap.Error(err))
+	}
+}
+
+// ask sends the editor a request and reports whether it agreed. It blocks, so it must not run in the order of messages.
+func (s *server) ask(name string, params, result any) bool {
+	_, err := s.conn.Call(s.ctx, name, params, result)
+	if err != nil {
+		s.log.Debug("the editor declined", zap.String("method", name), zap.Error(err))
+	}
+	return err == nil
+}
+
+func (s *server) showError(message string) {
+	s.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: "abilsp: " + message})
+}
+
+// asAny encodes one of our own values, for a member that the protocol leaves untyped.
+func asAny(value any) protocol.LSPAny {
+	encoded, err := protocol.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}

@@ -1,0 +1,142 @@
+package server
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.uber.org/zap"
+)
+
+// MaxMessageSize is the size in bytes of the largest message that is read: room for the largest file, escaped.
+const MaxMessageSize = 64 << 20
+
+// A stream is the connection to the editor. jsonrpc2's own stream writes for it, but cannot read for it: that one ends
+// the connection at the first malformed message, and allocates up to 1 GiB on a header's word.
+type stream struct {
+	out jsonrpc2.Stream
+	in  *bufio.Reader
+	log *zap.Logger
+
+	ended      atomic.Bool
+	unanswered sync.WaitGroup
+}
+
+func newStream(in io.Reader, out io.Writer, log *zap.Logger) *stream {
+	pipe := struct {
+		io.ReadCloser
+		io.Writer
+	}{io.NopCloser(in), out}
+	return &stream{out: jsonrpc2.NewHeaderStream(pipe), in: bufio.NewReader(in), log: log}
+}
+
+// Read gives the next well-formed message, and answers any other with an error. At the end of the input it waits for
+// the answers that are due, since the connection would drop them.
+func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+	for !s.ended.Load() {
+		body, err := s.readBody(ctx)
+		if err != nil {
+			break
+		}
+		message, err := jsonrpc2.DecodeMessage(body)
+		if err != nil {
+			s.refuse(ctx, idOf(body), err)
+			continue
+		}
+		if _, ok := message.(*jsonrpc2.Call); ok {
+			s.unanswered.Add(1)
+		}
+		return message, int64(len(body)), nil
+	}
+	s.unanswered.Wait()
+	return nil, 0, io.EOF
+}
+
+// readBody finds the next acceptable header and reads its body. JSON strings hold no raw line end, so whatever a bad
+// header leaves unread cannot be mistaken for the next header.
+func (s *stream) readBody(ctx context.Context) ([]byte, error) {
+	length, complained := -1, false
+	for {
+		line, err := s.readLineEnd()
+		if err != nil {
+			return nil, err
+		}
+		if _, value, ok := bytes.Cut(bytes.ToLower(line), []byte("content-length:")); ok {
+			if length, err = strconv.Atoi(string(bytes.TrimSpace(value))); err != nil {
+				length = -1
+			}
+		}
+		switch {
+		case len(bytes.TrimSpace(line)) > 0:
+		case length > MaxMessageSize:
+			s.refuse(ctx, jsonrpc2.ID{}, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "the message is larger than %d MiB", MaxMessageSize>>20))
+			length, complained = -1, true
+		case length >= 0:
+			body := make([]byte, length)
+			_, err := io.ReadFull(s.in, body)
+			return body, err
+		case !complained:
+			s.refuse(ctx, jsonrpc2.ID{}, jsonrpc2.NewError(jsonrpc2.ParseError, "the header has no valid Content-Length"))
+			complained = true
+		}
+	}
+}
+
+// readLineEnd reads a line of any length, and keeps as much of its end as a header can take.
+func (s *stream) readLineEnd() ([]byte, error) {
+	const keep = len("Content-Length: 18446744073709551615\r\n")
+	var end []byte
+	for {
+		part, err := s.in.ReadSlice('\n')
+		end = append(end, part[max(0, len(part)-keep):]...)
+		end = end[max(0, len(end)-keep):]
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return end, err
+		}
+	}
+}
+
+func (s *stream) refuse(ctx context.Context, id jsonrpc2.ID, reason error) {
+	s.log.Warn("refused a message", zap.Error(reason))
+	_, _ = s.out.Write(ctx, jsonrpc2.NewResponse(id, nil, reason)) // the next answer meets a broken output too, and ends the connection
+}
+
+// idOf finds the id of a request that is JSON but not JSON-RPC, so that its sender does not wait for ever.
+func idOf(body []byte) jsonrpc2.ID {
+	var request struct{ ID any }
+	_ = json.Unmarshal(body, &request) // without an id, the answer's is null
+	switch id := request.ID.(type) {
+	case float64:
+		return jsonrpc2.NewNumberID(int64(id))
+	case string:
+		return jsonrpc2.NewStringID(id)
+	}
+	return jsonrpc2.ID{}
+}
+
+func (s *stream) Write(ctx context.Context, message jsonrpc2.Message) (int64, error) {
+	if _, ok := message.(*jsonrpc2.Response); ok {
+		defer s.unanswered.Done()
+	}
+	return s.out.Write(context.WithoutCancel(ctx), message)
+}
+
+// Close makes the next Read the last.
+func (s *stream) Close() error {
+	s.ended.Store(true)
+	return nil
+}
+
+// codec lets jsonrpc2 read and write the protocol's union types.
+type codec struct{}
+
+func (codec) Marshal(v any) ([]byte, error)      { return protocol.Marshal(v) }
+func (codec) Unmarshal(data []byte, v any) error { return protocol.Unmarshal(data, v) }

@@ -1,0 +1,111 @@
+package server
+
+import (
+	"cmp"
+	"context"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"github.com/abilsp/abilsp/analysis"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A view is the file that a request is about, as it was at the request's turn.
+type view struct {
+	editor
+	ctx      context.Context
+	server   *server
+	revision *revision
+	file     *source.File
+}
+
+// A cursor is a place in a view.
+type cursor struct {
+	*view
+	at int
+}
+
+type documentParams struct {
+	TextDocument protocol.TextDocumentIdentifier `json:"textDocument"`
+}
+
+// inFile makes a method of a request about one file. For a file that cannot be read, the answer is null.
+func inFile[P any](handle func(*view, *P) (any, error)) method {
+	return func(s *server, raw jsonrpc2.RawMessage) (answer, error) {
+		params, err := decode[P](raw)
+		if err != nil {
+			return nil, err
+		}
+		document, err := decode[documentParams](raw)
+		if err != nil || document.TextDocument.URI == "" {
+			return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, "the request names no textDocument")
+		}
+		path := pathOf(document.TextDocument.URI)
+		f := s.folderOf(path)
+		if f == nil {
+			return nil, nil
+		}
+		v := &view{editor: s.editor, server: s, revision: f.current}
+		return func(ctx context.Context) (any, error) {
+			if v.ctx, v.file = ctx, v.revision.snapshot.File(path); v.file == nil {
+				return nil, nil
+			}
+			return handle(v, params)
+		}, nil
+	}
+}
+
+// atCursor makes a method of a request about one position.
+func atCursor(handle func(*cursor) (any, error)) method {
+	return inFile(func(v *view, params *protocol.TextDocumentPositionParams) (any, error) {
+		c, err := v.cursorAt(params.Position)
+		if err != nil {
+			return nil, err
+		}
+		return handle(c)
+	})
+}
+
+func (v *view) cursorAt(position protocol.Position) (*cursor, error) {
+	if lines := v.file.LineCount(); int(position.Line) > lines {
+		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "line %d is past the end of the file, which has %d", position.Line, lines)
+	}
+	return &cursor{v, v.offset(v.file, position)}, nil
+}
+
+// describe is what the file says on its own. It does not wait for a check.
+func (v *view) describe() *fact.Facts {
+	v.server.describing.Add(1)
+	defer v.server.describing.Add(-1)
+	return cmp.Or(v.revision.snapshot.Describe(v.file.Path), &fact.Facts{})
+}
+
+// check is the whole folder, joined. It fails only if the request is cancelled.
+func (v *view) check() (*analysis.Result, error) { return v.revision.check(v.ctx) }
+
+func (c *cursor) on(span source.Span) bool { return span.Touches(c.file, c.at) }
+
+// innermost finds the items whose span is the shortest of those under the cursor. Several may share it, as the
+// kernels that one macro writes do.
+func innermost[T any](c *cursor, items []T, spanOf func(T) source.Span) (found []T, place source.Span) {
+	for _, item := range items {
+		switch span := spanOf(item); {
+		case !c.on(span):
+		case span == place:
+			found = append(found, item)
+		case !place.Exists() || span.End-span.Start < place.End-place.Start:
+			found, place = []T{item}, span
+		}
+	}
+	return found, place
+}
+
+// orNull keeps an empty list out of an answer, so that the editor turns to other servers.
+func orNull[T any](list []T) any {
+	if len(list) == 0 {
+		return nil
+	}
+	return list
+}
