@@ -232,18 +232,3 @@ func (e *Entry) Members() *List {
 func (e *Entry) Blocks() []*List {
 	return e.blocks.get(func() []*List { return scanBlocks(e.text, e.Body) })
 }
-
-// Node parses the item from its keyword on. A variant has no node apart from its enum's.
-func (e *Entry) Node() grammars.Node {
-	return e.node.get(func() grammars.Node { return grammars.Rust.Parse(e.text, Range{Start: e.Keyword, End: e.End}).Named(0) })
-}
-
-// Header is like Node, but leaves the body of a function, an impl or a trait empty.
-func (e *Entry) Header() grammars.Node {
-	if !e.HasBody() || e.Kind != Function && e.Kind != Impl && e.Kind != Trait {
-		return e.Node()
-	}
-	return e.header.get(func() grammars.Node {
-		return grammars.Rust.Parse(e.text, Range{Start: e.Keyword, End: e.Body.Start}, Range{Start: e.Body.End, End: e.End}).Named(0)
-	})
-}
