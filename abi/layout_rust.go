@@ -53,6 +53,8 @@ type RustRepr struct {
 	C, Transparent bool
 	Tag            *Type // the integer that an enum names, or nil
 	Pack, Align    int64
+	// KeepLast is set where the last field may be unsized under other arguments, as in any tuple.
+	KeepLast bool
 }
 
 func (r RustRepr) fixesOrder() bool { return r.C || r.Tag != nil }
@@ -136,6 +138,9 @@ func NewRustCell(name string, inner *Type, uninit bool) *Type {
 		if r.niche, r.shape = (niche{}), nominalShape; uninit {
 			r.Uninhabited, r.Borrow = false, false
 		}
+		if uninit && len(inner.rustScalars()) == 0 {
+			r.irAlign = min(inner.Align, widestFiller) // it is a union
+		}
 	})
 }
 
@@ -151,7 +156,7 @@ func NewRustArray(name string, elem *Type, count int64) *Type {
 
 // NewRustTuple lays out a tuple. It sets the offsets in fields.
 func NewRustTuple(name string, fields []Field) *Type {
-	return NewRustStruct(name, fields, RustRepr{}).withRust(name, func(r *RustTraits) { r.shape = builtinShape })
+	return NewRustStruct(name, fields, RustRepr{KeepLast: true}).withRust(name, func(r *RustTraits) { r.shape = builtinShape })
 }
 
 // NewRustStruct lays out a struct as rustc does.
@@ -223,7 +228,7 @@ func (r rustRecord) layOut(fields []Field) *Type {
 	}
 	first := r.place(fields)
 	n := first.rustTraits().niche
-	if tail := first.Size - n.offset - n.size; n.spare > 0 && n.offset > 0 && tail > 0 {
+	if tail := first.Size - n.offset - n.size; n.spare > 0 && n.offset > 0 && tail > 0 && !r.repr.KeepLast {
 		r.nicheLast = true
 		if second := r.place(fields); second.rustTraits().niche.offset > max(n.offset, tail) {
 			return second
@@ -265,13 +270,19 @@ func (r rustRecord) place(fields []Field) *Type {
 // order lists the fields' indexes as they lie in memory: by falling alignment, or by rising alignment after a tag.
 func (r rustRecord) order(fields []Field) []int {
 	order := make([]int, len(fields))
+	for i := range order {
+		order[i] = i
+	}
+	if r.repr.fixesOrder() || len(fields) < 2 {
+		return order
+	}
+	if r.repr.KeepLast {
+		fields = fields[:len(fields)-1]
+	}
 	var widest int64
 	var mostSpare uint64
-	for i, field := range fields {
-		order[i], widest, mostSpare = i, max(widest, field.Type.Align), max(mostSpare, field.Type.rustTraits().niche.spare)
-	}
-	if r.repr.fixesOrder() {
-		return order
+	for _, field := range fields {
+		widest, mostSpare = max(widest, field.Type.Align), max(mostSpare, field.Type.rustTraits().niche.spare)
 	}
 	// An array of bytes sorts with the scalars of its size, unless that keeps a niche from the edge.
 	group := func(t *Type) int64 {
@@ -286,7 +297,7 @@ func (r rustRecord) order(fields []Field) []int {
 		}
 		return bySize
 	}
-	slices.SortStableFunc(order, func(i, j int) int {
+	slices.SortStableFunc(order[:len(fields)], func(i, j int) int {
 		a, b := fields[i].Type, fields[j].Type
 		m, n := a.rustTraits().niche, b.rustTraits().niche
 		byGroup, bySpare := cmp.Compare(group(a), group(b)), cmp.Compare(m.spare, n.spare)

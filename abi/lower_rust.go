@@ -62,6 +62,7 @@ func (v rustValue) parts() bool       { return v.fat() || v.rustTraits().shape =
 func (v rustValue) nominal() bool     { return v.rustTraits().shape == nominalShape }
 func (v rustValue) record() bool      { return v.nominal() && v.Kind == Struct }
 func (v rustValue) nominal16() bool   { return v.nominal() && v.Align == 16 }
+func (v rustValue) uninhabited() bool { return v.rustTraits().Uninhabited }
 func (v rustValue) realigned() bool   { return v.irAlign() != v.Align }
 
 // several128 is passed as an array of i128, which LLVM 18 and 19 cannot load or store.
@@ -85,6 +86,8 @@ var (
 )
 
 var rustRules = []rustRule{
+	{rustc(0, 87), anywhere | nativeParam | nativeResult, rustValue.uninhabited, notRecorded, true},
+
 	{rustc(0, 86), kernelParam, rustValue.fat, asScalars, true},
 	{rustc(74, 75), kernelParam, rustValue.inMemory, crashing, false},
 	{rustc(0, 86), kernelParam, rustValue.any, irAligned, false},
@@ -102,7 +105,8 @@ var rustRules = []rustRule{
 	{rustc(81, 87), onDevice, rustValue.several128, crashing, false},
 
 	{rustc(0, 0), nativeParam, rustValue.pair, asScalars, true},
-	{rustc(0, 0), nativeResult, rustValue.widePair, notRecorded, true},
+	{rustc(0, 85), nativeResult, rustValue.widePair, notRecorded, true},
+	{rustc(85, 0), nativeResult, rustValue.widePair, byAddress, true},
 	{rustc(0, 0), nativeResult, rustValue.pair, whole, true},
 	{rustc(0, 0), nativeParam | nativeResult, rustValue.small, asInteger, true},
 	{rustc(0, 0), nativeParam | nativeResult, rustValue.any, byAddress, true},
