@@ -2,13 +2,13 @@ package items
 
 import (
 	"fmt"
-	"maps"
 	"math/big"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/macro"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -17,6 +17,7 @@ type constant struct {
 	number *big.Int // of an integer, a bool, a char or a variant
 	typ    string   // a primitive's name; "" for a literal that nothing has typed
 
+	of     *Type               // of a struct or a variant, to find its methods
 	length int64               // of an array or a string
 	parts  map[string]constant // by field or position; a repeated array keeps its one element under ""
 
@@ -25,6 +26,14 @@ type constant struct {
 }
 
 func (c constant) stops() bool { return c.why != "" || c.jump != "" }
+
+// typed gives a type to an integer that has none.
+func (c constant) typed(want string) constant {
+	if c.number != nil && c.typ == "" && c.jump == "" {
+		return integer(c.number, want)
+	}
+	return c
+}
 
 func unknownConstant(format string, args ...any) constant {
 	return constant{why: fmt.Sprintf(format, args...)}
@@ -73,11 +82,7 @@ func (f frame) evaluate(node grammars.Node, want string) constant {
 		return unknownConstant("`%s` is not known: %s", excerpt(node), tooMuchWork)
 	}
 	defer f.Program.leave()
-	c := f.expression(node, want)
-	if c.number != nil && c.typ == "" && c.jump == "" {
-		return integer(c.number, want)
-	}
-	return c
+	return f.expression(node, want).typed(want)
 }
 
 func (f frame) expression(node grammars.Node, want string) constant {
@@ -180,7 +185,7 @@ func (f frame) aggregate(node grammars.Node) constant {
 		return c
 	}
 	if node.Kind() == "struct_expression" {
-		node = node.Field("body")
+		c.of, node = f.Type(node.Field("name"), f.bindings), node.Field("body")
 	}
 	for element := range node.NamedChildren() {
 		switch element.Kind() {
@@ -217,6 +222,9 @@ func (f frame) macro(call grammars.Node, want string) constant {
 		}
 		return constant{why: undecided("`" + excerpt(call) + "`")}
 	}
+	if strings.HasSuffix(call.Field("macro").Text(), "offset_of") {
+		return f.offsetOf(call)
+	}
 	scope, expanded, why := f.expandAs("const C: T = ", call, "value")
 	if scope == nil {
 		return constant{why: why}
@@ -225,16 +233,32 @@ func (f frame) macro(call grammars.Node, want string) constant {
 	return f.evaluate(expanded, want)
 }
 
+// offsetOf evaluates offset_of!(Type, field), for a type that is a plain path.
+func (f frame) offsetOf(call grammars.Node) constant {
+	if parts := outline.Split(strings.Trim(call.Child("token_tree").Text(), "()")); len(parts) == 2 {
+		if def := f.Resolve(call.Start(), strings.Split(parts[0], "::"), Types); def.Item != nil {
+			for _, field := range f.Layout(def.Item.Declared()).Fields {
+				if field.Name == parts[1] {
+					return integer(big.NewInt(field.Offset), "usize")
+				}
+			}
+		}
+	}
+	return unknownConstant("`%s` is not known", excerpt(call))
+}
+
 // named evaluates a local, a constant, a const generic parameter or a variant.
 func (f frame) named(node grammars.Node) constant {
 	if local := f.locals[node.Text()]; local != nil {
 		return *local
 	}
 	switch ref := f.Value(node, f.bindings); {
-	case ref.Item != nil && ref.Item.Kind == Const:
+	case ref.Item != nil && (ref.Item.Kind == Const || ref.Item.Kind == Static && !ref.Item.entry.Mutable):
 		return ref.Item.value(ref.Bindings)
 	case ref.Item != nil && ref.Item.Kind == Variant:
-		return ref.Item.Owner.discriminant(ref.Item.entry.NameRange.Start)
+		value := ref.Item.Owner.discriminant(ref.Item.entry.NameRange.Start)
+		value.of = ref.Item.Owner.Declared()
+		return value
 	case ref.doubt != "":
 		return constant{why: ref.doubt}
 	case ref.Self != nil && ref.Self.Kind == Constant:
@@ -292,9 +316,14 @@ func (f frame) call(node grammars.Node, want string) constant {
 	callee := node.Field("function")
 	written := slices.Collect(node.Field("arguments").NamedChildren())
 	if callee.Kind() == "field_expression" {
-		return f.method(callee.Field("field").Text(), append([]grammars.Node{callee.Field("value")}, written...))
+		name, written := callee.Field("field").Text(), append([]grammars.Node{callee.Field("value")}, written...)
+		return f.method(name, written, want)
 	}
 	switch ref := f.Value(callee, f.bindings); {
+	case ref.Item != nil && ref.Item.Kind == Struct:
+		value := f.aggregate(node.Field("arguments"))
+		value.of = ref.Item.Declared()
+		return value
 	case ref.Is("core", "size_of", "align_of") && len(ref.Args) == 1:
 		layout := f.Layout(ref.Args[0])
 		if !layout.Known() {
@@ -305,32 +334,44 @@ func (f frame) call(node grammars.Node, want string) constant {
 		}
 		return integer(big.NewInt(layout.Align), "usize")
 	case ref.Item != nil && ref.Item.Kind == Function && ref.Item.entry.Const:
-		return f.invoke(ref, written, want)
+		return f.invoke(Member{ref.Item, ref.Bindings}, f.operands(written), want)
 	case ref.Self != nil && ref.Self.Kind == Primitive && len(written) > 0:
-		return f.method(ref.Member, written)
+		return f.method(ref.Member, written, want)
 	}
 	return unknownConstant("`%s` is not a known `const fn`", excerpt(callee))
 }
 
-func (f frame) method(name string, written []grammars.Node) constant {
+func (f frame) operands(written []grammars.Node) []constant {
 	operands := make([]constant, len(written))
 	for i, node := range written {
-		if operands[i] = f.evaluate(node, ""); operands[i].stops() {
-			return operands[i]
+		operands[i] = f.evaluate(node, "")
+	}
+	return operands
+}
+
+// method calls one on the first operand.
+func (f frame) method(name string, written []grammars.Node, want string) constant {
+	operands := f.operands(written)
+	if i := slices.IndexFunc(operands, constant.stops); i >= 0 {
+		return operands[i]
+	}
+	if receiver := operands[0].of; receiver != nil {
+		if members := f.Members(receiver, name); len(members) == 1 && members[0].Item.entry.Const {
+			return f.invoke(members[0], operands, want)
 		}
 	}
 	return method(name, operands)
 }
 
 // invoke runs a const fn.
-func (f frame) invoke(ref Ref, written []grammars.Node, want string) constant {
-	callee := frame{ref.Item.Inner(), ref.Bindings, map[string]*constant{}}
-	params, result := ref.Item.Signature(ref.Bindings)
-	if len(params) != len(written) {
-		return unknownConstant("`%s` takes %d arguments", ref.Item.Name, len(params))
+func (f frame) invoke(function Member, operands []constant, want string) constant {
+	callee := frame{function.Item.Inner(), function.Bindings, map[string]*constant{}}
+	params, result := function.Item.Signature(function.Bindings)
+	if len(params) != len(operands) {
+		return unknownConstant("`%s` takes %d arguments", function.Item.Name, len(params))
 	}
 	for i, param := range params {
-		value := f.evaluate(written[i], param.Type.Path)
+		value := operands[i].typed(param.Type.Path)
 		if value.stops() {
 			return value
 		}
@@ -339,142 +380,7 @@ func (f frame) invoke(ref Ref, written []grammars.Node, want string) constant {
 	if result.Kind == Primitive {
 		want = result.Path
 	}
-	value := callee.evaluate(ref.Item.Node().Field("body"), want)
-	if value.jump = ""; value.number != nil && value.typ == "" {
-		return integer(value.number, want)
-	}
-	return value
-}
-
-// control evaluates blocks, statements, branches and loops.
-func (f frame) control(node grammars.Node, want string) constant {
-	switch kind := node.Kind(); kind {
-	case "block":
-		return f.block(node, want)
-	case "let_declaration", "assignment_expression", "compound_assignment_expr":
-		return f.assign(node)
-	case "if_expression":
-		switch condition := f.evaluate(node.Field("condition"), "bool"); {
-		case condition.number == nil || condition.stops():
-			return condition
-		case condition.number.Sign() != 0:
-			return f.evaluate(node.Field("consequence"), want)
-		case node.Field("alternative").Exists():
-			return f.evaluate(node.Field("alternative"), want)
-		}
-		return constant{}
-	case "match_expression":
-		return f.match(node, want)
-	case "while_expression", "loop_expression":
-		return f.loop(node)
-	case "return_expression", "break_expression":
-		var value constant
-		if node.Named(0).Exists() {
-			value = f.evaluate(node.Named(0), "")
-		}
-		value.jump = strings.TrimSuffix(kind, "_expression")
-		return value
-	}
-	return unknownConstant("`%s` is not evaluated as a constant", excerpt(node))
-}
-
-func (f frame) block(node grammars.Node, want string) constant {
-	if node.Child("let_declaration").Exists() {
-		f.locals = maps.Clone(f.locals)
-	}
-	var value constant
-	for statement := range node.NamedChildren() {
-		kind, wanted := statement.Kind(), ""
-		if strings.HasSuffix(kind, "_item") || kind == "use_declaration" || kind == "empty_statement" || strings.Contains(statement.Named(0).Field("macro").Text(), "assert") {
-			continue
-		}
-		if statement.Next().Kind() == "}" && !strings.HasSuffix(statement.Text(), ";") {
-			wanted = want
-		}
-		switch f.Enabled(statement) {
-		case Maybe:
-			return constant{why: undecided("`" + excerpt(statement) + "`")}
-		case Yes:
-			if value = f.evaluate(statement, wanted); value.stops() {
-				return value
-			}
-		}
-	}
-	return value
-}
-
-func (f frame) assign(node grammars.Node) constant {
-	if pattern := node.Field("pattern"); pattern.Kind() == "identifier" {
-		value := f.evaluate(node.Field("value"), f.primitive(node.Field("type")))
-		f.locals[pattern.Text()] = &value
-		return constant{why: value.why, jump: value.jump, number: value.number}
-	}
-	local := f.locals[node.Field("left").Text()]
-	switch operator := strings.TrimSuffix(node.Field("operator").Text(), "="); {
-	case local == nil:
-		return unknownConstant("`%s` is not evaluated as a constant", excerpt(node))
-	case operator == "":
-		*local = f.evaluate(node.Field("right"), local.typ)
-	default:
-		*local = f.binary(node, operator, local.typ)
-	}
-	return *local
-}
-
-func (f frame) loop(node grammars.Node) constant {
-	for {
-		if written := node.Field("condition"); written.Exists() {
-			if condition := f.evaluate(written, "bool"); condition.stops() || condition.number == nil || condition.number.Sign() == 0 {
-				return condition
-			}
-		}
-		if value := f.evaluate(node.Field("body"), ""); value.stops() {
-			value.jump = strings.TrimPrefix(value.jump, "break")
-			return value
-		}
-	}
-}
-
-func (f frame) match(node grammars.Node, want string) constant {
-	subject := f.evaluate(node.Field("value"), "")
-	for arm := range node.Field("body").NamedChildren() {
-		pattern := arm.Field("pattern")
-		if subject.stops() || pattern.Field("condition").Exists() || f.Enabled(arm) != Yes {
-			break
-		}
-		switch fits := f.fits(subject, pattern); {
-		case fits.number == nil:
-			return fits
-		case fits.number.Sign() != 0:
-			return f.evaluate(arm.Field("value"), want)
-		}
-	}
-	return unknownConstant("the arm that `%s` takes is not known", excerpt(node))
-}
-
-// fits tests a value against a pattern of literals, constants, ranges and alternatives.
-func (f frame) fits(subject constant, pattern grammars.Node) constant {
-	if !f.Program.enter() {
-		return constant{why: tooMuchWork}
-	}
-	defer f.Program.leave()
-	switch pattern.Kind() {
-	case "_":
-		return boolean(true)
-	case "match_pattern", "or_pattern":
-		result := boolean(false)
-		for alternative := range pattern.Children() {
-			if alternative.Kind() != "|" {
-				result = binary("||", result, f.fits(subject, alternative))
-			}
-		}
-		return result
-	case "range_pattern":
-		below := "<"
-		if pattern.Child("..=").Exists() {
-			below = "<="
-		}
-		return binary("&&", binary(">=", subject, f.evaluate(pattern.Field("left"), "")), binary(below, subject, f.evaluate(pattern.Field("right"), "")))
-	}
-	return binary("==", subject, f.evaluate(pattern, ""))
+	value := callee.evaluate(function.Item.Node().Field("body"), want)
+	value.jump = ""
+	return value.typed(want)
 }

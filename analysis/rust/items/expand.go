@@ -40,20 +40,26 @@ func (s *Scope) textualMacro(name string, offset int) *Item {
 	return nil
 }
 
-// macroDefinitions lists those in the scope's text, in its #[macro_use] modules and in what its own macros write.
+// macroDefinitions lists those in the scope's text, or else in its #[macro_use] modules and in what its macros write.
 func (s *Scope) macroDefinitions(name string) []macroDefinition {
 	if s.list == nil || s.depth > maxNesting {
 		return nil
 	}
 	return remember(&s.names.macros, name, func() (found []macroDefinition) {
+		for _, entry := range s.list.Index().Named[name] {
+			if entry.Kind == Macro && s.switchedOn(entry.Attributes) != No {
+				found = append(found, macroDefinition{entry.Start, s.item(entry)})
+			}
+		}
+		if len(found) > 0 || outline.IsStandardMacro(name) {
+			return found
+		}
 		for _, entry := range s.list.Index().MacroSources {
 			var inner []*Scope
 			switch {
-			case entry.Kind == Macro && entry.Name == name && s.switchedOn(entry.Attributes) != No:
-				found = append(found, macroDefinition{entry.Start, s.item(entry)})
 			case entry.Kind == Module && s.switchedOn(entry.Attributes) != No:
 				inner = []*Scope{s.item(entry).Inner()}
-			case entry.Kind == outline.MacroCall && entry.Name != name:
+			case entry.Name == "include" || entry.Kind == outline.MacroCall && entry.Name != name && source.IndexWord(entry.BodyText(), name) >= 0:
 				inner = s.expansion(entry).parts
 			}
 			for _, part := range inner {

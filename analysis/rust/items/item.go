@@ -43,6 +43,8 @@ type Item struct {
 	entry *outline.Entry
 	inner *Scope
 
+	bounds        map[string][]*Type  // by generic parameter
+	byName        map[string]*Item    // the members
 	aliased       *Type               // of an Alias or an Impl, under no bindings
 	constant      map[string]constant // of a Const, by its bindings
 	discriminants map[int]constant    // of an Enum, by the offset of each variant's name
@@ -188,11 +190,13 @@ func (s *Scope) listed(items []*Item) []*Item {
 }
 
 func (it *Item) member(name string) *Item {
-	members := it.Members()
-	if i := slices.IndexFunc(members, func(member *Item) bool { return member.Name == name }); i >= 0 {
-		return members[i]
+	if it.byName == nil {
+		it.byName = map[string]*Item{}
+		for _, member := range slices.Backward(it.Members()) {
+			it.byName[member.Name] = member
+		}
 	}
-	return nil
+	return it.byName[name]
 }
 
 // identifier is a name without the prefix of a raw identifier.

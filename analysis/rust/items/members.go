@@ -1,6 +1,7 @@
 package items
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -44,12 +45,39 @@ func (it *Item) Trait() Def {
 
 func (it *Item) inherent() bool { return it.Kind == Impl && !it.Header().Field("trait").Exists() }
 
-// ofTrait keeps the members that belong to a trait, if one is given.
-func ofTrait(members []Member, trait Def) []Member {
-	if !trait.Exists() {
-		return members
+// membersOf is Members for `<t as trait>::name`, or for `t::name` if trait is zero.
+func (s *Scope) membersOf(t *Type, trait Def, name string) []Member {
+	if !trait.Exists() || t.Kind == Param || t.Kind == Dynamic {
+		return s.Members(t, name)
 	}
-	return slices.DeleteFunc(members, func(m Member) bool { return m.Item.Owner != trait.Item && !m.Item.Owner.Trait().same(trait) })
+	var members []Member
+	for _, impl := range matching(s.Impls(trait), t, false) {
+		member := impl.Item.member(name)
+		if member == nil && trait.Item != nil {
+			member = trait.Item.member(name)
+		}
+		if member != nil {
+			members = append(members, Member{member, impl.Bindings})
+		}
+	}
+	return members
+}
+
+// declaringTrait is the bound of a generic parameter, or the trait that `Self` is in an impl of, that has a member.
+func (s *Scope) declaringTrait(parameter, member string) Def {
+	t := s.parameter(parameter, nil)
+	for outer := s; parameter == "Self" && outer != s.module; outer = outer.parent {
+		if it := outer.inside; it != nil && it.Kind == Impl && it.Trait().Item != nil {
+			t = &Type{Kind: Dynamic, Def: it.Trait()}
+		}
+	}
+	for _, bound := range t.Bounds() {
+		// A method of Self may also be an inherent one, which wins.
+		if bound.Item != nil && bound.Item.member(member) != nil && (parameter != "Self" || bound.Item.member(member).Kind == Alias) {
+			return bound.Def
+		}
+	}
+	return Def{}
 }
 
 // Members finds what `t.name` or `t::name` can mean among the workspace's impls, seen from s: inherent members, or else
@@ -95,15 +123,16 @@ func (it *Item) hasDefault() bool {
 	return strings.Contains(it.entry.BodyText(), "=")
 }
 
-// matching keeps the candidates whose impl is for t. One for every type counts only if there is no other, since its
+// matching keeps the impls, or the members of impls, that are for t. One for every type counts only if there is no other, since its
 // bounds are not checked.
 func matching(candidates []*Item, t *Type, inherent bool) []Member {
 	var specific, blanket []Member
 	for _, candidate := range candidates {
-		if !candidate.ownedBy(Impl) || candidate.Owner.inherent() != inherent {
+		impl := cmp.Or(candidate.Owner, candidate)
+		if impl.Kind != Impl || impl.inherent() != inherent {
 			continue
 		}
-		switch bindings, ok := candidate.Owner.accepts(t); {
+		switch bindings, ok := impl.accepts(t); {
 		case ok && candidate.SelfType(nil).Kind == Param:
 			blanket = append(blanket, Member{candidate, bindings})
 		case ok:
@@ -153,7 +182,7 @@ func (t *Type) Bounds() []*Type {
 	case t.Kind == Param && t.Item != nil && t.Path == "Self":
 		bounds = []*Type{{Kind: Dynamic, Def: Def{Item: t.Item}}}
 	case t.Kind == Param && t.Item != nil:
-		bounds = t.Item.boundsOf(t.Path)
+		bounds = slices.Clone(t.Item.boundsOf(t.Path))
 	}
 	for i := 0; i < len(bounds); i++ {
 		if trait := bounds[i].Item; trait != nil && trait.Kind == Trait {
@@ -169,6 +198,10 @@ func (t *Type) Bounds() []*Type {
 
 // boundsOf reads what an item's header demands of a parameter, or a trait's of Self.
 func (it *Item) boundsOf(name string) []*Type {
+	return remember(&it.bounds, name, func() []*Type { return it.readBounds(name) })
+}
+
+func (it *Item) readBounds(name string) []*Type {
 	header := it.Header()
 	var lists []grammars.Node
 	if name == "Self" {

@@ -171,8 +171,8 @@ func (w walk) entry(s *Scope, entry *outline.Entry) bool {
 
 // stampsIn reports whether a body names a macro of its own file that mentions one of the words.
 func (s *Scope) stampsIn(body *outline.Entry, words []string) bool {
-	return slices.ContainsFunc(outline.Of(s.File).Index().Macros, func(definition *outline.Entry) bool {
-		return mentions(definition.BodyText(), words) && strings.Contains(body.BodyText(), definition.Name)
+	return body.CallsMacros() && slices.ContainsFunc(outline.Of(s.File).Index().Macros, func(definition *outline.Entry) bool {
+		return strings.Contains(body.BodyText(), definition.Name) && mentions(definition.BodyText(), words)
 	})
 }
 

@@ -212,8 +212,8 @@ func (e *Entry) setName(name token) {
 }
 
 func (s *scanner) named(entry *Entry, kind Kind) {
-	if kind == Static && !s.take("mut") {
-		s.take("ref") // in lazy_static!
+	if kind == Static && !s.take("ref") { // as lazy_static! has it
+		entry.Mutable = s.take("mut")
 	}
 	entry.Kind = kind
 	entry.setName(s.step())

@@ -46,6 +46,7 @@ type Entry struct {
 	Path       []string // of a MacroCall
 	Attributes []string // the text between the brackets of each
 	Visibility string   // "", "pub", or "pub(" for any that is restricted
+	Mutable    bool     // of a Static
 	Const      bool     // of a Function
 	ABI        string   // of an ExternBlock or a Function; "" without `extern`
 
@@ -90,10 +91,8 @@ type Index struct {
 	Opaque []*Entry            // macro calls and extern blocks, whose names are further in
 
 	Macros       []*Entry // each Macro
-	MacroSources []*Entry // those, the #[macro_use] modules, and the macro calls that may define macros
+	MacroSources []*Entry // the #[macro_use] modules and the macro calls, which may define more
 	MacroCrates  []*Entry // each #[macro_use] extern crate
-
-	definers map[string]bool // the macros that define macros
 }
 
 type (
@@ -140,18 +139,11 @@ func (index *Index) addMacros(entry *Entry) {
 	shares := slices.ContainsFunc(entry.Attributes, func(text string) bool { return strings.Contains(text, "macro_use") })
 	switch {
 	case entry.Kind == Macro:
-		index.Macros, index.MacroSources = append(index.Macros, entry), append(index.MacroSources, entry)
+		index.Macros = append(index.Macros, entry)
 	case entry.Kind == Use && shares:
 		index.MacroCrates = append(index.MacroCrates, entry)
-	case entry.Kind == Module && shares,
-		entry.Kind == MacroCall && (entry.Name == "include" || strings.Contains(entry.BodyText(), "macro_rules") || index.definers[entry.Name]):
+	case entry.Kind == Module && shares, entry.Kind == MacroCall:
 		index.MacroSources = append(index.MacroSources, entry)
-	}
-	if entry.Kind == Macro && strings.Contains(entry.BodyText(), "macro_rules") {
-		if index.definers == nil {
-			index.definers = map[string]bool{}
-		}
-		index.definers[entry.Name] = true
 	}
 }
 
