@@ -15,7 +15,9 @@ func (b *classBuilder) layOutItanium() {
 			b.placeMember(m)
 		}
 	}
-	b.Align = max(b.Align, b.declaredAlign)
+	if b.Align = max(b.Align, b.declaredAlign); b.compiler == strictEDG && b.declaredAlign > 0 {
+		b.Align = b.declaredAlign
+	}
 	b.baseSize, b.baseAlign, b.baseEmpties = b.Size, b.Align, len(b.empties)
 	for _, base := range b.virtualBases {
 		if shape := shapeOf(base); shape.dynamic && shape.baseSize == PointerSize {
@@ -24,15 +26,20 @@ func (b *classBuilder) layOutItanium() {
 		b.placeBase(base)
 	}
 	b.dataSize = b.Size
+	if b.compiler >= edg {
+		// A base's tail padding may be used, but is never cut off.
+		for _, field := range b.Fields {
+			if field.Base && len(shapeOf(field.Type).virtualBases) == 0 {
+				b.grow(field.Offset + field.Type.Size)
+			}
+		}
+	}
 	if b.empty {
 		b.grow(1)
 	}
 	b.Size = AlignUp(b.Size, b.Align)
 	if b.pod {
 		b.baseSize, b.dataSize = b.Size, b.Size
-	}
-	if b.compiler == strictEDG && b.class.Attrs.Aligned > 0 && b.declaredAlign < b.Align {
-		b.Align, b.baseAlign, b.unusual = b.declaredAlign, b.declaredAlign, true
 	}
 	b.noteEmpty()
 }
@@ -59,8 +66,11 @@ func (b *classBuilder) placeBases() {
 func (b *classBuilder) placeBase(t *Type) {
 	shape := shapeOf(t)
 	align := b.capped(shape.baseAlign)
-	if b.packed && b.compiler >= edg {
+	switch {
+	case b.packed && b.compiler >= edg:
 		align = 1
+	case shape.empty && b.compiler == gcc:
+		align = shape.baseAlign
 	}
 	offset := b.claim(shape.empties[:shape.baseEmpties], shape.empty, align)
 	if shape.empty {
@@ -93,24 +103,30 @@ func (b *classBuilder) memberAlign(m Member) int64 {
 	packed, declared := b.read(m.Attrs)
 	align := m.Type.Align
 	// A class's `packed` passes over a member that is neither plain data nor packed itself.
-	if shape := shapeOf(m.Type); packed || b.packed && (shape.pod || shape.packed || !m.Type.IsAggregate() || b.packsAnyMember()) {
+	if shape := shapeOf(m.Type); packed || b.packed && (shape.pod || shape.packed || b.packsAnyway(m.Type)) {
 		align = 1
 	}
-	if b.compiler == edg {
-		return max(b.capped(align), declared)
+	switch {
+	case declared == 0 || b.compiler < edg:
+	case b.compiler == strictEDG:
+		return b.capped(declared)
+	case packed || b.packed:
+		return declared
+	default:
+		return max(align, declared)
 	}
 	return b.capped(max(align, declared))
 }
 
-func (b *classBuilder) packsAnyMember() bool {
-	return b.compiler == strictEDG || b.compiler == llvm && b.target.Toolchain.Version.Before(Version{16})
+func (b *classBuilder) packsAnyway(t *Type) bool {
+	return !t.IsAggregate() || t.Kind == Array && b.compiler != gcc || b.compiler == strictEDG || b.compiler == llvm && b.target.Toolchain.Version.Before(Version{16})
 }
 
 func (b *classBuilder) placeBitField(m Member) {
 	packed, declared := b.read(m.Attrs)
 	packed = packed || b.packed
 	align := b.capped(m.Type.Align)
-	if packed && b.class.Pack == 0 {
+	if packed && (b.class.Pack == 0 || m.Bits == 0 || b.compiler == strictEDG) {
 		align = 1
 	}
 	bit := b.dataBits
@@ -123,7 +139,7 @@ func (b *classBuilder) placeBitField(m Member) {
 	if declared > 0 {
 		bit, align = AlignUp(bit, 8*b.capped(declared)), max(align, b.capped(declared))
 	}
-	if m.Name != "" {
+	if m.Name != "" || b.compiler >= edg && b.class.Pack > 0 && m.Bits > 0 {
 		b.Align = max(b.Align, align)
 	}
 	if !b.class.Union {
