@@ -11,10 +11,12 @@ type classShape struct {
 	baseSize, baseAlign int64 // as a base: without virtual bases, and without tail padding that may be reused
 	dataSize            int64 // as a [[no_unique_address]] member
 
-	empty   bool
-	pod     bool // in the sense of C++03, which protects its tail padding
-	dynamic bool // starts with a pointer to a virtual table
-	packed  bool // by an attribute
+	empty     bool
+	pod       bool // in the sense of C++03, which protects its tail padding
+	aggregate bool // has no constructor, private member or virtual function of its own
+	standard  bool // standard-layout
+	dynamic   bool // starts with a pointer to a virtual table
+	packed    bool // by an attribute
 
 	virtualBases []*Type     // direct and indirect, in the order of the inheritance graph
 	empties      []subobject // the empty classes near its start; the first baseEmpties of them are in it as a base too
@@ -27,7 +29,11 @@ type classShape struct {
 	declaredAligned        bool  // by an attribute of its own
 	requiredAlign          int64 // Microsoft's: the part of the alignment that packing cannot lower
 	startsEmpty, endsEmpty bool  // Microsoft's: whether its first base, or its last object, has no size
-	emitted                emittedType
+
+	elements      elementList // nvcc's, without the padding at the end
+	emittedPacked bool
+	elementsEnd   int64
+	emitted       emittedType
 }
 
 // shapeOf gives the shape of a class, or of an array's element. Any other type has that of plain data.
@@ -37,7 +43,8 @@ func shapeOf(t *Type) *classShape {
 		return t.CXX.shape
 	}
 	traits := traitsOf(t)
-	return &classShape{baseSize: t.Size, baseAlign: t.Align, dataSize: t.Size, pod: traits.NonTrivial == "" && !traits.Reference,
+	pod := traits.NonTrivial == "" && !traits.Reference
+	return &classShape{baseSize: t.Size, baseAlign: t.Align, dataSize: t.Size, pod: pod, aggregate: pod, standard: true,
 		unusual: traits.natural != 0 || traits.extended}
 }
 
@@ -114,8 +121,8 @@ func (b *classBuilder) overlaps(m Member) bool {
 func (b *classBuilder) classify() {
 	special := b.class.Special
 	b.dynamic, b.empty = special.Virtual, true
-	b.pod = len(b.class.Bases) == 0 && !special.Virtual && !special.Constructor &&
-		!slices.Contains([]Provision{special.Copy, special.Move, special.Destructor, special.CopyAssign}, UserWritten)
+	b.aggregate = !special.Virtual && !special.Constructor && special.Copy != UserWritten && special.Move != UserWritten
+	b.pod = len(b.class.Bases) == 0 && special.Destructor != UserWritten && special.CopyAssign != UserWritten
 	b.unusual = b.packed || b.class.Pack > 0 || b.target.Host == Windows
 	for _, base := range b.class.Bases {
 		shape := shapeOf(base.Type)
@@ -132,13 +139,38 @@ func (b *classBuilder) classify() {
 	for _, m := range b.class.Members {
 		shape := shapeOf(m.Type)
 		b.empty = b.empty && (m.BitField && m.Bits == 0 || b.overlaps(m) && shape.empty)
-		b.pod = b.pod && shape.pod && !m.NonPublic && !m.Initialised
+		b.pod, b.aggregate = b.pod && shape.pod && !m.Initialised, b.aggregate && !m.NonPublic
 		b.unusual = b.unusual || shape.unusual || m.Attrs.Packed || m.Attrs.GNUPacked || m.NoUniqueAddress
 		if m.BitField && (m.Bits < 0 || m.Bits > 8*m.Type.Size || m.Type.IsAggregate()) {
 			b.giveUp("has a bit-field that is wider than its type")
 		}
 	}
-	b.empty = b.empty && !b.dynamic
+	b.empty, b.pod = b.empty && !b.dynamic, b.pod && b.aggregate
+	b.standard = b.isStandardLayout()
+}
+
+// isStandardLayout follows [class.prop], as far as the description tells.
+func (b *classBuilder) isStandardLayout() bool {
+	members := b.class.Members
+	holders := min(len(members), 1) // of data
+	seen := map[*classShape]bool{}
+	for _, base := range b.class.Bases {
+		shape := shapeOf(base.Type)
+		if !shape.empty {
+			holders++
+		}
+		for _, s := range shape.empties {
+			if shape.empty && seen[s.class] {
+				return false
+			}
+			seen[s.class] = true
+		}
+	}
+	if len(members) > 0 && slices.ContainsFunc(shapeOf(members[0].Type).empties, func(s subobject) bool { return s.offset == 0 && seen[s.class] }) {
+		return false
+	}
+	return holders <= 1 && !b.dynamic && !slices.ContainsFunc(members, func(m Member) bool { return m.NonPublic != members[0].NonPublic }) &&
+		!slices.ContainsFunc(b.class.parts(), func(t *Type) bool { return !shapeOf(t).standard })
 }
 
 // maxSubobjects bounds the virtual bases of a class, and the empty classes in it that are kept apart.

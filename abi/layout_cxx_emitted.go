@@ -1,5 +1,7 @@
 package abi
 
+import "slices"
+
 // An emittedType is the LLVM type that a front end makes of a C++ type. LLVM lays that out by its own rules, and a PTX
 // header takes from it the size under nvcc, and some alignments under clang.
 type emittedType struct {
@@ -40,124 +42,103 @@ func (b *classBuilder) describeEmitted() {
 	}
 }
 
-// describeForNVVM finds the size that nvcc passes. It pads the members to the offsets that it computed, but LLVM then
-// moves those whose type it sees differently: a `long double`, or a scalar whose typedef lowers its alignment.
+// An elementList is the elements of an LLVM struct, reduced to what decides its size.
+type elementList struct {
+	packedSize int64
+	// runs joins each element with those after it that are no more aligned, so their alignments rise.
+	runs []emittedType
+}
+
+func (l *elementList) add(size, align int64) {
+	l.packedSize += size
+	if last := len(l.runs) - 1; last >= 0 && align <= l.runs[last].align {
+		l.runs[last].size = AlignUp(l.runs[last].size, align) + size
+	} else {
+		l.runs = append(l.runs, emittedType{size: size, align: align})
+	}
+}
+
+func (l *elementList) addAll(other elementList) {
+	packedSize := l.packedSize + other.packedSize
+	for _, run := range other.runs {
+		l.add(run.size, run.align)
+	}
+	l.packedSize = packedSize
+}
+
+func (l *elementList) layOut(packed bool) (size, align int64) {
+	if packed {
+		return l.packedSize, 1
+	}
+	align = 1
+	for _, run := range l.runs {
+		size, align = AlignUp(size, run.align)+run.size, run.align
+	}
+	return AlignUp(size, align), align
+}
+
+// describeForNVVM finds the size that nvcc passes, which is not always `sizeof`. It writes out only the padding that it
+// does not expect LLVM to add, and it expects wrongly in two cases. LLVM sees a `long double`, and a scalar whose
+// alignment was lowered, differently. And the members of a base with reusable tail padding become the derived class's
+// own, so the base's alignment is lost, and with it the padding inside if the derived class is packed.
 func (b *classBuilder) describeForNVVM() {
-	var end, emittedEnd int64
-	align, strange, plain := int64(1), false, !b.packed && b.class.Pack == 0 && !b.class.Union
+	packed := b.packed || b.class.Pack > 0 || slices.ContainsFunc(b.class.Members, func(m Member) bool { return m.Attrs.Packed || m.Attrs.GNUPacked })
+	list, end, afterBits := &b.elements, int64(0), false
+	barriers := map[int64]bool{} // where zero-width bit-fields are
+	for _, m := range b.placed {
+		if m.BitField && m.Bits == 0 {
+			barriers[m.bit/8] = true
+		}
+	}
 	for _, field := range b.Fields {
-		inner := emittedOf(field.Type)
+		if barriers[end] || barriers[field.Offset] {
+			afterBits = true
+		}
+		inner, shape := emittedOf(field.Type), shapeOf(field.Type)
 		b.emitted.unsure = b.emitted.unsure || inner.unsure
-		strange = strange || inner.size != field.Type.Size || inner.align > field.Type.Align
-		plain = plain && field.Bits == 0 && !field.Base
-		emittedEnd = AlignUp(emittedEnd+field.Offset-end, inner.align) + inner.size
-		end, align = field.Offset+field.Type.Size, max(align, inner.align)
-	}
-	b.emitted.align = min(align, b.Align)
-	if strange {
-		b.emitted = emittedType{AlignUp(emittedEnd+b.Size-end, align), align, b.emitted.unsure || !plain}
-	}
-}
-
-// A piece is one element of the struct that clang emits.
-type piece struct{ offset, align int64 }
-
-// clangAlign is the alignment of the struct that clang emits. That knows nothing of attributes, and is packed if
-// anything in it, or its end, is not where LLVM would put it.
-func (b *classBuilder) clangAlign() (align int64, unsure bool) {
-	var pieces []piece
-	for _, field := range b.Fields {
-		inner := emittedOf(field.Type)
-		unsure = unsure || inner.unsure
 		switch {
-		case field.Bits > 0:
-			unsure = unsure || b.target.Toolchain.Version.Before(Version{19})
-		case b.class.Union || !shapeOf(field.Type).empty || field.Type.Kind == Array:
-			pieces = append(pieces, piece{field.Offset, inner.align})
-		}
-	}
-	align, packed := 1, false
-	for _, p := range append(pieces, b.bitFieldPieces()...) {
-		align, packed = max(align, p.align), packed || p.offset%p.align != 0
-	}
-	if packed || b.Size%align != 0 || len(b.virtualBases) == 0 && b.baseSize%align != 0 {
-		return 1, unsure
-	}
-	return align, unsure
-}
-
-// integerSize is the size, and the alignment, of the LLVM integer that holds so many bytes.
-func integerSize(bytes int64) int64 {
-	size := int64(1)
-	for size < bytes {
-		size *= 2
-	}
-	return size
-}
-
-// bitFieldPieces gives the integers through which clang 19 and later reach bit-fields.
-func (b *classBuilder) bitFieldPieces() []piece {
-	var pieces []piece
-	for i := 0; i < len(b.placed); {
-		m := b.placed[i]
-		switch {
-		case !m.BitField || m.Bits == 0:
-			i++
-		case b.microsoft:
-			if i++; i == 1 || !b.placed[i-2].BitField || b.placed[i-2].bit+b.placed[i-2].Bits != m.bit || b.placed[i-2].Type.Size != m.Type.Size {
-				pieces = append(pieces, piece{m.bit / 8, m.Type.Size})
-			}
 		case b.class.Union:
-			pieces = append(pieces, piece{0, integerSize(bytesFor(m.Bits))})
-			i++
-		default:
-			var unit piece
-			unit, i = b.accessUnit(i)
-			pieces = append(pieces, unit)
+			b.addAlternative(field, inner, packed)
+			continue
+		case field.Bits > 0:
+			stop := field.Offset + bytesFor(field.BitOffset+field.Bits)
+			list.add(stop-end, 1)
+			end, afterBits = stop, true
+			continue
+		case shape.empty && (field.Base || field.Offset < end):
+			continue
 		}
-	}
-	return pieces
-}
-
-// accessUnit joins the bit-fields from first on, for as long as one aligned register can hold them without touching
-// another member. It gives the index of the first that it leaves.
-func (b *classBuilder) accessUnit(first int) (unit piece, rest int) {
-	unit = piece{b.placed[first].bit / 8, 1}
-	for next := first; ; {
-		// Bit-fields that share a byte cannot be parted.
-		for next++; next < len(b.placed) && b.placed[next].BitField && b.placed[next].bit%8 != 0; {
-			next++
+		if field.Offset > end && (packed || afterBits || AlignUp(end, inner.align) != field.Offset) {
+			list.add(field.Offset-end, 1)
 		}
-		last := b.placed[next-1]
-		bytes := bytesFor(last.bit+last.Bits) - unit.offset
-		size := integerSize(bytes)
-		aligned := size <= b.Align && unit.offset%size == 0
-		switch {
-		case rest == 0:
-			if rest = next; !aligned && size == bytes {
-				unit.align = size
+		if end, afterBits = field.Offset+field.Type.Size, false; field.Base && shape.baseSize < field.Type.Size {
+			if size, align := shape.elements.layOut(false); shape.emittedPacked && !packed {
+				b.emitted.unsure = b.emitted.unsure || align > shape.baseAlign || size != AlignUp(shape.elements.packedSize, align)
 			}
-		case bytes > PointerSize:
-			return unit, rest
-		}
-		if !aligned {
-			return unit, rest
-		}
-		if unit.offset+size <= b.nextStorage(next) {
-			unit.align, rest = size, next
-		}
-		if next == len(b.placed) || !b.placed[next].BitField || b.placed[next].Bits == 0 {
-			return unit, rest
+			list.addAll(shape.elements)
+			end = field.Offset + shape.elementsEnd
+		} else {
+			list.add(inner.size, inner.align)
 		}
 	}
+	if b.class.Union {
+		end = list.packedSize
+	}
+	b.elementsEnd, b.emittedPacked = end, packed
+	whole := elementList{list.packedSize, slices.Clone(list.runs)}
+	whole.add(b.Size-end, 1)
+	b.emitted.size, b.emitted.align = whole.layOut(packed)
+	b.unusual = b.unusual || b.emitted.size != b.Size
 }
 
-// nextStorage is the offset of the first member from index on that holds data, or of the end.
-func (b *classBuilder) nextStorage(index int) int64 {
-	for _, m := range b.placed[index:] {
-		if m.BitField && m.Bits > 0 || !m.BitField && (m.Type.Kind == Array || !shapeOf(m.Type).empty) {
-			return m.bit / 8
-		}
+// addAlternative keeps, of a union's members, the most aligned.
+func (b *classBuilder) addAlternative(field Field, inner emittedType, packed bool) {
+	if field.Bits > 0 && field.Name == "" {
+		return
 	}
-	return b.baseSize
+	b.emitted.unsure = b.emitted.unsure || inner.size != field.Type.Size || inner.align > b.Align && !packed
+	if runs := b.elements.runs; len(runs) == 0 || inner.align > runs[0].align {
+		b.elements = elementList{}
+		b.elements.add(min(inner.size, b.Size), inner.align)
+	}
 }

@@ -15,7 +15,7 @@ func (b *classBuilder) layOutItanium() {
 			b.placeMember(m)
 		}
 	}
-	if b.Align = max(b.Align, b.declaredAlign); b.compiler == strictEDG && b.declaredAlign > 0 {
+	if b.Align = max(b.Align, b.declaredAlign); b.declaredAlign > 0 && (b.compiler == strictEDG || b.compiler == edg && b.packed) {
 		b.Align = b.declaredAlign
 	}
 	b.baseSize, b.baseAlign, b.baseEmpties = b.Size, b.Align, len(b.empties)
@@ -102,11 +102,12 @@ func (b *classBuilder) placeMember(m Member) {
 func (b *classBuilder) memberAlign(m Member) int64 {
 	packed, declared := b.read(m.Attrs)
 	align := m.Type.Align
-	// A class's `packed` passes over a member that is neither plain data nor packed itself.
-	if shape := shapeOf(m.Type); packed || b.packed && (shape.pod || shape.packed || b.packsAnyway(m.Type)) {
+	if packed || b.packed && b.packs(m.Type) {
 		align = 1
 	}
 	switch {
+	case declared == 0 && b.compiler == edg && b.packed:
+		return align
 	case declared == 0 || b.compiler < edg:
 	case b.compiler == strictEDG:
 		return b.capped(declared)
@@ -118,28 +119,37 @@ func (b *classBuilder) memberAlign(m Member) int64 {
 	return b.capped(max(align, declared))
 }
 
-func (b *classBuilder) packsAnyway(t *Type) bool {
-	return !t.IsAggregate() || t.Kind == Array && b.compiler != gcc || b.compiler == strictEDG || b.compiler == llvm && b.target.Toolchain.Version.Before(Version{16})
+// packs reports whether a class's `packed` reaches a member. It passes over one that is neither plain data nor packed.
+func (b *classBuilder) packs(t *Type) bool {
+	shape := shapeOf(t)
+	switch {
+	case shape.pod || shape.packed || !elementOf(t).IsAggregate():
+		return true
+	case b.compiler == llvm:
+		return t.Kind == Array || b.target.Toolchain.Version.Before(Version{16})
+	}
+	return b.compiler == strictEDG || b.compiler == edg && shape.aggregate && shape.standard
 }
 
 func (b *classBuilder) placeBitField(m Member) {
 	packed, declared := b.read(m.Attrs)
 	packed = packed || b.packed
 	align := b.capped(m.Type.Align)
-	if packed && (b.class.Pack == 0 || m.Bits == 0 || b.compiler == strictEDG) {
+	if packed && (b.class.Pack == 0 || b.compiler == strictEDG) {
 		align = 1
 	}
 	bit := b.dataBits
 	switch mayStraddle := packed || b.class.Pack > 0 && b.compiler != strictEDG; {
 	case m.Bits == 0 && b.compiler < edg:
 		bit = AlignUp(bit, 8*m.Type.Align)
+	case m.Bits == 0 && packed:
 	case m.Bits == 0, !mayStraddle && bit%(8*align)+m.Bits > 8*m.Type.Size:
 		bit = AlignUp(bit, 8*align)
 	}
 	if declared > 0 {
 		bit, align = AlignUp(bit, 8*b.capped(declared)), max(align, b.capped(declared))
 	}
-	if m.Name != "" || b.compiler >= edg && b.class.Pack > 0 && m.Bits > 0 {
+	if m.Name != "" || b.compiler == edg && b.class.Pack > 0 && m.Bits > 0 {
 		b.Align = max(b.Align, align)
 	}
 	if !b.class.Union {
