@@ -1,0 +1,97 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+)
+
+const cliProject = `
+-- kernels/scale.cu --
+#ifndef REAL
+#define REAL float
+#endif
+extern "C" __global__ void scale(REAL* x, REAL by) {}
+extern "C" __global__ void other(Missing m) {}
+-- app/main.py --
+import cupy as cp
+
+scale = cp.RawKernel(open("kernels/scale.cu").read(), "scale")
+
+
+def run(x, kernel_name):
+    scale((1,), (1,), (x, 2.0))
+    cp.RawKernel(input(), kernel_name)((1,), (1,), (x,))
+-- clean/empty.py --
+`
+
+func TestCommandLine(t *testing.T) {
+	for _, test := range []struct {
+		name, more, arguments string
+		status                int
+		says                  string
+	}{
+		{"finding", "", "check", 1, "7 |     scale((1,), (1,), (x, 2.0))\n  |                           ^^^\n"},
+		{"what the kernel reads", "", "check", 1, "reads 2.0 as 0.0"},
+		{"summary", "", "check .", 1, "1 error; 1 of 2 boundaries checked (`abilsp list` shows the rest)\n"},
+		{"one file finds its other side", "", "check kernels/scale.cu", 1, "app/main.py:7:27"},
+		{"another folder", "", "check clean", 0, "No findings; no boundaries found"},
+		{"lists are never null", "", "check --format json clean", 0, `"diagnostics": []`},
+		{"define", "", "check -DREAL=double", 0, "No findings"},
+		{"list", "", "list", 0, "app/main.py:7:5: scale -> kernels/scale.cu:4:28: checked\napp/main.py:8:5: * -> ?: not checked: "},
+		{"header", "", "ptx kernels/scale.cu scale", 0, ".visible .entry scale(\n\t.param .u64 scale_param_0,\n\t.param .f32 scale_param_1\n);\n"},
+		{"unknown header", "", "ptx kernels/scale.cu", 0, "// other: unknown, because "},
+		{"help", "", "--help", 0, "--stdio"},
+		{"version", "", "--version", 0, "abilsp "},
+
+		{"no command", "", "", 2, "abilsp: name a command"},
+		{"missing path", "", "check nowhere", 2, "abilsp: nowhere: "},
+		{"bad flag", "", "check --fromat json", 2, "abilsp: unknown flag --fromat"},
+		{"bad toolchain", "", "check --toolchain gcc@12", 2, `abilsp: unknown toolchain "gcc"`},
+		{"bad version", "", "check --toolchain nvcc@new", 2, `"new" is neither a release`},
+		{"bad arch", "", "check --arch 90", 2, `unknown architecture "90"`},
+		{"bad symbol", "", "ptx kernels/scale.cu scael", 2, `did you mean "scale"?`},
+		{"bad rule", "", "explain scalar-with", 2, `did you mean "scalar-width"?`},
+
+		{"define in the file", "-- abilsp.toml --\ndefine = ['REAL=double']", "check", 0, "No findings"},
+		{"severity", "-- abilsp.toml --\n[rules]\nscalar-width = 'warning'", "check", 1, "warning[scalar-width]"},
+		{"rule off", "-- abilsp.toml --\nrules.scalar-width = 'off'", "check", 0, "No findings"},
+		{"excluded", "-- abilsp.toml --\nexclude = ['app']", "check", 0, "no boundaries"},
+		{"excluded and named", "-- abilsp.toml --\nexclude = ['**/*.py']", "check app/main.py", 1, "1 error"},
+		{"ignored by git", "-- .gitignore --\n# comment\nma*.py", "check", 0, "no boundaries"},
+		{"ignored by git and taken back", "-- .gitignore --\n*.py\n-- app/.gitignore --\n!/main.py", "check", 1, "1 error"},
+		{"ignored source is still read", "-- .gitignore --\nkernels/", "check", 1, "1 error"},
+		{"bad key", "-- abilsp.toml --\narch = 'sm_90'\n\nexlude = []", "check", 2, `abilsp.toml:3: unknown key "exlude": did you mean "exclude"?`},
+		{"bad code", "-- abilsp.toml --\n[rules]\nwarp-mode = 'off'\nscalar_width = 'off'", "check", 2, `abilsp.toml:3: unknown rule "scalar_width": did you mean "scalar-width"?`},
+		{"bad severity", "-- abilsp.toml --\n[rules]\nwarp-mode = 'warn'", "list", 2, `abilsp.toml:2: unknown severity "warn"`},
+		{"bad value", "-- abilsp.toml --\n\nhost = 3", "check", 2, `abilsp.toml:2: "host" must be one string`},
+		{"bad syntax", "-- abilsp.toml --\n\narch = sm_90", "ptx kernels/scale.cu", 2, "abilsp.toml:2: "},
+		{"binary file", "-- blob.cu --\n\x00\x01", "list", 0, "blob.cu: skipped: not text"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			folder := writeProject(t, txtar.Parse([]byte(cliProject+test.more)).Files)
+			out, errOut, status := abilsp(folder, strings.Fields(test.arguments)...)
+			if status == statusFailed && (out != "" || strings.Count(errOut, "\n") != 1) {
+				t.Errorf("a failure must be one line on stderr, and got:\n%s%s", out, errOut)
+			}
+			if status != test.status || !strings.Contains(out+errOut, test.says) {
+				t.Errorf("status %d, want %d and %q in:\n%s%s", status, test.status, test.says, out, errOut)
+			}
+		})
+	}
+}
+
+func TestSourceCannotDriveTheTerminal(t *testing.T) {
+	folder := t.TempDir()
+	text := "__device__ int f(int v) { /* \x1b[2J\u202e */ return __ballot_sync(0, v); }\n"
+	if err := os.WriteFile(filepath.Join(folder, "a.cu"), []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if out, _, status := abilsp(folder, "check"); status != statusFindings || strings.ContainsAny(out, "\x1b\u202e") {
+		t.Errorf("status %d: %q", status, out)
+	}
+}
