@@ -7,6 +7,7 @@ type piece struct{ offset, align int64 }
 // anything in it, or its end, is not where LLVM would put it.
 func (b *classBuilder) clangAlign() (align int64, unsure bool) {
 	var pieces []piece
+	unsure = len(b.virtualBases) > 0 && b.unusual
 	for _, field := range b.Fields {
 		inner := emittedOf(field.Type)
 		unsure = unsure || inner.unsure

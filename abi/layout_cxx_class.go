@@ -24,6 +24,7 @@ type classShape struct {
 
 	uncopyable bool // its copy constructor is deleted
 	immovable  bool // and it has no move constructor either
+	hasBits    bool // holds a bit-field
 	unusual    bool // holds something on which compilers disagree
 
 	declaredAligned        bool  // by an attribute of its own
@@ -31,6 +32,7 @@ type classShape struct {
 	startsEmpty, endsEmpty bool  // Microsoft's: whether its first base, or its last object, has no size
 
 	elements      elementList // nvcc's, without the padding at the end
+	holdsUnion    bool
 	emittedPacked bool
 	elementsEnd   int64
 	emitted       emittedType
@@ -57,11 +59,12 @@ type classBuilder struct {
 	compiler  cxxCompiler
 	microsoft bool
 
-	declaredAlign int64
-	dataBits      int64 // where the next member may start
-	occupied      map[subobject]bool
-	placed        []placedMember
-	unknown       string
+	declaredAlign            int64
+	dataBits                 int64 // where the next member may start
+	occupied                 map[subobject]bool
+	placed                   []placedMember
+	followsBits, overlapping map[int]bool // by the index in Fields
+	unknown                  string
 }
 
 // A placedMember is a member at its offset in bits.
@@ -71,7 +74,8 @@ type placedMember struct {
 }
 
 func newClassBuilder(m CXXModel, class Class) *classBuilder {
-	b := &classBuilder{classShape: &classShape{}, class: class, target: m.Target, compiler: m.compiler()}
+	b := &classBuilder{classShape: &classShape{}, class: class, target: m.Target, compiler: m.compiler(),
+		followsBits: map[int]bool{}, overlapping: map[int]bool{}}
 	b.Type = &Type{Kind: Struct, Name: class.Name, Align: 1, CXX: &CXXTraits{shape: b.classShape}}
 	if class.Union {
 		b.Kind = Union
@@ -128,7 +132,7 @@ func (b *classBuilder) classify() {
 		shape := shapeOf(base.Type)
 		b.dynamic = b.dynamic || base.Virtual || shape.dynamic
 		b.empty = b.empty && shape.empty
-		b.unusual = b.unusual || shape.unusual
+		b.unusual, b.hasBits = b.unusual || shape.unusual, b.hasBits || shape.hasBits
 		if base.Virtual {
 			b.addVirtualBase(base.Type)
 		}
@@ -140,13 +144,25 @@ func (b *classBuilder) classify() {
 		shape := shapeOf(m.Type)
 		b.empty = b.empty && (m.BitField && m.Bits == 0 || b.overlaps(m) && shape.empty)
 		b.pod, b.aggregate = b.pod && shape.pod && !m.Initialised, b.aggregate && !m.NonPublic
-		b.unusual = b.unusual || shape.unusual || m.Attrs.Packed || m.Attrs.GNUPacked || m.NoUniqueAddress
+		b.unusual = b.unusual || shape.unusual || m.Attrs.Packed || m.Attrs.GNUPacked || m.NoUniqueAddress || m.BitField && m.Name == ""
+		b.hasBits = b.hasBits || m.BitField || shape.hasBits
+		if m.NoUniqueAddress && b.compiler != strictEDG {
+			b.checkOverlap(m, shape)
+		}
 		if m.BitField && (m.Bits < 0 || m.Bits > 8*m.Type.Size || m.Type.IsAggregate()) {
 			b.giveUp("has a bit-field that is wider than its type")
 		}
 	}
 	b.empty, b.pod = b.empty && !b.dynamic, b.pod && b.aggregate
 	b.standard = b.isStandardLayout()
+}
+
+// checkOverlap gives up on the uses of [[no_unique_address]] for which no rule was found in what compilers do.
+func (b *classBuilder) checkOverlap(m Member, shape *classShape) {
+	b.pod = b.pod && b.compiler != gcc
+	if b.packed || b.class.Pack > 0 || b.class.Union || m.Attrs != (Attributes{}) || shape.hasBits || slices.ContainsFunc(b.class.Members, func(m Member) bool { return m.BitField }) || len(shape.virtualBases) > 0 {
+		b.giveUp("uses `[[no_unique_address]]` with packing, bit-fields, virtual bases or a union, which is not modelled")
+	}
 }
 
 // isStandardLayout follows [class.prop], as far as the description tells.
@@ -247,6 +263,12 @@ func (b *classBuilder) add(m Member, bit int64) {
 	b.placed = append(b.placed, placedMember{m, bit})
 	switch {
 	case !m.BitField:
+		if n := len(b.placed); n > 1 && b.placed[n-2].BitField {
+			b.followsBits[len(b.Fields)] = true
+		}
+		if b.overlaps(m) {
+			b.overlapping[len(b.Fields)] = true
+		}
 		b.Fields = append(b.Fields, Field{Name: m.Name, Type: m.Type, Offset: bit / 8})
 	case m.Bits > 0:
 		b.Fields = append(b.Fields, Field{Name: m.Name, Type: m.Type, Offset: bit / 8, BitOffset: bit % 8, Bits: m.Bits})

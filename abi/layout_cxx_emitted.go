@@ -82,63 +82,66 @@ func (l *elementList) layOut(packed bool) (size, align int64) {
 // alignment was lowered, differently. And the members of a base with reusable tail padding become the derived class's
 // own, so the base's alignment is lost, and with it the padding inside if the derived class is packed.
 func (b *classBuilder) describeForNVVM() {
-	packed := b.packed || b.class.Pack > 0 || slices.ContainsFunc(b.class.Members, func(m Member) bool { return m.Attrs.Packed || m.Attrs.GNUPacked })
-	list, end, afterBits := &b.elements, int64(0), false
-	barriers := map[int64]bool{} // where zero-width bit-fields are
-	for _, m := range b.placed {
-		if m.BitField && m.Bits == 0 {
-			barriers[m.bit/8] = true
-		}
-	}
-	for _, field := range b.Fields {
-		if barriers[end] || barriers[field.Offset] {
-			afterBits = true
-		}
-		inner, shape := emittedOf(field.Type), shapeOf(field.Type)
+	b.emittedPacked = b.packed || b.class.Pack > 0 || slices.ContainsFunc(b.placed, func(m placedMember) bool { return m.Attrs.Packed || m.Attrs.GNUPacked })
+	b.holdsUnion = b.class.Union || slices.ContainsFunc(b.Fields, func(field Field) bool { return shapeOf(field.Type).holdsUnion })
+	for i, field := range b.Fields {
+		inner := emittedOf(field.Type)
 		b.emitted.unsure = b.emitted.unsure || inner.unsure
 		switch {
+		case len(b.virtualBases) > 0:
+			shape := shapeOf(field.Type)
+			b.emitted.unsure = b.emitted.unsure || b.unusual || field.Base && shape.baseSize < field.Type.Size && len(shape.virtualBases) == 0 && !shape.empty
 		case b.class.Union:
-			b.addAlternative(field, inner, packed)
-			continue
-		case field.Bits > 0:
-			stop := field.Offset + bytesFor(field.BitOffset+field.Bits)
-			list.add(stop-end, 1)
-			end, afterBits = stop, true
-			continue
-		case shape.empty && (field.Base || field.Offset < end):
-			continue
-		}
-		if field.Offset > end && (packed || afterBits || AlignUp(end, inner.align) != field.Offset) {
-			list.add(field.Offset-end, 1)
-		}
-		if end, afterBits = field.Offset+field.Type.Size, false; field.Base && shape.baseSize < field.Type.Size {
-			if size, align := shape.elements.layOut(false); shape.emittedPacked && !packed {
-				b.emitted.unsure = b.emitted.unsure || align > shape.baseAlign || size != AlignUp(shape.elements.packedSize, align)
-			}
-			list.addAll(shape.elements)
-			end = field.Offset + shape.elementsEnd
-		} else {
-			list.add(inner.size, inner.align)
+			b.addAlternative(field, inner)
+		default:
+			b.addElement(i, inner)
 		}
 	}
-	if b.class.Union {
-		end = list.packedSize
+	if len(b.virtualBases) == 0 {
+		whole := elementList{b.elements.packedSize, slices.Clone(b.elements.runs)}
+		whole.add(b.Size-b.elementsEnd, 1)
+		b.emitted.size, b.emitted.align = whole.layOut(b.emittedPacked)
+		if b.emitted.size != b.Size {
+			b.unusual, b.emitted.unsure = true, b.emitted.unsure || b.emittedPacked && !b.packed && b.class.Pack == 0
+		}
 	}
-	b.elementsEnd, b.emittedPacked = end, packed
-	whole := elementList{list.packedSize, slices.Clone(list.runs)}
-	whole.add(b.Size-end, 1)
-	b.emitted.size, b.emitted.align = whole.layOut(packed)
-	b.unusual = b.unusual || b.emitted.size != b.Size
+}
+
+func (b *classBuilder) addElement(index int, inner emittedType) {
+	field, end := b.Fields[index], b.elementsEnd
+	shape, overlaps := shapeOf(field.Type), field.Base || b.overlapping[index]
+	if field.Bits > 0 {
+		b.elementsEnd = field.Offset + bytesFor(field.BitOffset+field.Bits)
+		b.elements.add(b.elementsEnd-end, 1)
+		return
+	}
+	if overlaps && shape.empty {
+		return
+	}
+	if field.Offset > end && (b.emittedPacked || b.followsBits[index] || shape.holdsUnion || AlignUp(end, inner.align) != field.Offset) {
+		b.elements.add(field.Offset-end, 1)
+	}
+	if !overlaps || shape.baseSize == field.Type.Size {
+		b.elements.add(inner.size, inner.align)
+		b.elementsEnd = field.Offset + field.Type.Size
+		return
+	}
+	if size, align := shape.elements.layOut(false); shape.emittedPacked && !b.emittedPacked {
+		b.emitted.unsure = b.emitted.unsure || align > shape.baseAlign || size != AlignUp(shape.elements.packedSize, align)
+	}
+	b.elements.addAll(shape.elements)
+	b.elementsEnd = field.Offset + shape.elementsEnd
 }
 
 // addAlternative keeps, of a union's members, the most aligned.
-func (b *classBuilder) addAlternative(field Field, inner emittedType, packed bool) {
+func (b *classBuilder) addAlternative(field Field, inner emittedType) {
 	if field.Bits > 0 && field.Name == "" {
 		return
 	}
-	b.emitted.unsure = b.emitted.unsure || inner.size != field.Type.Size || inner.align > b.Align && !packed
+	b.emitted.unsure = b.emitted.unsure || inner.size != field.Type.Size || inner.align > b.Align && !b.emittedPacked
 	if runs := b.elements.runs; len(runs) == 0 || inner.align > runs[0].align {
 		b.elements = elementList{}
 		b.elements.add(min(inner.size, b.Size), inner.align)
+		b.elementsEnd = b.elements.packedSize
 	}
 }

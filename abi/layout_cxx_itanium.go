@@ -69,7 +69,7 @@ func (b *classBuilder) placeBase(t *Type) {
 	switch {
 	case b.packed && b.compiler >= edg:
 		align = 1
-	case shape.empty && b.compiler == gcc:
+	case shape.empty && b.compiler < edg:
 		align = shape.baseAlign
 	}
 	offset := b.claim(shape.empties[:shape.baseEmpties], shape.empty, align)
@@ -106,7 +106,7 @@ func (b *classBuilder) memberAlign(m Member) int64 {
 		align = 1
 	}
 	switch {
-	case declared == 0 && b.compiler == edg && b.packed:
+	case declared == 0 && b.compiler == edg && b.class.Trailer.Packed:
 		return align
 	case declared == 0 || b.compiler < edg:
 	case b.compiler == strictEDG:
