@@ -2,6 +2,7 @@
 package rust
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/fact"
@@ -13,11 +14,27 @@ import (
 // Relevant tells by a byte search whether a file can hold anything to check.
 func Relevant(file *source.File) bool { return writesSymbols(file.Text) }
 
+// symbolSigns are how a declaration or an export looks. Each stem starts at a rare letter, which makes it quick to find.
+var symbolSigns = []struct {
+	before, stem string
+	after        []string
+}{
+	{"e", "xtern", []string{`"`, "{", "fn"}},
+	{"e", "xport_name", []string{"="}},
+	{"no_man", "gle", []string{"]", ")"}},
+	{"[", "kernel", []string{"]", "("}},
+	{"::", "kernel]", []string{""}},
+	{"de", "vice]", []string{""}},
+}
+
 // writesSymbols reports whether a text may declare or export a function.
 func writesSymbols(text string) bool {
-	for _, sign := range []string{`extern "`, "extern {", "extern fn", "no_mangle", "export_name", "kernel]", "[kernel(", "::kernel(", "device]"} {
-		if strings.Contains(text, sign) {
-			return true
+	for _, sign := range symbolSigns {
+		for before, rest, found := strings.Cut(text, sign.stem); found; before, rest, found = strings.Cut(rest, sign.stem) {
+			next := strings.TrimLeft(rest, " \t\n")
+			if strings.HasSuffix(before, sign.before) && slices.ContainsFunc(sign.after, func(after string) bool { return strings.HasPrefix(next, after) }) {
+				return true
+			}
 		}
 	}
 	return false

@@ -198,13 +198,10 @@ func (s *Scope) expansion(call *outline.Entry) expansion {
 
 // includedFile is the file that an include! names, unless that is one around it.
 func (s *Scope) includedFile(call *outline.Entry) *source.File {
-	path, ok := macro.Lex(s.File.Text, call.Body.Start, call.Body.End).Text()
+	const manifestFolder = `env!("CARGO_MANIFEST_DIR")`
+	path, ok := outline.Unquote(strings.Replace(call.BodyText(), manifestFolder, `r#"`+s.Crate.Package.Folder+`"#`, 1))
 	if !ok {
-		const manifestFolder = `env!("CARGO_MANIFEST_DIR")`
-		text := strings.Replace(call.BodyText(), manifestFolder, `r#"`+s.Crate.Package.Folder+`"#`, 1)
-		if path, ok = macro.Lex(text, 0, len(text)).Text(); !ok {
-			return nil
-		}
+		return nil
 	}
 	file := s.Program.Files.Open(relativeTo(filepath.Dir(s.File.Path), path))
 	for outer := s; outer != nil; outer = outer.parent {

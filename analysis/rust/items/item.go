@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/abilsp/abilsp/analysis/rust/macro"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
@@ -160,7 +159,7 @@ func (it *Item) ExpectsFailure() bool {
 func (it *Item) Symbol() string {
 	for _, attribute := range []string{"link_name", "export_name"} {
 		if value, ok := it.Attribute(attribute); ok {
-			if symbol, known := macro.Lex(value, 0, len(value)).Text(); known {
+			if symbol, known := outline.Unquote(value); known {
 				return strings.TrimPrefix(symbol, "\x01") // which tells LLVM to add no prefix of its own
 			}
 			return ""

@@ -19,8 +19,8 @@ import (
 // The limits of a Program. Past one, only what needs more is unknown.
 const (
 	maxDepth         = 1024     // types, constants and imports that wait for one another
-	maxSteps         = 1 << 19  // for one type, layout or constant
-	maxTotalSteps    = 1 << 23  // for all of those that were given up
+	maxSteps         = 1 << 18  // for one type, layout or constant
+	maxTotalSteps    = 1 << 20  // for all of those that were given up
 	maxNesting       = 192      // modules, blocks and expansions within one another
 	maxExpansions    = 1 << 14  // that follow from one macro call in a file
 	maxExpandedBytes = 16 << 20 // likewise

@@ -75,10 +75,10 @@ func Lex(text string, start, end int) Tokens {
 		tokens = append(tokens, token)
 		tokens[first].Size = int32(len(tokens) - first)
 	}
-	for at := skipBlank(text, start); at < end; {
-		kind, next := scan(text, at)
+	for at := SkipBlank(text, start); at < end; {
+		kind, next := Scan(text, at)
 		token := Token{Text: text[at:next], Start: int32(at), Size: 1, Kind: kind}
-		at = skipBlank(text, next)
+		at = SkipBlank(text, next)
 		switch {
 		case kind == Open:
 			open = append(open, len(tokens))
@@ -96,7 +96,8 @@ func Lex(text string, start, end int) Tokens {
 	return tokens
 }
 
-func skipBlank(text string, at int) int {
+// SkipBlank is the offset after any spaces and comments.
+func SkipBlank(text string, at int) int {
 	for at < len(text) {
 		switch c := text[at]; {
 		case c <= ' ':
@@ -136,7 +137,8 @@ func skipBlockComment(text string, at int) int {
 	return len(text)
 }
 
-func scan(text string, at int) (kind Kind, end int) {
+// Scan reads the one token that starts at an offset.
+func Scan(text string, at int) (kind Kind, end int) {
 	switch c := text[at]; {
 	case c == '(' || c == '[' || c == '{':
 		return Open, at + 1

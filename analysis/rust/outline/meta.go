@@ -1,8 +1,9 @@
 package outline
 
 import (
-	"strconv"
 	"strings"
+
+	"github.com/abilsp/abilsp/analysis/rust/macro"
 )
 
 // A Meta is an attribute, a cfg predicate or a macro call, taken apart.
@@ -59,16 +60,8 @@ func split(text string, within Range) []Range {
 	}
 }
 
-// Unquote gives the value of a string literal, plain or raw.
-func Unquote(text string) (value string, ok bool) {
-	t := scan(text, Range{End: len(text)}).step()
-	if raw, isRaw := strings.CutPrefix(t.text, "r"); isRaw && t.kind == literal {
-		raw = strings.Trim(raw, "#")
-		return strings.TrimSuffix(strings.TrimPrefix(raw, `"`), `"`), true
-	}
-	value, err := strconv.Unquote(t.text)
-	return value, err == nil && t.text[0] == '"'
-}
+// Unquote gives the value of a string literal, or of concat! and stringify!.
+func Unquote(text string) (value string, ok bool) { return macro.Lex(text, 0, len(text)).Text() }
 
 // Words counts the identifiers of a text, apart from those in comments and strings.
 func Words(text string) map[string]int {

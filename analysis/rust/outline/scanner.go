@@ -3,7 +3,7 @@ package outline
 import (
 	"strings"
 
-	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/analysis/rust/macro"
 )
 
 // maxUnclosed is how many unclosed brackets a scanner steps over. Each costs a search to the end of the text, so a
@@ -14,8 +14,8 @@ type tokenKind uint8
 
 const (
 	end     tokenKind = iota
-	word              // an identifier, a keyword or a number
-	literal           // a string, a character or a lifetime
+	word              // an identifier or a keyword
+	literal           // or a lifetime
 	group             // brackets, with all that is between them
 	punct             // one character, or `::`, `->` or `=>`
 )
@@ -77,101 +77,20 @@ func (s *scanner) step() token {
 		return token{start: len(text)}
 	}
 	kind := punct
-	switch c := text[start]; {
-	case source.IsWordByte(c):
-		kind, s.pos = wordEnd(text, start)
-	case c == '"' || c == '\'':
-		kind, s.pos = literal, quoteEnd(text, start)
-	case strings.HasPrefix(text[start:], "::"), (c == '-' || c == '=') && strings.HasPrefix(text[start+1:], ">"):
-		s.pos += 2
-	default:
-		s.pos++
+	lexed, stop := macro.Scan(text, start)
+	switch operator := text[start:stop]; {
+	case lexed == macro.Ident:
+		kind = word
+	case lexed == macro.Literal || lexed == macro.Lifetime:
+		kind = literal
+	case operator != "::" && operator != "->" && operator != "=>":
+		stop = start + 1 // `>>` may close two lists
 	}
-	return token{kind, start, text[start:s.pos]}
+	s.pos = stop
+	return token{kind, start, text[start:stop]}
 }
 
-func (s *scanner) skipTrivia() {
-	for s.pos < len(s.text) {
-		switch c := s.text[s.pos]; {
-		case c <= ' ':
-			s.pos++
-		case c == '/' && commentEnd(s.text, s.pos) > s.pos:
-			s.pos = commentEnd(s.text, s.pos)
-		default:
-			return
-		}
-	}
-}
-
-// wordEnd also takes a raw identifier, and a raw string with its prefix.
-func wordEnd(text string, start int) (tokenKind, int) {
-	i := start
-	if strings.HasPrefix(text[i:], "r#") && i+2 < len(text) && source.IsWordByte(text[i+2]) {
-		i += 2
-	}
-	for i < len(text) && source.IsWordByte(text[i]) {
-		i++
-	}
-	if prefix := text[start:i]; prefix == "r" || prefix == "br" || prefix == "cr" {
-		if rest := strings.TrimLeft(text[i:], "#"); strings.HasPrefix(rest, `"`) {
-			return literal, quoteEnd(text, len(text)-len(rest))
-		}
-	}
-	return word, i
-}
-
-// commentEnd is the end of the comment that starts at a slash, or start if none does.
-func commentEnd(text string, start int) int {
-	switch {
-	case strings.HasPrefix(text[start:], "//"):
-		if n := strings.IndexByte(text[start:], '\n'); n >= 0 {
-			return start + n
-		}
-	case strings.HasPrefix(text[start:], "/*"):
-		depth := 0
-		for i := start; i+1 < len(text); i++ {
-			switch text[i : i+2] {
-			case "/*":
-				depth, i = depth+1, i+1
-			case "*/":
-				if depth, i = depth-1, i+1; depth == 0 {
-					return i + 1
-				}
-			}
-		}
-	default:
-		return start
-	}
-	return len(text)
-}
-
-// quoteEnd is the end of the string, character or lifetime that starts at a quote.
-func quoteEnd(text string, start int) int {
-	quote := text[start]
-	if quote == '\'' && start+1 < len(text) && source.IsWordByte(text[start+1]) {
-		_, i := wordEnd(text, start+1)
-		if i < len(text) && text[i] == '\'' {
-			i++
-		}
-		return i
-	}
-	if before := strings.TrimRight(text[:start], "#"); quote == '"' && strings.HasSuffix(before, "r") {
-		closing := `"` + text[len(before):start]
-		if n := strings.Index(text[start+1:], closing); n >= 0 {
-			return start + 1 + n + len(closing)
-		}
-		return len(text)
-	}
-	for i := start + 1; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == quote, c == '\n' && quote == '\'':
-			return i + 1
-		}
-	}
-	return len(text)
-}
+func (s *scanner) skipTrivia() { s.pos = macro.SkipBlank(s.text, s.pos) }
 
 var endsPlainText = [256]bool{'(': true, ')': true, '[': true, ']': true, '{': true, '}': true, '"': true, '\'': true, '/': true}
 
@@ -193,9 +112,14 @@ func groupEnd(text string, start int) int {
 				return i + 1
 			}
 		case '"', '\'':
-			i = quoteEnd(text, i) - 1
+			from := i
+			if prefix := strings.TrimRight(text[:i], "#"); c == '"' && strings.HasSuffix(prefix, "r") {
+				from = len(prefix) - 1 // a raw string
+			}
+			_, stop := macro.Scan(text, from)
+			i = max(i, stop-1)
 		case '/':
-			i = max(i, commentEnd(text, i)-1)
+			i = max(i, macro.SkipBlank(text, i)-1)
 		}
 	}
 	return -1
