@@ -91,7 +91,7 @@ func parseSlot(words []string, index int) (slot abi.Slot, ok bool) {
 
 // classSize is the size of a type such as ".u32", or 0 for any other word.
 func classSize(word string) int64 {
-	if len(word) < 3 || word[0] != '.' || !strings.Contains("busf", word[1:2]) {
+	if len(word) < 3 || word[0] != '.' || !strings.ContainsAny(word[1:2], "busf") {
 		return 0
 	}
 	return map[string]int64{"8": 1, "16": 2, "32": 4, "64": 8, "128": 16}[word[2:]]

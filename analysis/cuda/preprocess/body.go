@@ -14,6 +14,12 @@ type part struct {
 	when   moment
 }
 
+// A skipped is a body that was passed: its opening brace, and the range of its parts.
+type skipped struct {
+	open     Token
+	from, to int
+}
+
 // A bodyFinder tells from the tokens before a brace whether it opens a body.
 type bodyFinder struct {
 	open     []int // the indexes of the parentheses that are
@@ -68,26 +74,23 @@ func takesNoParams(word Word) bool { return wordAlignas <= word && word <= wordD
 
 // skipBody passes the body that open starts, and gives one token for it.
 func (r *reader) skipBody(open Token) Token {
-	s := skip{reader: r, depth: 1, last: open, tokens: []Token{open}}
-	s.tokens[0].gap = 0
+	s := skip{reader: r, depth: 1, last: open}
+	first := len(r.parts)
 	r.inBody = true
 	for s.depth > 0 && r.kept <= MaxTokens {
-		if t, ok := r.pending(); ok {
-			if m := r.lookup(t.Word); m != nil && m.unbalanced {
-				r.stack = append(r.stack, context{tokens: []Token{t}})
-				s.expandRest()
-			} else {
-				s.keep(t)
-			}
-		} else if len(r.frames) == 0 {
-			break
-		} else {
+		switch top := len(r.stack) - 1; {
+		case top >= 0 && len(r.stack[top].tokens) == 0:
+			r.pop()
+		case top >= 0:
+			s.passTokens(&r.stack[top])
+		case len(r.frames) > 0:
 			s.passText(r.top())
+		default:
+			s.depth = 0
 		}
 	}
-	s.flush()
 	r.inBody = false
-	r.bodies = append(r.bodies, s.parts)
+	r.bodies = append(r.bodies, skipped{open, first, len(r.parts)})
 	open.Kind, open.Word, open.body = Body, wordBody, int32(len(r.bodies)-1)
 	if s.last.file == open.file {
 		open.end = max(open.end, s.last.end)
@@ -98,35 +101,47 @@ func (r *reader) skipBody(open Token) Token {
 // A skip is a body being passed.
 type skip struct {
 	*reader
-	depth  int
-	last   Token
-	tokens []Token
-	parts  []part
+	depth int
+	last  Token
 }
 
-func (s *skip) keep(t Token) {
-	s.tokens, s.last = append(s.tokens, t), t
-	s.depth += braceStep(t)
-	s.kept++
+func (s *skip) keep(tokens []Token) {
+	if len(tokens) > 0 {
+		s.parts, s.last = append(s.parts, part{tokens: tokens, when: s.now}), tokens[len(tokens)-1]
+		s.kept += len(tokens)
+	}
 }
 
-func (s *skip) flush() {
-	if len(s.tokens) > 0 {
-		s.parts, s.tokens = append(s.parts, part{tokens: s.tokens, when: s.now}), nil
+// passTokens keeps, as they are, the tokens of the body that a macro has written.
+func (s *skip) passTokens(c *context) {
+	n, balanced := 0, true
+	for ; n < len(c.tokens) && s.depth > 0; n++ {
+		if m := s.lookup(c.tokens[n].Word); m != nil && m.busy {
+			c.tokens[n].flags |= painted
+		} else if balanced = m == nil || !m.unbalanced; !balanced {
+			break
+		}
+		s.depth += braceStep(c.tokens[n])
+	}
+	s.keep(c.tokens[:n])
+	if c.tokens = c.tokens[n:]; !balanced {
+		s.expandRest()
 	}
 }
 
 // expandRest finds the end the slow way, which a macro that opens or closes a brace calls for.
 func (s *skip) expandRest() {
-	for s.depth > 0 && s.kept <= MaxTokens {
+	var tokens []Token
+	for s.depth > 0 && s.kept+len(tokens) <= MaxTokens {
 		t := s.next()
-		if t.Kind == End {
-			s.depth = 0
-			return
+		if s.depth += braceStep(t); t.Kind == End {
+			break
 		}
 		t.flags |= painted
-		s.keep(t)
+		tokens = append(tokens, t)
 	}
+	s.depth = 0
+	s.keep(tokens)
 }
 
 // passText goes to the end of the body or to the next directive, by the outline alone.
@@ -149,7 +164,6 @@ func (s *skip) passText(f *frame) {
 		s.expandRest()
 		return
 	}
-	s.flush()
 	s.last = Token{file: f.file, start: int32(f.pos), end: int32(end), under: s.under, gap: s.gap.gap}
 	s.parts = append(s.parts, part{text: s.last, when: s.now})
 	s.depth, f.pos, s.gap = depth, end, Token{}
@@ -165,13 +179,17 @@ func mentionsAny(text string, names []string) bool {
 	return len(names) > maxSearchedNames || slices.ContainsFunc(names, func(name string) bool { return source.IndexWord(text, name) >= 0 })
 }
 
+func (t *tables) partsOf(body Token) []part {
+	return t.parts[t.bodies[body.body].from:t.bodies[body.body].to]
+}
+
 // Expand gives the tokens of a Body, with its braces. None of them is a Body. They are not kept.
 func (o *Output) Expand(body Token) []Token {
 	if body.Kind != Body {
 		return nil
 	}
-	e, parts := expander{tables: o.tables}, o.bodies[body.body]
-	var current part
+	e, parts := expander{tables: o.tables}, o.partsOf(body)
+	current := part{tokens: []Token{o.bodies[body.body].open}}
 	var l lexer
 	e.input = func() Token {
 		for {
@@ -246,7 +264,7 @@ func (o *Output) Search(matches func(text string) bool) func(body Token) bool {
 		return is
 	}
 	return func(body Token) bool {
-		return body.Kind == Body && slices.ContainsFunc(o.bodies[body.body], func(p part) bool {
+		return body.Kind == Body && slices.ContainsFunc(o.partsOf(body), func(p part) bool {
 			return slices.ContainsFunc(p.tokens, foundIn) || p.tokens == nil && found(o.files[p.text.file].Text[p.text.start:p.text.end])
 		})
 	}

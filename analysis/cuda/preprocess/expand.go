@@ -179,7 +179,7 @@ func (e *expander) invoke(m *macro, name Token) bool {
 	if m.builtin != notBuiltin {
 		tokens = e.invokeBuiltin(&call)
 	} else {
-		tokens = e.substitute(&call, m.tokens, make([]Token, 0, len(m.tokens)))
+		tokens = e.substitute(&call, m.tokens, make([]Token, 0, call.likelyLength()))
 	}
 	e.carried.flags |= name.flags & (spaced | afterPart)
 	e.carried.gap = e.merge(e.carried.gap, e.merge(name.gap, m.doubt))

@@ -69,7 +69,8 @@ type tables struct {
 	doubts
 	files   []*source.File // the unit's own is the first
 	numbers map[*source.File]uint16
-	bodies  [][]part
+	bodies  []skipped
+	parts   []part
 
 	macros     []*macro // every definition
 	unbalanced []string // the names of those that open or close a brace

@@ -125,6 +125,9 @@ func (r *reader) run() *Output {
 			r.refuse(r.span(t, t), fmt.Sprintf("the unit has more than %d tokens outside function bodies", MaxTokens))
 			break
 		}
+		if n := len(r.out.Tokens); n == cap(r.out.Tokens) {
+			r.out.Tokens = slices.Grow(r.out.Tokens, max(n, 64)) // append alone grows a long slice by a quarter at a time
+		}
 		r.out.Tokens = append(r.out.Tokens, t)
 	}
 	for len(r.stack) > 0 {

@@ -21,6 +21,17 @@ func (call *invocation) write(t Token) Token {
 	return site
 }
 
+// likelyLength is that of the result if no argument grows by expansion.
+func (call *invocation) likelyLength() int {
+	length := len(call.macro.tokens)
+	for _, t := range call.macro.tokens {
+		if t.body > 0 {
+			length += len(call.args[t.body-1].raw) - 1
+		}
+	}
+	return min(length, 1<<16)
+}
+
 func (e *expander) expandedArg(call *invocation, index int) []Token {
 	arg := &call.args[index]
 	if !arg.ready {
@@ -33,6 +44,10 @@ func (e *expander) expandedArg(call *invocation, index int) []Token {
 func (e *expander) substitute(call *invocation, body, out []Token) []Token {
 	left := len(out) // where the last operand starts, which is the end of out if it was empty
 	for i := 0; i < len(body) && !e.failed; i++ {
+		if t := &body[i]; t.body == 0 && t.Word != '#' && t.Word != wordPaste && t.Word != wordVaOpt {
+			left, out = len(out), append(out, call.write(*t))
+			continue
+		}
 		pasted := body[i].Word == wordPaste && i > 0 && i+1 < len(body)
 		if pasted {
 			i++
