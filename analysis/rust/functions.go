@@ -33,8 +33,6 @@ func (r reader) read(module *items.Scope) {
 		switch item.Kind {
 		case items.Function:
 			functions = append(functions, item)
-		case items.Macro:
-			r.noteStamp(item)
 		case items.Struct, items.Union, items.Enum, items.Alias:
 			if r.unit.Detail && item.Enabled != items.No && item.Owner == nil {
 				r.noteType(item.QualifiedName(), item.Span(), item.Scope.Layout(item.Declared()).Named(item.Name))
@@ -45,13 +43,6 @@ func (r reader) read(module *items.Scope) {
 		if f := r.function(item); f != nil {
 			r.facts.Functions = append(r.facts.Functions, f)
 		}
-	}
-}
-
-// noteStamp has the files read that call a macro which writes functions.
-func (r reader) noteStamp(definition *items.Item) {
-	if body, _ := definition.Body(); writesSymbols(body) {
-		r.facts.Carriers = append(r.facts.Carriers, definition.Name)
 	}
 }
 
@@ -175,7 +166,10 @@ func (r reader) noteNamedTypes(scope *items.Scope, written grammars.Node) {
 		}
 		// In an expansion, only what the macro's caller wrote has a place of its own.
 		if span := scope.Span(name); span.Text() == name.Text() {
-			r.noteType(node.Text(), span, scope.Layout(scope.Type(node, nil)))
+			// A generic argument that names no type may be a constant.
+			if t := scope.Type(node, nil); t.Kind != items.Unknown || node.Parent().Kind() != "type_arguments" {
+				r.noteType(node.Text(), span, scope.Layout(t))
+			}
 		}
 		return kind == "generic_type"
 	})

@@ -45,6 +45,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	program := items.NewProgram(files, unit.Settings, compilationOf(unit, files))
 	module, facts := program.Module(unit.File), &fact.Facts{}
 	reader{program, unit, facts}.read(module)
+	facts.Carriers = append(facts.Carriers, module.Stamps(writesSymbols)...)
 	if program.Device {
 		facts.Partial = module.Gap()
 	}

@@ -136,7 +136,7 @@ func literal(node grammars.Node) constant {
 		if i := strings.IndexAny(text, "ui"); i >= 0 {
 			text, typ = text[:i], text[i:]
 		}
-		if len(text) > 2 && strings.Contains("xob", text[1:2]) {
+		if len(text) > 2 && strings.ContainsAny(text[1:2], "xob") {
 			base = 0
 		}
 		const longest = 300 // 128 binary digits, each with a separator

@@ -127,6 +127,30 @@ func (s *Scope) mayWrite(call *outline.Entry, words []string) bool {
 	return definition != nil && (mentions(definition.Text(), words) || definition.entry.CallsMacros())
 }
 
+// Stamps names the macros at the top of a module whose bodies pass a test, or that call one which does.
+func (s *Scope) Stamps(test func(body string) bool) []string {
+	var verdicts map[*Item]bool
+	var passes func(definition *Item) bool
+	passes = func(definition *Item) bool {
+		if definition == nil || !s.Program.enter() {
+			return false
+		}
+		defer s.Program.leave()
+		return remember(&verdicts, definition, func() bool {
+			return test(definition.entry.BodyText()) || slices.ContainsFunc(definition.entry.CalledMacros(), func(name string) bool {
+				return passes(definition.Scope.textualMacro(name, len(definition.Scope.File.Text)))
+			})
+		})
+	}
+	var names []string
+	for _, entry := range s.list.Index().Macros {
+		if passes(s.item(entry)) {
+			names = append(names, entry.Name)
+		}
+	}
+	return names
+}
+
 // partsDeclaring lists the extern blocks and the expansions of s that declare a name, at any depth.
 func (s *Scope) partsDeclaring(name string) []*Scope {
 	if s.names.parts == nil {

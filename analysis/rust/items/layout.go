@@ -3,6 +3,7 @@ package items
 import (
 	"fmt"
 	"iter"
+	"math/big"
 	"math/bits"
 	"strconv"
 	"strings"
@@ -241,6 +242,9 @@ func (p *Program) layoutUnder(t *Type, repr abi.RustRepr) *abi.Type {
 	for node := range it.variants() {
 		variant := identifier(node.Field("name"))
 		value := it.discriminant(node.Field("name").Start())
+		if value.number == nil && repr.Tag != nil {
+			value.number = big.NewInt(int64(len(variants))) // the repr decides the size, whatever the value is
+		}
 		switch {
 		case value.number == nil:
 			return abi.NewUnknown(name, notAnInteger(value).why)

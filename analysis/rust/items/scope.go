@@ -169,10 +169,11 @@ func (w walk) entry(s *Scope, entry *outline.Entry) bool {
 	return true
 }
 
-// stampsIn reports whether a body names a macro of its own file that mentions one of the words.
+// stampsIn reports whether a body calls a macro that mentions one of the words.
 func (s *Scope) stampsIn(body *outline.Entry, words []string) bool {
-	return body.CallsMacros() && slices.ContainsFunc(outline.Of(s.File).Index().Macros, func(definition *outline.Entry) bool {
-		return strings.Contains(body.BodyText(), definition.Name) && mentions(definition.BodyText(), words)
+	return slices.ContainsFunc(body.CalledMacros(), func(name string) bool {
+		definition := s.textualMacro(name, body.Start)
+		return definition != nil && mentions(definition.Text(), words)
 	})
 }
 

@@ -61,7 +61,7 @@ type Entry struct {
 	imports lazy[[]Import]
 	node    lazy[grammars.Node]
 	header  lazy[grammars.Node]
-	calls   lazy[bool]
+	calls   lazy[[]string]
 }
 
 type lazy[T any] struct {
@@ -181,22 +181,22 @@ func (e *Entry) Generic() bool {
 	return s.at('<')
 }
 
-// CallsMacros reports whether Body may call a macro that is not the standard library's.
-func (e *Entry) CallsMacros() bool {
-	return e.calls.get(func() bool {
-		for text := e.BodyText(); ; {
-			before, after, found := strings.Cut(text, "!")
-			if !found {
-				return false
-			}
+// CalledMacros names, once each, the macros that Body seems to call, apart from the standard library's.
+func (e *Entry) CalledMacros() []string {
+	return e.calls.get(func() (names []string) {
+		for before, after, found := strings.Cut(e.BodyText(), "!"); found; before, after, found = strings.Cut(after, "!") {
 			name := before[len(strings.TrimRightFunc(before, func(c rune) bool { return c > 0x7f || source.IsWordByte(byte(c)) })):]
-			if name != "" && !strings.HasPrefix(after, "=") && !IsStandardMacro(name) {
-				return true
+			if rest := strings.TrimLeft(after, " "); name != "" && rest != "" && strings.ContainsAny(rest[:1], "([{") && !IsStandardMacro(name) {
+				names = append(names, name)
 			}
-			text = after
 		}
+		slices.Sort(names)
+		return slices.Compact(names)
 	})
 }
+
+// CallsMacros reports whether there are any CalledMacros.
+func (e *Entry) CallsMacros() bool { return len(e.CalledMacros()) > 0 }
 
 // IsStandardMacro reports whether a name is that of one of the standard library's macros that write no functions.
 func IsStandardMacro(name string) bool {

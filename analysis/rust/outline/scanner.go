@@ -47,15 +47,10 @@ func scan(text string, within Range) *scanner {
 	return &scanner{text: text[:within.End], pos: within.Start}
 }
 
-func (s *scanner) peek() token {
-	ahead := *s
-	return ahead.next()
-}
-
 // next takes a token, and a bracket together with all up to its partner.
 func (s *scanner) next() token {
 	t := s.step()
-	if t.kind != punct || !strings.Contains("([{", t.text) {
+	if t.kind != punct || !strings.ContainsAny(t.text, "([{") {
 		return t
 	}
 	stop := groupEnd(s.text, t.start)
