@@ -64,11 +64,12 @@ func CompilationOf(files fact.Files, settings *fact.Settings, file *source.File)
 	return compilation
 }
 
-// familyByText finds the backend that a file gives away, or "". Only a file without a manifest is judged by its imports.
+// familyByText finds the backend that a file gives away, or "". Only a file without a manifest, or one with a
+// kernel, is judged by its imports.
 func familyByText(file *source.File, loose bool) abi.Family {
 	has := func(word string) bool { return file.Mentions(source.NewWord(word)) }
 	switch {
-	case loose && has("cuda_std") && strings.Contains(file.Text, "cuda_std::"):
+	case has("cuda_std") && strings.Contains(file.Text, "cuda_std::") && (loose || strings.Contains(file.Text, "\n#[kernel]")):
 		return abi.RustCUDA
 	case loose && has("cuda_device") && strings.Contains(file.Text, "use cuda_device::"):
 		return abi.CudaOxide
