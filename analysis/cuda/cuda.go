@@ -1,13 +1,107 @@
 // Package cuda reads CUDA C++, and the host functions of C and C++, into facts.
+//
+// It picks the functions that matter and gathers what its packages say of them: preprocess gives tokens, syntax
+// declarations, sema their types and symbols, and warp the operands of intrinsics.
 package cuda
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
+	"github.com/abilsp/abilsp/analysis/cuda/sema"
+	"github.com/abilsp/abilsp/analysis/cuda/syntax"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // Relevant tells by a byte search whether a file can hold anything to check.
-func Relevant(_ *source.File) bool { return false }
+func Relevant(file *source.File) bool {
+	return HoldsDeviceCode(file) || strings.Contains(file.Text, `extern "C"`)
+}
+
+// HoldsDeviceCode tells by its suffix or a byte search whether a file is CUDA.
+func HoldsDeviceCode(file *source.File) bool {
+	if suffix := fact.Suffix(file.Path); suffix == ".cu" || suffix == ".cuh" {
+		return true
+	}
+	return slices.ContainsFunc([]string{"__global__", "__device__", "((global))", "((device))"},
+		func(word string) bool { return strings.Contains(file.Text, word) })
+}
+
+// A reader holds one pass over a unit.
+type reader struct {
+	unit    fact.Unit
+	files   fact.Files
+	outline *syntax.Outline
+	program *sema.Program
+
+	functions []sema.Function
+}
 
 // Read gives the facts of a unit.
-func Read(_ fact.Unit, _ fact.Files) *fact.Facts { return &fact.Facts{} }
+func Read(unit fact.Unit, files fact.Files) *fact.Facts {
+	r := newReader(unit, files, passFor(unit))
+	if !unit.Unsure && r.holeAtFileScope() {
+		unit.Unsure = true
+		r = newReader(unit, files, passFor(unit))
+	}
+	r.readFunctions()
+	r.readInstances()
+	r.compareWithHost()
+
+	facts := &fact.Facts{Intrinsics: r.intrinsics(), Functions: make([]*fact.Function, len(r.functions))}
+	for i, f := range r.functions {
+		r.offerFixes(f)
+		facts.Functions[i] = f.Function
+	}
+	if unit.Detail {
+		facts.Types = r.typeNames()
+	}
+	facts.Refusals = slices.Concat(r.outline.Output.Refusals, r.outline.Refusals, r.program.Refusals)
+	for i := range facts.Refusals {
+		facts.Refusals[i].Span = facts.Refusals[i].Span.Or(unit.File.Span(0, 0))
+	}
+	facts.Partial = r.partial()
+	return facts
+}
+
+func passFor(unit fact.Unit) preprocess.Pass {
+	switch suffix := fact.Suffix(unit.File.Path); {
+	case unit.File.Composed() || unit.Compiler != "" || HoldsDeviceCode(unit.File):
+		return preprocess.DevicePass
+	case suffix == ".c":
+		return preprocess.PlainC
+	case suffix == ".cpp" || suffix == ".cc" || suffix == ".cxx":
+		return preprocess.PlainCXX
+	}
+	return preprocess.DevicePass
+}
+
+func newReader(unit fact.Unit, files fact.Files, pass preprocess.Pass) *reader {
+	options := syntax.Options{PlainC: pass == preprocess.PlainC, ExternC: unit.ExternC}
+	if pass != preprocess.HostPass {
+		options.WorthReading = func(branch preprocess.Branch) bool { return mayDefineFunction(branch, unit) }
+	}
+	outline := syntax.NewOutline(preprocess.Run(unit, pass, files), options)
+	model := abi.CXXModel{Target: unit.Target, HostPass: pass != preprocess.DevicePass}
+	return &reader{unit: unit, files: files, outline: outline, program: sema.New(outline, model)}
+}
+
+// mayDefineFunction reports whether a branch not taken has a line that could start a function or invoke a macro that does.
+func mayDefineFunction(branch preprocess.Branch, unit fact.Unit) bool {
+	continued := false
+	for line := range strings.Lines(branch.File.Text[branch.Start:branch.End]) {
+		line = strings.TrimSpace(line)
+		directive := continued || strings.HasPrefix(line, "#")
+		if continued = directive && strings.HasSuffix(line, `\`); directive {
+			if branch.File == unit.File && strings.Contains(line, "include") && strings.Contains(line, `"`) {
+				return true
+			}
+		} else if line != "" && !strings.HasPrefix(line, "//") {
+			return true
+		}
+	}
+	return false
+}

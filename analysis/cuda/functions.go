@@ -1,0 +1,129 @@
+package cuda
+
+import (
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/cuda/sema"
+	"github.com/abilsp/abilsp/analysis/cuda/syntax"
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
+// An interest is how much of a function is worth working out.
+type interest uint8
+
+const (
+	none interest = iota
+	nameOnly
+	whole
+)
+
+func (r *reader) readFunctions() {
+	for _, d := range r.outline.Decls {
+		switch {
+		case d.Kind == syntax.Class && r.hoverable(d):
+			r.functions = append(r.functions, r.program.DescribeMethods(d)...)
+		case d.Kind != syntax.Function || d.Is(syntax.Deleted):
+		default:
+			r.readFunction(d)
+		}
+	}
+}
+
+// hoverable reports whether Detail asks for a declaration whatever it is.
+func (r *reader) hoverable(d *syntax.Decl) bool {
+	return r.unit.Detail && d.Branch == nil && r.outline.InMain(d.NameToken())
+}
+
+func (r *reader) readFunction(d *syntax.Decl) {
+	switch r.interestIn(d) {
+	case nameOnly:
+		r.functions = append(r.functions, sema.Function{Decl: d, Alone: len(r.outline.Named(d.Namespace, d.Name)) == 1, Function: &fact.Function{
+			Language: fact.CXX, Name: d.Name, Space: abi.HostSide, Target: r.unit.Target, Span: d.NameSpan(), ParamsSpan: d.ParamsSpan(),
+			Result:  fact.Value{Value: abi.Value{Type: abi.NewUnknown("", notRead)}},
+			Mangled: true, Uncounted: true, Unknown: notRead, Inactive: d.Branch != nil,
+		}})
+	case whole:
+		for _, f := range r.program.Describe(d) {
+			if !f.Redundant || r.hoverable(d) {
+				r.functions = append(r.functions, f)
+			}
+		}
+	}
+}
+
+const notRead = "a host function with C++ linkage is not read"
+
+// interestIn picks the functions that another file or another language can reach.
+func (r *reader) interestIn(d *syntax.Decl) interest {
+	if r.hoverable(d) {
+		return whole
+	}
+	templated := d.TemplateDepth() > 0 && len(d.TemplateParams()[0]) > 0
+	switch {
+	case d.Branch != nil && !d.Is(syntax.Defined|syntax.Instantiation):
+		return none
+	case d.Is(syntax.Global):
+		return whole
+	case templated || d.Is(syntax.Static|syntax.Constexpr) || d.Is(syntax.Inline) && !d.Is(syntax.ExternC):
+		return none
+	}
+	switch flags := r.program.FlagsOf(d); {
+	case flags&syntax.Global != 0:
+		return whole
+	case flags&syntax.Static != 0 || flags&(syntax.Inline|syntax.Constexpr) != 0 && flags&syntax.ExternC == 0:
+		return none
+	case flags&syntax.Device != 0 || flags&syntax.ExternC != 0 && d.Is(syntax.Defined):
+		return whole
+	case d.Is(syntax.Defined) && d.Is(syntax.Stray) && !d.Is(syntax.Qualified):
+		return whole // the macro may make it a kernel, or give it C linkage
+	case d.Is(syntax.Defined) && d.Namespace.Parent == nil && !d.Is(syntax.Qualified) && d.TemplateDepth() == 0:
+		return nameOnly
+	}
+	return none
+}
+
+// readInstances adds the instances that the options name and, under Detail, those that the code launches. It also finds
+// out which declarations the code uses.
+func (r *reader) readInstances() {
+	var instances []sema.Function
+	for _, text := range r.unit.Instances {
+		if f, ok := r.program.Instance(text); ok {
+			f.Instance = text
+			instances = append(instances, f)
+		}
+	}
+	var sought []string
+	for _, f := range r.functions {
+		if f.Template && f.Space == abi.Kernel && r.unit.Detail || !f.Template && !f.Defined() && f.Space != abi.HostSide && !f.Redundant {
+			sought = append(sought, f.Decl.Name)
+		}
+	}
+	if len(sought) > 0 {
+		uses := r.program.Explore(sought)
+		for _, f := range r.functions {
+			f.Used = !f.Defined() && !f.Redundant && uses.OnDevice[f.Decl]
+		}
+		instances = append(instances, uses.Kernels...)
+	}
+	r.addInstances(instances)
+}
+
+// addInstances leaves out those that the source instantiates by name.
+func (r *reader) addInstances(instances []sema.Function) {
+	if len(instances) == 0 {
+		return
+	}
+	listed := map[string]*fact.Function{}
+	for _, f := range r.functions {
+		if !f.Template && !f.Inactive && !f.Redundant {
+			listed[f.Name+f.Symbol] = f.Function
+		}
+	}
+	for _, f := range instances {
+		switch earlier := listed[f.Name+f.Symbol]; {
+		case earlier == nil || f.Instance != "" && earlier.Instance != "":
+			r.functions, listed[f.Name+f.Symbol] = append(r.functions, f), f.Function
+		case f.Instance != "":
+			earlier.Instance = f.Instance
+		}
+	}
+}

@@ -1,0 +1,31 @@
+package cuda
+
+import (
+	"slices"
+
+	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
+	"github.com/abilsp/abilsp/analysis/cuda/syntax"
+	"github.com/abilsp/abilsp/analysis/cuda/warp"
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
+// intrinsics hands the bodies of device functions to warp.
+func (r *reader) intrinsics() []*fact.IntrinsicCall {
+	if passFor(r.unit) != preprocess.DevicePass {
+		return nil
+	}
+	isTemplate := func(d *syntax.Decl) bool { return d.TemplateDepth() > 0 }
+	var functions []warp.Function
+	r.program.Definitions(func(d *syntax.Decl, classes []*syntax.Decl) {
+		body, params := d.BodyTokens(), d.ParamTokens()
+		if !d.Is(syntax.Global|syntax.Device) || len(body) != 1 || len(params) < 2 {
+			return
+		}
+		functions = append(functions, warp.Function{
+			Name: d.Name, Body: body[0], Params: params[1 : len(params)-1], Scope: r.program.Surrounding(d, classes),
+			Template: isTemplate(d) || slices.ContainsFunc(classes, isTemplate),
+			Inline:   len(classes) > 0 || d.Is(syntax.Inline|syntax.Static|syntax.Constexpr) && !d.Is(syntax.Global),
+		})
+	})
+	return warp.Read(r.outline.Output, functions, r.unit)
+}

@@ -1,0 +1,310 @@
+package sema
+
+import (
+	"github.com/abilsp/abilsp/analysis/cuda/syntax"
+)
+
+// MaxReached is the most function instances that are followed in one unit.
+const MaxReached = 1 << 15
+
+// Uses is what a unit's code asks the compiler for.
+type Uses struct {
+	// Kernels is the instances of kernel templates that are launched, or have their address taken.
+	Kernels []Function
+	// OnDevice holds the declarations of the functions that compiled device code calls.
+	OnDevice map[*syntax.Decl]bool
+}
+
+// Explore follows calls from all code that is compiled, to the functions that have the given names. It reads only the
+// bodies that can lead to one.
+func (p *Program) Explore(names []string) Uses {
+	x := &explorer{Program: p, seen: map[visit]bool{}, listed: map[*instance]bool{}, Uses: Uses{OnDevice: map[*syntax.Decl]bool{}}}
+	x.findLeads(names)
+	for _, d := range p.outline.Decls {
+		if d.Branch == nil {
+			p.ask(d)
+			x.start(d)
+		}
+	}
+	for i := 0; i < len(x.queue); i++ {
+		p.ask(x.queue[i].decl)
+		x.onDevice = x.queue[i].onDevice
+		x.body(p.enterBody(x.queue[i].instance, nil, nil))
+	}
+	return x.Uses
+}
+
+type explorer struct {
+	*Program
+	Uses
+	leads    map[string]bool // the names of the functions sought, and of all that may call one
+	leading  map[*syntax.Decl]bool
+	seen     map[visit]bool
+	listed   map[*instance]bool
+	queue    []visit
+	onDevice bool
+}
+
+type visit struct {
+	*instance
+	onDevice bool
+}
+
+// Definitions calls visit with each function or variable that is defined or initialised, and the classes around it.
+func (p *Program) Definitions(visit func(d *syntax.Decl, classes []*syntax.Decl)) {
+	var walk func(decls, classes []*syntax.Decl)
+	walk = func(decls, classes []*syntax.Decl) {
+		for _, d := range decls {
+			switch {
+			case d.Branch != nil:
+			case d.Kind == syntax.Class && len(classes) < syntax.MaxNesting:
+				walk(d.Members(), append(classes, d))
+			case d.Kind == syntax.Function && d.Is(syntax.Defined) || d.Kind == syntax.Variable && d.Is(syntax.Initialised):
+				visit(d, classes)
+			}
+		}
+	}
+	walk(p.outline.Decls, nil)
+}
+
+// findLeads spreads from the names sought to those of their callers, by words alone.
+func (x *explorer) findLeads(names []string) {
+	type mention struct {
+		decl  *syntax.Decl
+		class string // of a constructor or another member that runs without being named
+	}
+	mentions := map[string][]mention{}
+	x.Definitions(func(d *syntax.Decl, classes []*syntax.Decl) {
+		by := mention{decl: d}
+		if d.Is(syntax.Destructor|syntax.Virtual|syntax.Qualified) || isOperatorName(d.Name) {
+			if len(classes) > 0 {
+				by.class = classes[len(classes)-1].Name
+			} else if d.Is(syntax.Qualified) && d.FullName().X != nil {
+				by.class = d.FullName().X.Text
+			}
+		}
+		d.Words(func(word string) {
+			if list := mentions[word]; len(list) == 0 || list[len(list)-1].decl != d {
+				mentions[word] = append(list, by)
+			}
+		})
+	})
+	x.leads, x.leading = map[string]bool{"": true}, map[*syntax.Decl]bool{}
+	for len(names) > 0 {
+		name := names[0]
+		if names = names[1:]; x.leads[name] {
+			continue
+		}
+		x.leads[name] = true
+		for _, by := range mentions[name] {
+			x.leading[by.decl] = true
+			names = append(names, by.decl.Name, by.class)
+		}
+	}
+}
+
+// start follows a declaration at namespace scope that is compiled whether or not anything uses it.
+func (x *explorer) start(d *syntax.Decl) {
+	x.onDevice = false
+	templated := d.TemplateDepth() > 0 && len(d.TemplateParams()[0]) > 0
+	switch {
+	case templated || d.Is(syntax.Instantiation) && d.Is(syntax.Extern):
+	case d.Kind == syntax.Class && d.Is(syntax.Instantiation):
+		x.methods(x.resolve(d.FullName(), x.scopeOf(d), wantScope), 0)
+	case d.Kind == syntax.Class && d.Is(syntax.Defined):
+		x.methods(x.tagOf(entity{decl: d}), 0)
+	case d.Kind == syntax.Variable && x.leading[d]:
+		x.onDevice = d.Is(syntax.Device)
+		x.variable(d, x.scopeOf(d))
+	case d.Kind == syntax.Function && (x.leading[d] || d.Is(syntax.Instantiation) && x.leads[d.Name]):
+		if f := x.declarationOf(d).instance; f != nil {
+			emitted := !f.is(syntax.Inline|syntax.Constexpr) && (!f.is(syntax.Static) || f.owner != nil)
+			x.enqueue(f, f.is(syntax.Global) || f.is(syntax.Device) && emitted)
+		}
+	}
+}
+
+// methods follows the members of a class that are compiled with it: on the host, all that are not templates.
+func (x *explorer) methods(t *term, depth int) {
+	if t.kind != classType || x.complete(t.class) != nil || depth > syntax.MaxNesting {
+		return
+	}
+	for _, d := range t.class.definition.Members() {
+		switch {
+		case d.TemplateDepth() > 0 || d.Is(syntax.Friend):
+		case d.Kind == syntax.Class:
+			x.methods(x.meaning(entity{t.class, d}), depth+1)
+		case d.Kind == syntax.Function && x.leads[d.Name]:
+			x.enqueue(x.instanceWith(x.functionOf(entity{t.class, d}), nil), false)
+		}
+	}
+}
+
+func (x *explorer) enqueue(f *instance, onDevice bool) {
+	switch next := (visit{f, onDevice}); {
+	case x.seen[next]:
+	case len(x.queue) >= MaxReached:
+		x.refuse("calls reach more than the limit of 32768 template instances")
+	default:
+		x.seen[next], x.queue = true, append(x.queue, next)
+	}
+}
+
+// reach notes a use of f.
+func (x *explorer) reach(f *instance) {
+	if f == nil || !x.leads[f.decl.Name] || x.fromLibrary(f.decl) || compose(&term{kind: pack, args: f.args}).tainted {
+		return
+	}
+	for _, h := range f.declarations {
+		x.OnDevice[h.decl] = x.OnDevice[h.decl] || x.onDevice
+	}
+	if f.is(syntax.Global) && f.templated() && !x.listed[f] {
+		kernel := x.describeInstance(x.bestHeader(f), f, 0)
+		kernel.Used = x.onDevice
+		x.listed[f], x.Kernels = true, append(x.Kernels, kernel)
+	}
+	x.enqueue(f, x.onDevice || f.is(syntax.Global))
+}
+
+func (x *explorer) body(body *syntax.Stmt, s *scope) {
+	x.walk(body, s, func(stmt *syntax.Stmt, s *scope) {
+		for _, d := range stmt.Decls {
+			if d.Kind == syntax.Variable {
+				x.variable(d, s)
+			}
+		}
+		if x.mentionsLead(stmt.Words) {
+			x.expression(stmt.Expr(), s)
+		}
+	})
+}
+
+func (x *explorer) mentionsLead(words func(func(string))) (found bool) {
+	words(func(word string) { found = found || x.leads[word] })
+	return found || x.leads["operator()"]
+}
+
+func (x *explorer) variable(d *syntax.Decl, s *scope) {
+	value := d.Value
+	if x.mentionsLead(d.Words) {
+		x.expression(value(), s)
+		if t := x.typeOf(d.Type(), s); value() != nil && t.kind == pointerType {
+			x.addressTaken(value(), t.elem, s)
+		}
+	}
+	if written := d.Type(); written != nil && written.Kind == syntax.Name {
+		var args []*syntax.Expr
+		if d.Is(syntax.Initialised) && value().Kind == syntax.Braces && value().X == nil {
+			args = value().List
+		}
+		x.construction(written, args, s)
+	}
+}
+
+// addressTaken follows `void (*p)(int*) = kernel`, where the pointer's type picks the instance.
+func (x *explorer) addressTaken(e *syntax.Expr, t *term, s *scope) {
+	if e.Kind == syntax.Unary {
+		e = e.X
+	}
+	if e.Kind != syntax.Name || t.kind != functionType {
+		return
+	}
+	if set := x.eval(e, s); set.kind == overloadSet {
+		x.reach(x.instanceOfType(set, &signature{result: t.elem, params: t.args}, func(*function) bool { return true }))
+	}
+}
+
+// construction follows what making an object runs or needs: a constructor, the destructor and the virtual functions.
+func (x *explorer) construction(written *syntax.Expr, args []*syntax.Expr, s *scope) {
+	t := x.eval(written, s)
+	if t.kind != classType || !x.leads[t.class.name] || x.complete(t.class) != nil {
+		return
+	}
+	if set := x.constructors(t.class); !set.failed() {
+		x.reach(x.resolveCall(set, x.dryList(args, s)))
+	}
+	for _, d := range t.class.definition.Members() {
+		if d.Kind == syntax.Function && (d.Is(syntax.Destructor) || x.isVirtual(d, t.class)) {
+			x.reach(x.instanceWith(x.functionOf(entity{t.class, d}), nil))
+		}
+	}
+}
+
+func (x *explorer) isVirtual(d *syntax.Decl, c *class) bool {
+	for _, ancestor := range x.ancestors(c) {
+		if x.complete(ancestor) != nil {
+			continue
+		}
+		for _, other := range x.membersNamed(ancestor.definition, d.Name) {
+			if other.Is(syntax.Virtual) {
+				return d.TemplateDepth() == 0
+			}
+		}
+	}
+	return d.Is(syntax.Virtual)
+}
+
+func (x *explorer) dryList(args []*syntax.Expr, s *scope) []*term {
+	x.dry++
+	defer func() { x.dry-- }()
+	return x.list(args, s)
+}
+
+func (x *explorer) expression(e *syntax.Expr, s *scope) {
+	e.Walk(func(part *syntax.Expr) bool {
+		switch part.Kind {
+		case syntax.Name:
+			if x.leads[part.Text] {
+				if set := x.eval(part, s); set.kind == overloadSet {
+					x.reach(x.onlyInstance(set))
+				}
+			}
+			return false
+		case syntax.Call:
+			x.call(part, s)
+			return false
+		case syntax.Braces, syntax.New:
+			if part.X != nil {
+				x.construction(part.X, part.List, s)
+			}
+		case syntax.Lambda:
+			x.body(part.Decl.Body(), x.bindParameters(part.Decl, s, nil))
+		case syntax.Fold, syntax.Expansion:
+			for _, side := range []*syntax.Expr{part.X, part.Y} {
+				scopes, _ := packScopes(side, s)
+				for _, inner := range scopes {
+					x.expression(side, inner)
+				}
+			}
+			return false
+		case syntax.Decltype, syntax.Operator:
+			return false
+		}
+		return true
+	})
+}
+
+func (x *explorer) call(e *syntax.Expr, s *scope) {
+	switch callee := x.evalDry(e.X, s); {
+	case callee.kind == overloadSet:
+		if x.leads[callee.functions[0].decl.Name] && !callee.dependent {
+			x.reach(x.resolveCall(callee, x.dryList(e.List, s)))
+		}
+	case callee.kind == classType:
+		x.construction(e.X, e.List, s)
+	case callee.isValue() && x.valueType(callee).kind == classType:
+		if set := x.inClass(x.valueType(callee).class, query{name: "operator()"}, true); set != nil && set.kind == overloadSet {
+			x.reach(x.resolveCall(set, x.dryList(e.List, s)))
+		}
+	}
+	switch e.X.Kind {
+	case syntax.Name:
+	case syntax.Member:
+		x.expression(e.X.X, s)
+	default:
+		x.expression(e.X, s)
+	}
+	for _, arg := range e.List {
+		x.expression(arg, s)
+	}
+}

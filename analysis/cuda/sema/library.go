@@ -1,0 +1,52 @@
+package sema
+
+import (
+	_ "embed" // for the library's text
+	"fmt"
+	"sync"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
+	"github.com/abilsp/abilsp/analysis/cuda/syntax"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// The types of the standard library and of CUDA, declared in C++ as briefly as their layout and their names allow.
+// They are visible whether or not their headers are included, and the program's own declarations hide them.
+var (
+	//go:embed library/standard.txt
+	standardText string
+	//go:embed library/cuda.txt
+	cudaText string
+)
+
+var libraryFile = sync.OnceValue(func() *source.File { return source.NewFile("library.cu", standardText+cudaText) })
+
+// recordedRelease is the toolkit whose versioned namespaces the library has.
+var recordedRelease = abi.Version{13, 2}
+
+// libraryFor gives the library's declarations, which all units of a target share.
+func libraryFor(target abi.Target) *syntax.Outline {
+	target.Toolchain.Why = ""
+	return source.Derive(libraryFile(), target, func() *syntax.Outline {
+		unit := fact.Unit{File: libraryFile(), Target: target, Settings: &fact.Settings{}}
+		thrust := "_" + fact.Hole
+		if target.Toolchain.Family == abi.NVCC && target.Toolchain.Version == recordedRelease {
+			thrust = fmt.Sprintf("_V_300200_SM_%d0", target.Arch)
+		}
+		unit.Defines = []string{"THRUST_VERSIONED=" + thrust}
+		out := preprocess.Run(unit, preprocess.DevicePass, nil)
+		// Expanding a body changes the Output, which goroutines are about to share.
+		var tokens []preprocess.Token
+		for _, token := range out.Tokens {
+			if token.Kind == preprocess.Body {
+				tokens = append(tokens, out.Expand(token)...)
+			} else {
+				tokens = append(tokens, token)
+			}
+		}
+		out.Tokens = tokens
+		return syntax.NewOutline(out, syntax.Options{})
+	})
+}

@@ -1,0 +1,106 @@
+package sema
+
+import (
+	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
+	"github.com/abilsp/abilsp/analysis/cuda/syntax"
+)
+
+// DescribeMethods gives the device functions that a class at namespace scope declares, if it is not a template.
+func (p *Program) DescribeMethods(class *syntax.Decl) []Function {
+	if class.TemplateDepth() > 0 || !class.Is(syntax.Defined) {
+		return nil
+	}
+	var methods []Function
+	for _, d := range class.Members() {
+		if d.Kind != syntax.Function || !d.Is(syntax.Device) || d.Is(syntax.Friend|syntax.Deleted|syntax.Defaulted) || d.TemplateDepth() > 0 {
+			continue
+		}
+		p.ask(d)
+		if t := p.tagOf(entity{decl: class}); t.kind == classType && t.class.definition == class {
+			f := p.functionOf(entity{t.class, d})
+			methods = append(methods, p.describeVariants(f.declarations[0], p.instanceWith(f, nil))...)
+		}
+	}
+	return methods
+}
+
+// tagOf is the type that a declaration of a class or an enum declares, defines or specialises.
+func (p *Program) tagOf(e entity) *term {
+	switch d := e.decl; {
+	case d.TemplateDepth() > 0 && len(d.TemplateParams()[0]) > 0:
+		return unknown(d.Name, "`"+d.Name+"` is a template, and only its instances have layouts")
+	case d.Is(syntax.Qualified | syntax.Specialised):
+		return p.resolve(d.FullName(), p.home(e), wantScope)
+	}
+	return p.meaning(e)
+}
+
+// A Surrounding answers for the names around a function's body, while nothing is known of any template's arguments.
+type Surrounding struct {
+	program *Program
+	decl    *syntax.Decl
+	classes []*syntax.Decl
+	scope   *scope
+}
+
+// Surrounding is that of a function which the given classes enclose, outermost first.
+func (p *Program) Surrounding(d *syntax.Decl, classes []*syntax.Decl) *Surrounding {
+	return &Surrounding{program: p, decl: d, classes: append([]*syntax.Decl(nil), classes...)}
+}
+
+func (u *Surrounding) enter() *scope {
+	p := u.program
+	if p.ask(u.decl); u.scope != nil {
+		return u.scope
+	}
+	chain := append(u.classes, u.decl)
+	s := p.scopeOf(chain[0])
+	for _, d := range chain {
+		if d.Is(syntax.Qualified) && d.Kind == syntax.Function {
+			s = u.qualifiedHome(d, s)
+		}
+		for _, params := range d.TemplateParams() {
+			for _, param := range params {
+				s = s.bindParameter(param, unspellable())
+			}
+		}
+		if d.Kind == syntax.Class {
+			c := p.newClass(d, nil)
+			c.define(d, s)
+			s = c.scope
+		}
+	}
+	u.scope = s
+	return s
+}
+
+// qualifiedHome is the scope of the class or the namespace that d is a member of. In a class template, whose members are
+// not known, no name is.
+func (u *Surrounding) qualifiedHome(d *syntax.Decl, s *scope) *scope {
+	if found := u.program.declarationOf(d); found.function != nil {
+		return found.home
+	}
+	return &scope{view: s.view}
+}
+
+func (u *Surrounding) eval(tokens []preprocess.Token) *term {
+	return u.program.eval(u.program.outline.Expression(tokens), u.enter())
+}
+
+// Constant evaluates an integer constant expression.
+func (u *Surrounding) Constant(expression []preprocess.Token) (value int64, ok bool) {
+	result := u.program.asInteger(u.eval(expression))
+	return result.n, result.kind == constant
+}
+
+// Declares reports whether the program declares something of that name.
+func (u *Surrounding) Declares(name string) bool {
+	found := u.program.lookup(u.enter(), name, wantAny)
+	return found != nil && (found.kind != overloadSet || !u.program.fromLibrary(found.functions[0].decl))
+}
+
+// Enumerator reports whether a name is an enumerator.
+func (u *Surrounding) Enumerator(name []preprocess.Token) bool {
+	found := u.eval(name)
+	return found.decl != nil && found.decl.Kind == syntax.Enumerator
+}

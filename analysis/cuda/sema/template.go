@@ -1,0 +1,324 @@
+package sema
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/abilsp/abilsp/analysis/cuda/syntax"
+)
+
+// A template is one of classes, aliases or variables.
+type template struct {
+	entity
+	declarations    []header // of the template itself, the definition first
+	specialisations []header
+	instances       map[int]*term
+	term            *term
+	number          int
+}
+
+// A header is a declaration of a template, and the scope around it.
+type header struct {
+	decl *syntax.Decl
+	home *scope
+}
+
+func (h header) params() []*syntax.Decl {
+	if h.decl.TemplateDepth() == 0 {
+		return nil
+	}
+	return h.decl.TemplateParams()[h.decl.TemplateDepth()-1]
+}
+
+// with is the scope in which the template's parameters have the given arguments.
+func (h header) with(args []*term) *scope {
+	s := h.home
+	for i, param := range h.params()[:min(len(args), len(h.params()))] {
+		s = s.bindParameter(param, args[i])
+	}
+	return s
+}
+
+// placeholders stands for any arguments.
+func (h header) placeholders() []*term {
+	args := make([]*term, len(h.params()))
+	for i, param := range h.params() {
+		args[i] = &term{kind: placeholder, decl: param, n: int64(i), dependent: true}
+		if param.Is(syntax.Pack) {
+			args[i] = &term{kind: pack, args: []*term{{kind: expansion, elem: args[i], dependent: true}}, dependent: true}
+		}
+	}
+	return args
+}
+
+func (s *scope) bindParameter(param *syntax.Decl, arg *term) *scope {
+	if param.Name == "" {
+		return s
+	}
+	return s.extend(scope{name: param.Name, value: arg, parameter: true})
+}
+
+func (p *Program) declareTemplate(e entity) *term {
+	t := &template{entity: e, instances: map[int]*term{}, number: p.nextNumber()}
+	for _, d := range p.siblings(e) {
+		switch {
+		case d.Kind != e.decl.Kind || d.TemplateDepth() == 0:
+		case d.Is(syntax.Specialised):
+			t.specialisations = append(t.specialisations, header{d, p.homeOf(d, e)})
+		case len(t.declarations) == 0 && d != e.decl:
+			return p.meaning(entity{e.owner, d})
+		case d.Is(syntax.Defined):
+			t.declarations = slices.Insert(t.declarations, 0, header{d, p.homeOf(d, e)})
+		default:
+			t.declarations = append(t.declarations, header{d, p.homeOf(d, e)})
+		}
+	}
+	if len(t.declarations) == 0 {
+		return undefined(e.decl.Name)
+	}
+	for i := range t.specialisations {
+		h := &t.specialisations[i]
+		h.home = h.home.seeing(h.home.view.including(h.decl))
+	}
+	t.term = &term{kind: templateName, template: t}
+	return t.term
+}
+
+// apply gives a template its arguments.
+func (p *Program) apply(t *term, args []*term) *term {
+	if i := slices.IndexFunc(args, func(arg *term) bool { return arg.invalid }); i >= 0 {
+		return args[i]
+	}
+	switch t.kind {
+	case templateName:
+		return p.instantiate(t.template, args)
+	case placeholder:
+		return compose(&term{kind: instanceType, elem: t, args: args})
+	case dependentMember, overloadSet:
+		t = t.copied()
+		t.args, t.templated = args, true
+		return compose(t)
+	}
+	return unknown(p.spell(t), quoted(p.spell(t))+" is not a template")
+}
+
+func (p *Program) instantiate(t *template, written []*term) *term {
+	if failure := p.enter(); failure != nil {
+		return failure
+	}
+	defer p.leave()
+	args, failure := p.completeArguments(t.declarations, distribute(t.declarations[0].params(), written))
+	switch {
+	case failure != nil && anyDependent(written...):
+		return unspellable()
+	case failure != nil:
+		return failure
+	case anyDependent(args...) && t.decl.Kind == syntax.Class:
+		return compose(&term{kind: instanceType, elem: t.term, args: args})
+	case anyDependent(args...) && t.decl.Kind == syntax.Variable:
+		return compose(&term{kind: operation, name: variableTemplate, elem: t.term, args: args})
+	}
+	key := p.idOfList(args)
+	if known := t.instances[key]; known != nil && !known.dependent {
+		return known
+	}
+	t.instances[key] = unknown(t.decl.Name, quoted(t.decl.Name)+" is defined by itself")
+	t.instances[key] = p.newInstance(t, args)
+	return t.instances[key]
+}
+
+func (p *Program) newInstance(t *template, args []*term) *term {
+	all := compose(&term{kind: pack, args: args})
+	switch t.decl.Kind {
+	case syntax.Class:
+		c := p.newClass(t.decl, p.outer(t.entity))
+		c.template, c.args, c.term.tainted = t, args, c.term.tainted || all.tainted
+		return c.term
+	case syntax.Typedef:
+		alias := p.evalDeclaration(t.decl, t.declarations[0].with(args))
+		if all.tainted && !alias.tainted {
+			return all.taint() // the alias drops an argument that the compiler may reject, as void_t does
+		}
+		return alias
+	}
+	chosen, failure := p.specialisationFor(t, args)
+	if failure != nil {
+		return failure
+	}
+	return p.evalDeclaration(chosen.decl, chosen.scope.seeing(chosen.scope.view.including(chosen.decl)))
+}
+
+// distribute gives each parameter its argument, or nil, and a pack the rest. A surplus stays at the end.
+func distribute(params []*syntax.Decl, written []*term) []*term {
+	args := make([]*term, max(len(params), len(written)))
+	for i := range written {
+		if i < len(params) && params[i].Is(syntax.Pack) {
+			args[i] = compose(&term{kind: pack, args: written[i:]})
+			return args[:len(params)]
+		}
+		args[i] = written[i]
+	}
+	return args
+}
+
+// completeArguments fills in defaults and converts values to their parameters' types.
+func (p *Program) completeArguments(declarations []header, args []*term) ([]*term, *term) {
+	first := declarations[0]
+	if len(args) > len(first.params()) {
+		return nil, invalid(first.decl.Name, quoted(first.decl.Name)+" has too many template arguments")
+	}
+	s := first.home
+	for i, param := range first.params() {
+		if args[i] == nil {
+			args[i] = p.defaultArgument(declarations, args[:i])
+		}
+		if args[i].kind == expansion {
+			return nil, unknown(first.decl.Name, "a pack is expanded into fixed parameters")
+		}
+		if args[i] = p.fitArgument(param, args[i], s); args[i].invalid {
+			return nil, args[i]
+		}
+		s = s.bindParameter(param, args[i])
+	}
+	return args, nil
+}
+
+func (p *Program) defaultArgument(declarations []header, earlier []*term) *term {
+	for _, h := range declarations {
+		switch params := h.params(); {
+		case len(earlier) >= len(params):
+		case params[len(earlier)].Is(syntax.Pack):
+			return &term{kind: pack}
+		case params[len(earlier)].Is(syntax.Initialised):
+			return p.eval(params[len(earlier)].Value(), h.with(earlier))
+		}
+	}
+	name := declarations[0].decl.Name
+	return invalid(name, quoted(name)+" has too few template arguments")
+}
+
+func (p *Program) fitArgument(param *syntax.Decl, arg *term, s *scope) *term {
+	switch {
+	case arg.kind == pack:
+		fitted := make([]*term, len(arg.args))
+		for i, element := range arg.args {
+			fitted[i] = p.fitArgument(param, element, s)
+		}
+		return compose(&term{kind: pack, args: fitted})
+	case param.Kind == syntax.Variable:
+		return p.fitValue(arg, p.typeOf(param.Type(), s).unqualified())
+	case arg.isValue():
+		return invalid(param.Name, "a value is given for the type "+quoted(param.Name))
+	case param.TemplateDepth() > 0 && arg.kind == classType && arg.class.template != nil:
+		return arg.class.template.term
+	}
+	return arg
+}
+
+func (p *Program) fitValue(arg, to *term) *term {
+	switch {
+	case to.invalid:
+		return to
+	case arg.kind == dependentMember:
+		return asOperand(arg)
+	case arg.dependent || arg.failed():
+		return arg
+	case arg.isType():
+		return invalid("", "a type is given for a value")
+	case arg.kind == overloadSet:
+		return &term{kind: address, args: []*term{arg}, elem: p.valueType(arg).decayed()}
+	case arg.kind == address:
+		return arg
+	case to.failed():
+		return to
+	case to.dependent || to.is("auto"):
+		to = p.valueType(arg).unqualified()
+	}
+	if arg = p.convert(arg, to); arg.kind != constant {
+		return notConstant(arg)
+	}
+	return &term{kind: constant, elem: arg.elem, n: arg.n, real: arg.real, args: arg.args}
+}
+
+// A choice is the declaration that defines an instance.
+type choice struct {
+	header
+	scope   *scope
+	bound   []*term
+	pattern []*term
+}
+
+// specialisationFor picks the most specialised declaration of a template that fits the arguments.
+func (p *Program) specialisationFor(t *template, args []*term) (choice, *term) {
+	var fitting []choice
+	for _, h := range t.specialisations {
+		candidate, fit := p.trySpecialisation(t, h, args)
+		switch fit {
+		case fits:
+			fitting = append(fitting, candidate)
+		case mayFit:
+			return choice{}, undecided(t.decl.Name, args)
+		}
+	}
+	if len(fitting) == 0 {
+		return choice{header: t.declarations[0], scope: t.declarations[0].with(args), bound: args}, nil
+	}
+	covers := func(general, special choice) bool {
+		return p.newDeduction(general.params()).list(general.pattern, special.pattern) == fits
+	}
+	best := bestOf(fitting, func(a, b choice) bool { return len(a.params()) == 0 || covers(b, a) && !covers(a, b) })
+	if best < 0 {
+		return choice{}, undecided(t.decl.Name, args)
+	}
+	return fitting[best], p.doubted(fitting[best].decl)
+}
+
+// bestOf is the index of the candidate that beats every other, or -1.
+func bestOf[T any](candidates []T, beats func(a, b T) bool) int {
+	best := 0
+	for i := 1; i < len(candidates); i++ {
+		if beats(candidates[i], candidates[best]) {
+			best = i
+		}
+	}
+	for i := range candidates {
+		if i != best && !beats(candidates[best], candidates[i]) {
+			return -1
+		}
+	}
+	return best
+}
+
+func undecided(name string, args []*term) *term {
+	if all := compose(&term{kind: pack, args: args}); all.tainted {
+		return unknown(name, all.taint().why)
+	}
+	return unknown(name, fmt.Sprintf("which specialisation of `%s` applies could not be worked out", name))
+}
+
+func (p *Program) trySpecialisation(t *template, h header, args []*term) (choice, verdict) {
+	patternIn := func(s *scope) ([]*term, verdict) {
+		written := p.list(h.decl.FullName().List, s)
+		pattern, failure := p.completeArguments(t.declarations, distribute(t.declarations[0].params(), written))
+		return pattern, verdictOf(failure)
+	}
+	pattern, fit := patternIn(h.with(h.placeholders()))
+	deduced := p.newDeduction(h.params())
+	if fit == fits {
+		fit = deduced.list(pattern, args)
+	}
+	if fit != fits || len(h.params()) == 0 {
+		return choice{header: h, scope: h.home, pattern: pattern}, fit
+	}
+	// Deduction passes over such parts as `typename T::type`, so the pattern is checked again with what it found.
+	bound, failure := p.completeArguments([]header{h}, deduced.args)
+	if failure != nil || h.decl.Is(syntax.Constrained) {
+		return choice{}, min(verdictOf(failure), mayFit)
+	}
+	s := h.with(bound)
+	actual, fit := patternIn(s)
+	if fit == fits {
+		fit = p.newDeduction(nil).list(actual, args)
+	}
+	return choice{h, s, bound, pattern}, fit
+}

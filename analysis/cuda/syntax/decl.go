@@ -1,0 +1,299 @@
+package syntax
+
+import (
+	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// DeclKind is what a Decl declares.
+type DeclKind uint8
+
+// The kinds of declaration.
+const (
+	Variable DeclKind = iota // also a data member, a parameter and a template's value parameter
+	Function
+	Typedef // also an alias and a template's type parameter
+	Class
+	Enum
+	Enumerator
+	Using // using a::b
+	UsingNamespace
+	NamespaceAlias
+	Opaque // text that is no declaration that could be read, such as a macro that is not defined
+)
+
+// Flags is what the tokens of a declaration say of it.
+type Flags uint64
+
+// The flags.
+const (
+	Global Flags = 1 << iota
+	Device
+	Host
+	Static
+	Extern
+	Inline
+	Constexpr
+	Virtual
+	Explicit
+	Friend
+	GridConstant
+	Weak
+	Renamed // by an assembler name or an ABI tag
+	ExternC
+	NonPublic
+
+	Defined       // has a body
+	Initialised   // has an initialiser or a default argument
+	Defaulted     // = default
+	Deleted       // = delete
+	BitField      // has a width
+	Pack          // is a parameter pack
+	Variadic      // is the `...` that ends a list of parameters
+	Qualified     // its name has a qualifier
+	Specialised   // its name has template arguments
+	Instantiation // template void f<int>(int);
+	Constrained   // has a requires clause
+
+	Constructor
+	Destructor
+	Conversion // operator int
+	LvalueThis // f() &
+	RvalueThis // f() &&
+	Noexcept
+
+	Union
+	Scoped // enum class
+
+	Stray     // holds a word that can only be a macro that is not defined, and which is ignored
+	StrayHole // and that word is a fact.Hole
+	Malformed
+
+	typedef
+	attributed
+	classKeyword
+	externCXX
+)
+
+// A Decl declares one name. `int a, *b;` is two, and `struct S {} s;` a Class and a Variable.
+type Decl struct {
+	Kind  DeclKind
+	Flags Flags
+	Name  string // the last component, without template arguments: "get", "operator+", "~Buffer"
+
+	// Tag is the class or enum that the specifiers define; of an Enumerator, its enum.
+	Tag *Decl
+	// Alias is the typedef that gives a class or an enum without a name its name for linkage.
+	Alias *Decl
+	// This is the qualifiers of a member function.
+	This Qualifiers
+
+	// Namespace, Branch and Order place a declaration at namespace scope. An Enumerator's Order counts in its enum.
+	Namespace *Namespace
+	Branch    *Branch
+	Order     int
+
+	run              // from the first specifier to the end of this declarator
+	qualifiers       Qualifiers
+	last             int32    // where the name's last component starts
+	headers          []extent // the `<` of each template<...>
+	specifiers, base extent   // base is the specifier that names the type; of a class, its bases; of an enum, its type
+	declarator, name extent
+	own              extent // the name, with a function's parameters and qualifiers
+	params, result   extent // result is a trailing return type
+	value, width     extent
+	body             extent
+
+	parsedType, parsedName, parsedValue lazy[*Expr]
+	children                            lazy[[]*Decl]
+	templateParams                      lazy[[][]*Decl]
+	statements                          lazy[*Stmt]
+}
+
+// Is reports whether d has any of the flags.
+func (d *Decl) Is(flags Flags) bool { return d.Flags&flags != 0 }
+
+// Source is the text that d comes from.
+func (d *Decl) Source() *Source { return d.src }
+
+// Tokens is the declaration from its first specifier on.
+func (d *Decl) Tokens() []preprocess.Token { return d.tokens }
+
+// ParamTokens is a function's parameters with their brackets.
+func (d *Decl) ParamTokens() []preprocess.Token { return d.part(d.params).tokens }
+
+// BodyTokens is a body with its braces. It may be one token of the kind preprocess.Body.
+func (d *Decl) BodyTokens() []preprocess.Token { return d.part(d.body).tokens }
+
+// TypeTokens is the specifier that names the type, if the declarator adds nothing to it.
+func (d *Decl) TypeTokens() []preprocess.Token {
+	if d.declarator != d.own || d.result.exists() {
+		return nil
+	}
+	return d.part(d.base).tokens
+}
+
+// NameToken is the start of the name's last component, or of the declaration if it has no name.
+func (d *Decl) NameToken() preprocess.Token {
+	if d.len() == 0 {
+		return preprocess.Token{}
+	}
+	return d.tokens[min(int(d.last), d.len()-1)]
+}
+
+// NameSpan places NameToken.
+func (d *Decl) NameSpan() source.Span { return d.src.Span(d.NameToken(), d.NameToken()) }
+
+// Span places the declaration, up to its initialiser or body.
+func (d *Decl) Span() source.Span {
+	return d.slice(0, int(max(d.specifiers.to, d.declarator.to, d.last+1))).span()
+}
+
+// TypeSpan places the specifier that names the type, or a trailing return type.
+func (d *Decl) TypeSpan() source.Span { return d.part(d.result).span().Or(d.part(d.base).span()) }
+
+// ParamsSpan places a function's parameters with their brackets.
+func (d *Decl) ParamsSpan() source.Span { return d.part(d.params).span() }
+
+// Type is the declared type, or a function's result. It is nil for a constructor and for a type parameter.
+func (d *Decl) Type() *Expr {
+	return d.parsedType.get(func() *Expr {
+		switch {
+		case d.result.exists():
+			return d.part(d.result).typeID()
+		case d.Is(Malformed):
+			return bad(d.slice(0, int(d.declarator.to)))
+		case !d.base.exists():
+			return nil
+		}
+		base := d.part(d.base).specifier(d.Tag)
+		base.Qualifiers |= d.qualifiers
+		if d.declarator == d.own {
+			return base
+		}
+		return d.part(d.declarator).declared(base, extent{d.own.from - d.declarator.from, d.own.to - d.declarator.from})
+	})
+}
+
+// FullName is the name with its qualifiers and template arguments; of a using-declaration, the name that it uses.
+func (d *Decl) FullName() *Expr {
+	return d.parsedName.get(func() *Expr { return d.part(d.name).fullName() })
+}
+
+// Value is the initialiser or default argument, or nil. Arguments in round brackets come as Braces.
+func (d *Decl) Value() *Expr {
+	return d.parsedValue.get(func() *Expr {
+		value := d.part(d.value)
+		switch {
+		case !d.value.exists():
+			return nil
+		case d.Kind == Typedef:
+			return value.typeID()
+		case value.text(0) == "(" && d.text(int(d.value.from)-1) != "=":
+			return &Expr{Kind: Braces, Text: "(", List: value.inside(0).expressions()}
+		}
+		return value.expression()
+	})
+}
+
+// Width is that of a bit-field.
+func (d *Decl) Width() *Expr { return d.part(d.width).expression() }
+
+// Params lists a function's parameters. `(void)` has none.
+func (d *Decl) Params() []*Decl {
+	return d.children.get(func() []*Decl { return d.part(d.params).inside(0).parameters() })
+}
+
+// Members lists what a class or an enum declares.
+func (d *Decl) Members() []*Decl {
+	return d.children.get(func() []*Decl {
+		switch {
+		case !d.Is(Defined):
+			return nil
+		case d.Kind == Enum:
+			return d.enumerators()
+		}
+		return d.members()
+	})
+}
+
+// TemplateDepth is the number of `template<...>` before d.
+func (d *Decl) TemplateDepth() int { return len(d.headers) }
+
+// TemplateParams lists the parameters of each `template<...>` before d.
+func (d *Decl) TemplateParams() [][]*Decl {
+	return d.templateParams.get(func() (lists [][]*Decl) {
+		for _, header := range d.headers {
+			var list []*Decl
+			for _, param := range d.insideAngles(int(header.from)).split(",") {
+				list = append(list, param.templateParameter())
+			}
+			lists = append(lists, list)
+		}
+		return lists
+	})
+}
+
+// A Base is a direct base of a class.
+type Base struct {
+	Type    *Expr
+	Virtual bool
+}
+
+// Bases lists those of a class.
+func (d *Decl) Bases() []Base {
+	var bases []Base
+	for _, one := range d.part(d.base).split(",") {
+		var base Base
+		i := one.afterAttributes(0)
+		for ; one.text(i) == "virtual" || isAccess(one.text(i)); i++ {
+			base.Virtual = base.Virtual || one.text(i) == "virtual"
+		}
+		base.Type = one.slice(i, one.len()).operand()
+		bases = append(bases, base)
+	}
+	return bases
+}
+
+// Attributes lists those of d. Trailing is those after the closing brace of a class or an enum.
+func (d *Decl) Attributes() (leading, trailing []Attribute) {
+	switch {
+	case !d.Is(attributed):
+		return nil, nil
+	case d.Kind == Class || d.Kind == Enum:
+		if !d.Is(Defined) {
+			return d.slice(int(d.specifiers.from), d.len()).attributes(), nil
+		}
+		return d.slice(int(d.specifiers.from), int(d.body.from)).attributes(), d.slice(int(d.body.to), d.len()).attributes()
+	}
+	leading = append(d.slice(0, int(d.base.from)).attributes(), d.slice(int(d.base.to), int(d.specifiers.to)).attributes()...)
+	return append(leading, d.slice(int(d.declarator.from), d.len()).attributes()...), nil
+}
+
+// Body is a function's, or nil.
+func (d *Decl) Body() *Stmt {
+	return d.statements.get(func() *Stmt {
+		if !d.Is(Defined) {
+			return nil
+		}
+		return d.inside(int(d.body.from)).block(0)
+	})
+}
+
+// Words calls visit with each identifier in d's body or initialiser.
+func (d *Decl) Words(visit func(word string)) {
+	d.slice(int(d.declarator.to), d.len()).words(visit)
+}
+
+func (r run) words(visit func(string)) {
+	for i, token := range r.tokens {
+		switch token.Kind {
+		case preprocess.Ident:
+			visit(r.text(i))
+		case preprocess.Body:
+			r.inside(i).words(visit)
+		}
+	}
+}
+
+func isAccess(word string) bool { return word == "public" || word == "private" || word == "protected" }

@@ -1,0 +1,368 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
+// A place is where a declaration stands, which decides what its brackets mean.
+type place uint8
+
+const (
+	inNamespace place = iota
+	inClass
+	inBlock
+	inParameters
+)
+
+// A scanner finds the parts of one declaration, which starts its run.
+type scanner struct {
+	run
+	place place
+	class string // the name of the enclosing class
+	at    int
+	found []*Decl
+}
+
+// declaration appends what the declaration at the start of r declares, and gives its length, which is never 0.
+func (r run) declaration(where place, class string, found []*Decl) ([]*Decl, int) {
+	s := scanner{run: r, place: where, class: class, found: found}
+	first := len(found)
+	s.scan()
+	for _, d := range s.found[first:] {
+		if len(d.headers) > 0 && where == inNamespace {
+			r.src.templates[d.Name] = true
+		}
+	}
+	return s.found, max(1, s.at)
+}
+
+func (s *scanner) word() string { return s.text(s.at) }
+
+func (s *scanner) emit(d *Decl) {
+	d.run = s.slice(0, max(1, s.at))
+	s.found = append(s.found, d)
+}
+
+// finish moves past the semicolon or the body that ends the declaration.
+func (s *scanner) finish() {
+	for s.at < s.len() && s.word() != "}" {
+		ends := s.word() == ";" || s.opensBraces(s.at)
+		if s.at = s.skip(s.at); ends {
+			return
+		}
+	}
+}
+
+func (s *scanner) scan() {
+	d := &Decl{}
+	if !s.scanSpecifiers(d) {
+		return
+	}
+	if s.word() == ";" && s.place != inParameters {
+		s.scanBareSpecifiers(d)
+		return
+	}
+	for {
+		s.scanDeclarator(d)
+		ended := s.scanInitialiser(d)
+		if word := s.word(); !ended && word != "," && word != ";" && word != "" {
+			d.Flags |= Malformed
+		}
+		if d.Name == "" && s.place != inParameters && !d.Is(BitField) && s.text(int(d.declarator.from)) != "[" {
+			d.Kind = Opaque
+		}
+		if d.Kind == Typedef && d.Tag != nil && d.Tag.Name == "" && d.Tag.Alias == nil && d.declarator == d.own {
+			d.Tag.Alias = d
+		}
+		s.emit(d)
+		if ended {
+			return
+		}
+		if s.word() != "," {
+			s.finish()
+			return
+		}
+		s.at++
+		const ofDeclarator = Initialised | BitField | Qualified | Specialised | Defaulted | Deleted | Malformed
+		d = &Decl{Flags: d.Flags &^ ofDeclarator, Tag: d.Tag, qualifiers: d.qualifiers, specifiers: d.specifiers, base: d.base}
+	}
+}
+
+// scanBareSpecifiers ends a declaration without a declarator, which may be an anonymous struct or union.
+func (s *scanner) scanBareSpecifiers(d *Decl) {
+	switch {
+	case d.Tag != nil && d.Tag.Kind == Class && d.Tag.Name == "" && s.place == inClass && !d.Is(typedef):
+		s.emit(d)
+	case d.Tag == nil && d.base.exists() && !d.Is(Friend):
+		d.Kind = Opaque
+		s.emit(d)
+	}
+	s.at++
+}
+
+func (s *scanner) stray(d *Decl, at int) {
+	if d.Flags |= Stray; strings.Contains(s.text(at), fact.Hole) {
+		d.Flags |= StrayHole
+	}
+}
+
+// dropType takes the name that seemed to be the type for a macro.
+func (s *scanner) dropType(d *Decl) {
+	s.stray(d, int(d.base.from))
+	d.base = extent{}
+}
+
+func (s *scanner) scanAttributes(d *Decl) bool {
+	start := s.at
+	if s.at = s.afterAttributes(start); s.at > start {
+		d.Flags |= s.slice(start, s.at).attributeFlags()
+	}
+	return s.at > start
+}
+
+// scanSpecifiers reports whether declarators may follow.
+func (s *scanner) scanSpecifiers(d *Decl) bool {
+	for more := true; more; {
+		named := d.base.exists() && s.role(int(d.base.from)) == plainWord
+		switch word, role := s.word(), s.role(s.at); {
+		case role == builtinWord:
+			if named {
+				s.dropType(d)
+			}
+			if !d.base.exists() {
+				d.base.from = int32(s.at)
+			}
+			s.at++
+			d.base.to = int32(s.at)
+		case role == qualifierWord:
+			d.qualifiers |= qualifier(word)
+			s.at++
+		case role == specifierWord && (!named || word != "extern" || s.text(s.at+2) != "{"):
+			s.scanSpecifier(d)
+		case s.scanAttributes(d):
+		case role == plainWord || role == typeofWord || word == "::":
+			if more = s.scanNameSpecifier(d); d.Kind == Opaque {
+				return false
+			}
+		case word == "typename":
+			s.at++
+		case named && s.place != inParameters && (role != noWord && word != "operator" || word == "}"):
+			d.Kind = Opaque
+			s.emit(d)
+			return false
+		case role == tagWord:
+			if named {
+				s.dropType(d)
+			}
+			s.scanTag(d)
+		case word == "template":
+			s.scanTemplateHeader(d)
+		case word == "requires":
+			s.scanConstraint(d)
+		case word == "using" || word == "namespace":
+			s.scanUsing(d)
+			return false
+		case word == "static_assert" || word == "_Static_assert" || word == "concept":
+			s.at = s.until(s.at, ";") + 1
+			return false
+		default:
+			more = false
+		}
+	}
+	d.specifiers = between(0, s.at)
+	return true
+}
+
+func (s *scanner) scanSpecifier(d *Decl) {
+	word := s.word()
+	flags, _ := specifier(word)
+	d.Flags |= flags
+	s.at++
+	switch {
+	case word == "extern" && s.kind(s.at) == preprocess.String:
+		d.Flags |= linkage(s.word())
+		s.at++
+	case word == "explicit" && s.word() == "(":
+		s.at = s.skip(s.at)
+	}
+}
+
+func linkage(literal string) Flags {
+	if literal == `"C"` {
+		return ExternC
+	}
+	return externCXX
+}
+
+func (s *scanner) scanTemplateHeader(d *Decl) {
+	if s.at++; s.word() != "<" {
+		d.Flags |= Instantiation
+		return
+	}
+	end, _ := s.angles(s.at)
+	d.headers = append(d.headers, between(s.at, end))
+	s.at = end
+}
+
+func (s *scanner) scanConstraint(d *Decl) {
+	d.Flags |= Constrained
+	for more := true; more; more = s.word() == "&&" || s.word() == "||" || s.word() == "and" || s.word() == "or" {
+		if s.at++; s.word() == "requires" {
+			if s.at++; s.word() == "(" {
+				s.at = s.skip(s.at)
+			}
+		}
+		end, _ := s.name(s.at)
+		s.at = max(end, s.skip(s.at))
+	}
+}
+
+// scanNameSpecifier takes the name at hand for the type, or for a macro. It reports false if it starts the declarator.
+func (s *scanner) scanNameSpecifier(d *Decl) bool {
+	end, last := s.name(s.at)
+	if end == s.at || s.text(end) == "::" || s.text(last) == "operator" || s.text(last) == "~" {
+		return false
+	}
+	called := s.text(end) == "(" && !s.nestsDeclarator(end)
+	switch {
+	case d.base.exists():
+		return s.scanSecondName(d, end)
+	case !called || s.place >= inBlock:
+		d.base, s.at = between(s.at, end), end
+		return true
+	case s.isConstructor(last):
+		return false
+	case s.at > 0:
+		s.stray(d, s.at)
+		s.at = s.skip(end)
+		return true
+	}
+	if s.at = s.skip(end); s.opensBraces(s.at) {
+		s.at = s.skip(s.at)
+	}
+	d.Kind = Opaque
+	s.emit(d)
+	return false
+}
+
+func (s *scanner) isConstructor(last int) bool {
+	if last == s.at {
+		return s.text(last) == s.class
+	}
+	return s.text(last-1) == "::"
+}
+
+// scanSecondName handles a name after the type. It is the declarator's, unless more of the declaration follows it.
+func (s *scanner) scanSecondName(d *Decl, end int) bool {
+	macro := LooksLikeMacro(s.word())
+	if s.text(end) == "(" {
+		after := s.skip(end)
+		if !macro || s.role(after) != plainWord || s.text(after+1) != "(" {
+			return false
+		}
+		end = after
+	} else if !s.continuesDeclarator(end) {
+		return false
+	}
+	first := int(d.base.from)
+	named := s.role(first) == plainWord
+	switch {
+	case named && LooksLikeMacro(s.text(first)) && (!macro || s.text(first) == fact.Hole):
+		s.dropType(d)
+		return true
+	case named && !macro:
+		d.Flags |= Malformed
+	}
+	s.stray(d, s.at)
+	s.at = end
+	return true
+}
+
+// continuesDeclarator reports whether the token at i shows that the word before it was not the declared name.
+func (s *scanner) continuesDeclarator(i int) bool {
+	switch i = s.afterAttributes(i); s.role(i) {
+	case plainWord, builtinWord, qualifierWord, specifierWord:
+		return true
+	}
+	return s.text(i) == "*" || s.text(i) == "&"
+}
+
+// nestsDeclarator reports whether the bracket at i groups a declarator, as in `(*f)(int)`.
+func (s *scanner) nestsDeclarator(i int) bool {
+	for i++; s.role(i) == specifierWord; {
+		i++
+	}
+	if word := s.text(i); word == "*" || word == "&" || word == "&&" {
+		return true
+	}
+	end, _ := s.name(i)
+	return end > i && (s.text(end) == "::" || s.text(end) == ")" && s.text(end+1) == "(")
+}
+
+func (s *scanner) scanUsing(d *Decl) {
+	d.Kind = Using
+	switch s.at++; {
+	case s.text(s.at-1) == "namespace":
+		d.Kind = NamespaceAlias
+	case s.word() == "namespace" || s.word() == "enum":
+		d.Kind = UsingNamespace
+		s.at++
+	case s.word() == "typename":
+		s.at++
+	}
+	s.scanName(d)
+	s.scanAttributes(d)
+	end := s.until(s.at, ";")
+	switch {
+	case s.word() == "=" && d.Kind == NamespaceAlias:
+		d.name = between(s.at+1, end)
+	case s.word() == "=":
+		d.Kind, d.result = Typedef, between(s.at+1, end)
+	}
+	d.Flags &^= Qualified | Specialised
+	s.at = end
+	s.emit(d)
+	s.at++
+}
+
+func (s *scanner) scanName(d *Decl) {
+	end, last := s.name(s.at)
+	if end == s.at {
+		return
+	}
+	d.name, d.last, d.Name = between(s.at, end), int32(last), s.text(last)
+	if last > s.at {
+		d.Flags |= Qualified
+	}
+	switch {
+	case d.Name == "~":
+		d.Name += s.text(last + 1)
+		d.Flags |= Destructor
+	case d.Name == "operator" && !s.src.plainC:
+		d.Name = s.slice(last, end).operatorName()
+		if d.Name == ConversionName {
+			d.Flags |= Conversion
+			d.result = between(last+1, end)
+		}
+	case end > last+1:
+		d.Flags |= Specialised
+	}
+	s.at = end
+}
+
+// ConversionName is the Name of every conversion function.
+const ConversionName = "operator type"
+
+func (r run) operatorName() string {
+	if word := r.text(1); word == "::" || r.role(1) != noWord && word != "new" && word != "delete" {
+		return ConversionName
+	}
+	name := ""
+	for i := range min(r.len(), 4) {
+		name += r.text(i)
+	}
+	return name
+}

@@ -1,0 +1,269 @@
+// Package syntax finds the declarations in preprocessed C++, and parses their parts on demand.
+//
+// Tokens alone tell where a declaration ends, what it is called and where its parts lie. That outline is all that most
+// declarations ever cost. A part that somebody asks for (a declarator, a name, an expression) goes to tree-sitter as a
+// shape: its text with every name and literal made alike, and with what the grammar rejects folded away. Programs have
+// few shapes, so nearly every parse is found in a cache. A part that does not parse is Bad, and spoils nothing else.
+package syntax
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// The limits of the syntax.
+const (
+	MaxNesting    = 256     // of brackets, namespaces or statements
+	MaxPartTokens = 1 << 14 // in one declarator or expression
+)
+
+// A Source is the preprocessed text that declarations come from.
+type Source struct {
+	*preprocess.Output
+	Refusals []fact.Refusal
+
+	plainC    bool
+	greater   preprocess.Word
+	templates map[string]bool // the names of the templates met so far, which tell `a < b` from `a<b`
+}
+
+// A run is a stretch of tokens. Indexes past either end are harmless.
+type run struct {
+	src    *Source
+	tokens []preprocess.Token
+}
+
+// An extent is a part of a run.
+type extent struct{ from, to int32 }
+
+func between(from, to int) extent { return extent{int32(from), int32(to)} }
+
+func (e extent) exists() bool { return e.to > e.from }
+
+func (r run) len() int { return len(r.tokens) }
+
+func (r run) slice(from, to int) run {
+	to = max(0, min(to, r.len()))
+	return run{r.src, r.tokens[min(from, to):to]}
+}
+
+func (r run) part(e extent) run { return r.slice(int(e.from), int(e.to)) }
+
+func (r run) kind(i int) preprocess.Kind {
+	if uint(i) >= uint(len(r.tokens)) {
+		return preprocess.End
+	}
+	return r.tokens[i].Kind
+}
+
+func (r run) text(i int) string {
+	if uint(i) >= uint(len(r.tokens)) {
+		return ""
+	}
+	return r.src.Text(r.tokens[i])
+}
+
+func (r run) span() source.Span {
+	if r.len() == 0 {
+		return source.Span{}
+	}
+	return r.src.Span(r.tokens[0], r.tokens[r.len()-1])
+}
+
+// String spells the tokens, with a space wherever the source has any.
+func (r run) String() string {
+	if r.len() == 1 {
+		return r.text(0)
+	}
+	var text strings.Builder
+	for i, token := range r.tokens {
+		if i > 0 && (token.Spaced() || token.Kind == preprocess.Ident && r.kind(i-1) == preprocess.Ident) {
+			text.WriteByte(' ')
+		}
+		text.WriteString(r.text(i))
+	}
+	return text.String()
+}
+
+func (r run) refuse(what string, limit int) {
+	refusal := fact.Refusal{Span: r.slice(0, 1).span(), Reason: fmt.Sprintf("%s is past the limit of %d", what, limit)}
+	if !slices.ContainsFunc(r.src.Refusals, func(old fact.Refusal) bool { return old.Reason == refusal.Reason }) {
+		r.src.Refusals = append(r.src.Refusals, refusal)
+	}
+}
+
+func (r run) opensBraces(i int) bool { return r.kind(i) == preprocess.Body || r.text(i) == "{" }
+
+// skip gives the index after the token at i, or after the bracket that closes it. Round and square brackets that are
+// still open at a semicolon end before it, so that one missing bracket does not swallow the file.
+func (r run) skip(i int) int {
+	depth, braces := 0, 0
+	if before := r.text(i - 1); before == "for" || before == "if" || before == "constexpr" || before == "switch" {
+		braces++
+	}
+	for at := i; at < r.len(); at++ {
+		if r.tokens[at].Kind == preprocess.Punct {
+			switch r.text(at) {
+			case "{":
+				braces++
+				depth++
+			case "}":
+				braces--
+				depth--
+			case "(", "[":
+				depth++
+			case ")", "]":
+				depth--
+			case ";":
+				if braces <= 0 && at > i {
+					return at
+				}
+			}
+		}
+		if depth <= 0 {
+			return at + 1
+		}
+	}
+	return max(r.len(), i+1)
+}
+
+// inside is what the brackets at i enclose.
+func (r run) inside(i int) run {
+	if r.kind(i) == preprocess.Body {
+		r, i = run{r.src, r.src.Expand(r.tokens[i])}, 0
+	}
+	end := r.skip(i)
+	if last := r.text(end - 1); last == ")" || last == "]" || last == "}" {
+		end--
+	}
+	return r.slice(i+1, end)
+}
+
+// opensAngles guesses whether the `<` at i starts template arguments.
+func (r run) opensAngles(i int) bool {
+	if r.text(i) != "<" || r.kind(i-1) != preprocess.Ident || i+1 >= r.len() {
+		return false
+	}
+	name := r.text(i - 1)
+	return !r.tokens[i].Spaced() || !r.tokens[i+1].Spaced() || name == "template" || r.src.templates[name] ||
+		r.role(i+1) == builtinWord || r.role(i+1) == qualifierWord
+}
+
+// angles gives the index after the `>` that closes the `<` at i, or i if none does. Shared is set if that token is a
+// `>>` whose first half closes an inner list.
+func (r run) angles(i int) (end int, shared bool) {
+	const longestList = 2048
+	depth := 1
+	for at := i + 1; at < min(r.len(), i+longestList); at = r.skip(at) {
+		switch r.text(at) {
+		case "<":
+			if r.opensAngles(at) {
+				depth++
+			}
+		case ">":
+			depth--
+		case ">>":
+			depth -= 2
+		case ";", ")", "]", "}":
+			return i, false
+		}
+		if depth <= 0 {
+			return at + 1, depth == 0 && r.text(at) == ">>"
+		}
+	}
+	return i, false
+}
+
+// insideAngles is what the angle brackets at i enclose.
+func (r run) insideAngles(i int) run {
+	end, shared := r.angles(i)
+	if !shared {
+		return r.slice(i+1, end-1)
+	}
+	half := slices.Clone(r.tokens[i+1 : end])
+	half[len(half)-1].Word = r.src.greater
+	return run{r.src, half}
+}
+
+// until gives the index of the first of the stops outside all brackets, or the end.
+func (r run) until(i int, stops ...string) int {
+	for i < r.len() && !slices.Contains(stops, r.text(i)) {
+		end := i
+		if r.opensAngles(i) {
+			end, _ = r.angles(i)
+		}
+		i = max(end, r.skip(i))
+	}
+	return i
+}
+
+// split cuts r at each separator outside all brackets.
+func (r run) split(separator string) []run {
+	var parts []run
+	for i := 0; i < r.len(); {
+		end := r.until(i, separator)
+		parts = append(parts, r.slice(i, end))
+		i = end + 1
+	}
+	return parts
+}
+
+// name gives the index after the name that starts at i, with its qualifiers and template arguments, or i if none does.
+// Last is where its last component starts.
+func (r run) name(i int) (end, last int) {
+	end, last = i, i
+	if r.text(i) == "::" {
+		i++
+	}
+	for {
+		if r.text(i) == "template" && end != last {
+			i++
+		}
+		switch {
+		case r.text(i) == "operator" && !r.src.plainC:
+			return r.operatorEnd(i), i
+		case r.text(i) == "~" && r.role(i+1) == plainWord:
+			return i + 2, i
+		case r.role(i) == typeofWord:
+			end, last = r.skip(i+1), i
+		case r.role(i) == plainWord:
+			if end, last = i+1, i; r.text(end) == "<" {
+				end, _ = r.angles(end)
+			}
+		default:
+			return end, last
+		}
+		if r.text(end) != "::" {
+			return end, last
+		}
+		i = end + 1
+	}
+}
+
+// operatorEnd gives the index after the operator's name that starts at i.
+func (r run) operatorEnd(i int) int {
+	if r.text(i+1) == "(" {
+		return i + 3
+	}
+	for i++; i < r.len() && r.text(i) != "(" && r.text(i) != ";"; {
+		i++
+	}
+	return i
+}
+
+// lazy holds a part that is parsed when first asked for. Goroutines share the library's declarations.
+type lazy[T any] struct {
+	once  sync.Once
+	value T
+}
+
+func (l *lazy[T]) get(compute func() T) T {
+	l.once.Do(func() { l.value = compute() })
+	return l.value
+}
