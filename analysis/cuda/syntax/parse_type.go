@@ -57,7 +57,7 @@ func (r run) declared(base *Expr, own extent) *Expr {
 			return base
 		}
 	}
-	s, node := r.parse("void a ( int ", ") ;", own)
+	s, node := r.parse("void a ( const int ", ") ;", own)
 	param := node.Field("declarator").Field("parameters").Named(0)
 	if !param.Exists() {
 		return bad(r)
