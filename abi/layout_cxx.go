@@ -8,8 +8,8 @@ type CXXTraits struct {
 	NonTrivial string
 	// NotForKernels is why the class may not cross from host to device, or "": "`Shape` has virtual functions".
 	NotForKernels string
-	// Reference marks a Pointer that the source spells as a reference.
-	Reference bool
+	// Reference marks a Pointer that the source spells as a reference, and RValue one spelled with `&&`.
+	Reference, RValue bool
 
 	shape   *classShape // of a class from NewClass
 	natural int64       // of an AlignedAlias, the alignment of the type that it names

@@ -22,10 +22,11 @@ type classShape struct {
 	empties      []subobject // the empty classes near its start; the first baseEmpties of them are in it as a base too
 	baseEmpties  int
 
-	uncopyable bool // its copy constructor is deleted
-	immovable  bool // and it has no move constructor either
-	hasBits    bool // holds a bit-field
-	unusual    bool // holds something on which compilers disagree
+	uncopyable   bool // its copy constructor is deleted
+	immovable    bool // and it has no move constructor either
+	holdsFloat16 bool // _Float16 or __bf16, as against the library's classes
+	hasBits      bool // holds a bit-field
+	unusual      bool // holds something on which compilers disagree
 
 	declaredAligned        bool  // by an attribute of its own
 	requiredAlign          int64 // Microsoft's: the part of the alignment that packing cannot lower
@@ -47,6 +48,7 @@ func shapeOf(t *Type) *classShape {
 	traits := traitsOf(t)
 	pod := traits.NonTrivial == "" && !traits.Reference
 	return &classShape{baseSize: t.Size, baseAlign: t.Align, dataSize: t.Size, pod: pod, aggregate: pod, standard: true,
+		holdsFloat16: t.Kind == Float && t.Size == 2, uncopyable: traits.RValue,
 		unusual: traits.natural != 0 || traits.extended}
 }
 
@@ -224,6 +226,7 @@ func (b *classBuilder) classifyCopying() {
 		inner, shape := traitsOf(elementOf(part)), shapeOf(part)
 		traits.NonTrivial = cmp.Or(traits.NonTrivial, inner.NonTrivial)
 		traits.NotForKernels = cmp.Or(traits.NotForKernels, inner.NotForKernels)
+		b.holdsFloat16 = b.holdsFloat16 || shape.holdsFloat16
 		b.uncopyable, moves = b.uncopyable || shape.uncopyable, moves && !shape.immovable
 	}
 	b.immovable = b.uncopyable && !moves

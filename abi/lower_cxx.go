@@ -54,7 +54,7 @@ func lowerCXX(p *Prototype, signature Signature, target Target) {
 
 func (l cxxLowering) lowerResult(t *Type) {
 	shape := shapeOf(t)
-	if t.Known() && (traitsOf(t).NonTrivial != "" || shape.immovable || shape.uncopyable && !l.clang) {
+	if t.IsAggregate() && (traitsOf(t).NonTrivial != "" || shape.immovable || shape.uncopyable && !l.clang) {
 		l.Params = append(l.Params, l.addressSlot(ResultParam, t))
 		return
 	}
@@ -62,7 +62,8 @@ func (l cxxLowering) lowerResult(t *Type) {
 	if l.clang && t.IsAggregate() {
 		slot.Align = l.emitted(t).align
 	}
-	l.Result = &slot
+	// A class that is not known may be returned through a first parameter.
+	l.Result, l.Unsure = &slot, !t.Known()
 }
 
 func (l cxxLowering) paramSlot(index int, param Value) Slot {
@@ -122,17 +123,22 @@ func (l cxxLowering) valueSlot(index int, t *Type) Slot {
 	}
 	slot := l.plainSlot(index, t)
 	switch {
-	case t.IsAggregate() && t.Size == 0:
-		l.fail(fmt.Sprintf("`%s` has no size, and how it is passed was not recorded", t.Name))
-	case t.IsAggregate() && !l.clang:
-		slot.Size = l.emitted(t).size
-	case t.Kind == Float && t.Size == 2 && !l.clang:
+	case !t.Known():
+	case !l.clang && shapeOf(t).holdsFloat16:
 		l.Quirks = append(l.Quirks, Quirk{Kind: Crashes, Param: index})
 		l.fail(fmt.Sprintf("%s stops with an internal error on `%s`", l.Toolchain, t.Name))
+	case !l.clang && t.Size == 0:
+		l.fail(fmt.Sprintf("%s rejects `%s`, which has no size", l.Toolchain, t.Name))
+	case !l.clang && t.IsAggregate():
+		slot.Size = l.emitted(t).size
+	case !l.clang:
 	case t.Kind == Float && t.Size == 2 && !widensFloat16.Has(l.Toolchain):
 		slot.Class, slot.Bytes, slot.Size, slot.Align = "b8", true, 2, 2
 	case t.Kind == Int && slot.Bytes:
 		slot.Align = naturalAlign(t)
+	}
+	if l.clang && slot.Bytes && l.Space == Device && l.Linkage == Internal {
+		l.fail("clang's optimiser chooses the alignment of a static function's aggregates")
 	}
 	return slot
 }
