@@ -31,7 +31,8 @@ func checkIntrinsics(calls []*fact.IntrinsicCall) []Finding {
 			}
 		}
 		if f := checkTarget(call); f.Rule != nil && !slices.ContainsFunc(own, func(f Finding) bool { return f.Rule == warpMode }) {
-			f.Span, own = call.Span, append(own, f)
+			f.Span = call.Span
+			own = append(own, f)
 		}
 		for _, f := range own {
 			if f.anchor = call.Span; !strings.ContainsAny(call.Intrinsic.Name, ".:") && fact.LanguageOf(f.Span.Path()) == fact.Python {
