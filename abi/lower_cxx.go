@@ -37,6 +37,9 @@ func lowerCXX(p *Prototype, signature Signature, target Target) {
 	if target.Toolchain.Family == ClangSPIRV {
 		p.fail("SPIR-V has no PTX header")
 	}
+	if target.Toolchain.Family == Clang && p.Space == Kernel && p.Linkage == Extern {
+		p.Space = Device // clang declares a kernel that is defined elsewhere as a .func
+	}
 	if signature.Result.Kind != Void {
 		l.lowerResult(signature.Result)
 	}
@@ -103,8 +106,6 @@ func (l cxxLowering) adjustForClang(slot *Slot) {
 		if l.Space == Device && raisesSmallAlign.Has(l.Toolchain) {
 			slot.Align = max(slot.Align, 4)
 		}
-	case l.Space == Kernel && l.Linkage == Extern && !slot.Bytes:
-		*slot = (&Prototype{Space: Device}).plainSlot(slot.Param, t)
 	case l.Space == Kernel && t.Kind == Pointer && marksPointers.Has(l.Toolchain):
 		slot.PtrAlign = 1
 		if traitsOf(t).Reference {
