@@ -7,6 +7,7 @@
 package server
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ type server struct {
 	stream  *stream
 	log     *zap.Logger
 	version string
-	cancel  func(jsonrpc2.ID)
+	cancels sync.Map // the id of each request that is being answered, to its context.CancelFunc
 
 	editor editor // fixed by `initialize`
 
@@ -57,17 +58,16 @@ type server struct {
 
 // Serve answers the editor on in and out, until it says `exit`, in ends, or ctx is cancelled.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, logger *zap.Logger, version string) error {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	s := &server{ctx: ctx, stream: newStream(in, out, logger), log: logger, version: version, published: map[string]publication{}}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	s := &server{ctx: ctx, log: logger, version: version}
+	s.stream = &stream{in: bufio.NewReader(in), out: out, log: logger, hangUp: stop}
 	s.conn = jsonrpc2.NewConn(s.stream, jsonrpc2.WithCodec(codec{}))
-
-	var handler jsonrpc2.Handler
-	handler, s.cancel = jsonrpc2.CancelHandler(s.handle)
-	s.conn.Go(ctx, handler)
+	s.conn.Go(ctx, s.handle)
 	select {
 	case <-s.conn.Done():
 	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -160,10 +160,15 @@ func (s *server) dispatch(ctx context.Context, request *jsonrpc2.Request) (_ any
 	if answer == nil {
 		return nil, err
 	}
+	// jsonrpc2 recycles ctx, so a context that is derived from it, as by its CancelHandler, can panic later.
+	cancellable, cancel := context.WithCancel(s.ctx)
+	defer cancel()
+	s.cancels.Store(request.ID(), cancel)
+	defer s.cancels.Delete(request.ID())
 	if request.Method() != protocol.MethodInitialize { // nothing may be sent before its answer
 		jsonrpc2.Async(ctx)
 	}
-	return answer(ctx)
+	return answer(cancellable)
 }
 
 // admit does the part of a message that must happen in order.
@@ -199,11 +204,15 @@ func (s *server) survive(err *error) {
 }
 
 func (s *server) cancelRequest(params *protocol.CancelParams) {
-	switch id := params.ID.(type) {
+	var id jsonrpc2.ID
+	switch given := params.ID.(type) {
 	case protocol.Integer:
-		s.cancel(jsonrpc2.NewNumberID(int64(id)))
+		id = jsonrpc2.NewNumberID(int64(given))
 	case protocol.String:
-		s.cancel(jsonrpc2.NewStringID(string(id)))
+		id = jsonrpc2.NewStringID(string(given))
+	}
+	if cancel, ok := s.cancels.Load(id); ok {
+		cancel.(context.CancelFunc)()
 	}
 }
 

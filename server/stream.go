@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 	"sync"
@@ -19,36 +20,30 @@ import (
 // MaxMessageSize is the size in bytes of the largest message that is read: room for the largest file, escaped.
 const MaxMessageSize = 64 << 20
 
-// A stream is the connection to the editor. jsonrpc2's own stream writes for it, but cannot read for it: that one ends
-// the connection at the first malformed message, and allocates up to 1 GiB on a header's word.
+// A stream is the connection to the editor. jsonrpc2's own ends at the first malformed message, and allocates up to
+// 1 GiB on a header's word.
 type stream struct {
-	out jsonrpc2.Stream
-	in  *bufio.Reader
-	log *zap.Logger
+	in     *bufio.Reader
+	out    io.Writer
+	log    *zap.Logger
+	hangUp context.CancelCauseFunc // called when out is broken
 
+	writing    sync.Mutex
 	ended      atomic.Bool
 	unanswered sync.WaitGroup
 }
 
-func newStream(in io.Reader, out io.Writer, log *zap.Logger) *stream {
-	pipe := struct {
-		io.ReadCloser
-		io.Writer
-	}{io.NopCloser(in), out}
-	return &stream{out: jsonrpc2.NewHeaderStream(pipe), in: bufio.NewReader(in), log: log}
-}
-
 // Read gives the next well-formed message, and answers any other with an error. At the end of the input it waits for
 // the answers that are due, since the connection would drop them.
-func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+func (s *stream) Read(context.Context) (jsonrpc2.Message, int64, error) {
 	for !s.ended.Load() {
-		body, err := s.readBody(ctx)
+		body, err := s.readBody()
 		if err != nil {
 			break
 		}
 		message, err := jsonrpc2.DecodeMessage(body)
 		if err != nil {
-			s.refuse(ctx, idOf(body), err)
+			s.refuse(idOf(body), err)
 			continue
 		}
 		if _, ok := message.(*jsonrpc2.Call); ok {
@@ -62,7 +57,7 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 
 // readBody finds the next acceptable header and reads its body. JSON strings hold no raw line end, so whatever a bad
 // header leaves unread cannot be mistaken for the next header.
-func (s *stream) readBody(ctx context.Context) ([]byte, error) {
+func (s *stream) readBody() ([]byte, error) {
 	length, complained := -1, false
 	for {
 		line, err := s.readLineEnd()
@@ -77,14 +72,14 @@ func (s *stream) readBody(ctx context.Context) ([]byte, error) {
 		switch {
 		case len(bytes.TrimSpace(line)) > 0:
 		case length > MaxMessageSize:
-			s.refuse(ctx, jsonrpc2.ID{}, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "the message is larger than %d MiB", MaxMessageSize>>20))
+			s.refuse(jsonrpc2.ID{}, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "the message is larger than %d MiB", MaxMessageSize>>20))
 			length, complained = -1, true
 		case length >= 0:
 			body := make([]byte, length)
 			_, err := io.ReadFull(s.in, body)
 			return body, err
 		case !complained:
-			s.refuse(ctx, jsonrpc2.ID{}, jsonrpc2.NewError(jsonrpc2.ParseError, "the header has no valid Content-Length"))
+			s.refuse(jsonrpc2.ID{}, jsonrpc2.NewError(jsonrpc2.ParseError, "the header has no valid Content-Length"))
 			complained = true
 		}
 	}
@@ -104,9 +99,9 @@ func (s *stream) readLineEnd() ([]byte, error) {
 	}
 }
 
-func (s *stream) refuse(ctx context.Context, id jsonrpc2.ID, reason error) {
+func (s *stream) refuse(id jsonrpc2.ID, reason error) {
 	s.log.Warn("refused a message", zap.Error(reason))
-	_, _ = s.out.Write(ctx, jsonrpc2.NewResponse(id, nil, reason)) // the next answer meets a broken output too, and ends the connection
+	_, _ = s.writeBody(jsonrpc2.AppendResponse(nil, id, nil, reason)) // a failure hangs up
 }
 
 // idOf finds the id of a request that is JSON but not JSON-RPC, so that its sender does not wait for ever.
@@ -122,11 +117,23 @@ func idOf(body []byte) jsonrpc2.ID {
 	return jsonrpc2.ID{}
 }
 
-func (s *stream) Write(ctx context.Context, message jsonrpc2.Message) (int64, error) {
-	if _, ok := message.(*jsonrpc2.Response); ok {
+func (s *stream) Write(_ context.Context, message jsonrpc2.Message) (int64, error) {
+	// The connection writes types of its own, so only the encoding tells an answer from a request.
+	encoded := jsonrpc2.AppendMessage(nil, message)
+	if view, _ := jsonrpc2.ScanMessageView(encoded); view.Kind != jsonrpc2.MessageViewCall && view.Kind != jsonrpc2.MessageViewNotification {
 		defer s.unanswered.Done()
 	}
-	return s.out.Write(context.WithoutCancel(ctx), message)
+	return s.writeBody(encoded)
+}
+
+func (s *stream) writeBody(body []byte) (int64, error) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	written, err := fmt.Fprintf(s.out, "Content-Length: %d\r\n\r\n%s", len(body), body)
+	if err != nil {
+		s.hangUp(err)
+	}
+	return int64(written), err
 }
 
 // Close makes the next Read the last.
