@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/cuda"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/pair"
 	"github.com/abilsp/abilsp/analysis/parallel"
@@ -172,7 +173,7 @@ func (s *survey) readNative(ctx context.Context) {
 		case fact.Suffix(file.Path) == ".cu":
 			return true // its kernels may all come from a header's macros
 		}
-		return holdsDeviceCode(file) || len(words) > 0 && (relevant(file) || slices.ContainsFunc(words, file.Mentions))
+		return cuda.HoldsDeviceCode(file) || len(words) > 0 && (relevant(file) || slices.ContainsFunc(words, file.Mentions))
 	})
 	files = slices.Concat(files, s.files(fact.PTX, relevant), s.files(fact.NVVM, relevant), s.open(referred))
 	s.readFiles(ctx, files, builds, embedded)
@@ -199,23 +200,13 @@ func (s *survey) readLoneHeaders(ctx context.Context) {
 	}
 	files, _ := s.view.Files(fact.CXX)
 	s.readFiles(ctx, parallel.Filter(files, func(file *source.File) bool {
-		return isHeader(file.Path) && !included[file] && holdsDeviceCode(file)
+		return isHeader(file.Path) && !included[file] && cuda.HoldsDeviceCode(file)
 	}), nil, nil)
 }
 
 func isHeader(path string) bool {
 	suffix := fact.Suffix(path)
 	return fact.LanguageOf(path) == fact.CXX && (strings.Contains(suffix, "h") || suffix == ".inl")
-}
-
-type deviceCodeKey struct{}
-
-func holdsDeviceCode(file *source.File) bool {
-	return source.Derive(file, deviceCodeKey{}, func() bool {
-		return slices.ContainsFunc([]string{"global__", "device__", "((global))", "((device))"}, func(mark string) bool {
-			return strings.Contains(file.Text, mark)
-		})
-	})
 }
 
 // resolve gives the units of a module.

@@ -18,16 +18,22 @@ import (
 
 // Relevant tells by a byte search whether a file can hold anything to check.
 func Relevant(file *source.File) bool {
-	return HoldsDeviceCode(file) || strings.Contains(file.Text, `extern "C"`)
+	return holdsCUDA(file) || strings.Contains(file.Text, `extern "C"`)
 }
 
-// HoldsDeviceCode tells by its suffix or a byte search whether a file is CUDA.
+type deviceCodeKey struct{}
+
+// HoldsDeviceCode tells by a byte search whether a file marks a function as a kernel or a device function.
 func HoldsDeviceCode(file *source.File) bool {
-	if suffix := fact.Suffix(file.Path); suffix == ".cu" || suffix == ".cuh" {
-		return true
-	}
-	return slices.ContainsFunc([]string{"__global__", "__device__", "((global))", "((device))"},
-		func(word string) bool { return strings.Contains(file.Text, word) })
+	return source.Derive(file, deviceCodeKey{}, func() bool {
+		return slices.ContainsFunc([]string{"global__", "device__", "((global))", "((device))"}, func(mark string) bool {
+			return strings.Contains(file.Text, mark)
+		})
+	})
+}
+
+func holdsCUDA(file *source.File) bool {
+	return fact.Suffix(file.Path) == ".cu" || HoldsDeviceCode(file)
 }
 
 // A reader holds one pass over a unit.
@@ -69,7 +75,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 
 func passFor(unit fact.Unit) preprocess.Pass {
 	switch suffix := fact.Suffix(unit.File.Path); {
-	case unit.File.Composed() || unit.Compiler != "" || HoldsDeviceCode(unit.File):
+	case unit.File.Composed() || unit.Compiler != "" || holdsCUDA(unit.File):
 		return preprocess.DevicePass
 	case suffix == ".c":
 		return preprocess.PlainC

@@ -64,7 +64,7 @@ func takesQuotes(at source.Span) bool {
 // retype edits a declaration of one scalar type into another.
 func retype(d *syntax.Decl, have *abi.Type) func(*abi.Type) *fact.Fix {
 	tokens := d.TypeTokens()
-	if len(tokens) == 0 || slices.ContainsFunc(tokens, preprocess.Token.Generated) || d.NameToken().Generated() || scalarName(have) == "" {
+	if len(tokens) == 0 || !d.Plain() || slices.ContainsFunc(tokens, preprocess.Token.Generated) || d.NameToken().Generated() || scalarName(have) == "" {
 		return nil
 	}
 	span := d.TypeSpan()

@@ -1,7 +1,10 @@
 package cuda
 
 import (
+	"slices"
+
 	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 	"github.com/abilsp/abilsp/analysis/cuda/sema"
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
 	"github.com/abilsp/abilsp/analysis/fact"
@@ -24,6 +27,30 @@ func (r *reader) readFunctions() {
 		case d.Kind != syntax.Function || d.Is(syntax.Deleted):
 		default:
 			r.readFunction(d)
+		}
+	}
+	r.doubtRivals()
+}
+
+// doubtRivals gives up on a function that a branch not taken defines with other parameters, if that branch may be the
+// one that is compiled.
+func (r *reader) doubtRivals() {
+	rivals := map[string][]*fact.Function{}
+	for _, f := range r.functions {
+		if f.Inactive {
+			rivals[f.Name] = append(rivals[f.Name], f.Function)
+		}
+	}
+	alike := func(a, b fact.Value) bool { return a.Type.Name == b.Type.Name }
+	for _, f := range r.functions {
+		if f.Inactive || len(rivals[f.Name]) == 0 {
+			continue
+		}
+		macro := r.outline.Doubt([]preprocess.Token{f.Decl.NameToken()}).Macro
+		if macro != "" && slices.ContainsFunc(rivals[f.Name], func(rival *fact.Function) bool {
+			return rival.Symbol == f.Symbol && (!slices.EqualFunc(f.Params, rival.Params, alike) || !alike(f.Result, rival.Result))
+		}) {
+			f.Uncounted, f.Unknown = true, "it has another definition under `"+macro+"`, which text or options that were not seen may define"
 		}
 	}
 }

@@ -24,6 +24,14 @@ func (r *reader) partial() string {
 	case o.Unbalanced:
 		return "the source's braces do not match"
 	}
+	for _, branch := range r.outline.Skipped {
+		text := strings.TrimSpace(branch.File.Text[branch.Start:branch.End])
+		if branch.At < len(r.outline.Tokens) && strings.HasPrefix(text, `extern "C"`) && !strings.Contains(text, "(") {
+			if macro := r.outline.DoubtBefore(r.outline.Tokens[branch.At]).Macro; macro != "" {
+				return fmt.Sprintf("`extern \"C\"` depends on `%s`, which options that were not seen may define", macro)
+			}
+		}
+	}
 	for _, d := range r.outline.Decls {
 		if d.Branch != nil && d.Kind != syntax.Opaque {
 			continue

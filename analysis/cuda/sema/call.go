@@ -16,6 +16,7 @@ const (
 	qualifiedMore
 	promoted
 	converted
+	intoEllipsis
 	unranked // it may be converted by a user's function, or its type is not known
 	inconvertible
 )
@@ -34,6 +35,8 @@ func (p *Program) call(callee *term, args []*term) *term {
 		return unspellable()
 	case callee.isType():
 		return p.construct(callee, args)
+	case callee.kind == templateName || callee.kind == namespaceName:
+		return unknown("", "the arguments of "+quoted(p.spell(callee))+" are not deduced from a constructor")
 	case callee.kind == address:
 		return p.call(callee.args[0], args)
 	case callee.kind != overloadSet:
@@ -73,7 +76,7 @@ func (p *Program) resolveCall(set *term, args []*term) *instance {
 		}
 		c.ranks = append(c.ranks, p.rankThis(f, set.elem))
 		for i, arg := range args {
-			if c.ranks = append(c.ranks, unranked); i < len(found.params) {
+			if c.ranks = append(c.ranks, intoEllipsis); i < len(found.params) {
 				c.ranks[i+1] = p.rankOf(arg, found.params[i])
 			}
 		}
@@ -199,8 +202,8 @@ func (p *Program) resultOf(f *instance) *term {
 	}
 	if f.deduced == nil {
 		f.deduced = unknown("auto", "the result of `"+f.decl.Name+"` could not be deduced")
-		if body, s := p.enterBody(f, nil, nil); body != nil {
-			switch returned, found := p.firstReturn(body, s); {
+		if definition, s := p.enterBody(f, nil, nil); definition != nil {
+			switch returned, found := p.firstReturn(definition.Body(), s); {
 			case !found || returned == nil:
 				f.deduced = p.builtin("void")
 			case !returned.failed():

@@ -17,6 +17,7 @@ type class struct {
 	term     *term
 	number   int
 	spelled  string
+	closure  *header // of a lambda
 
 	// One of these is set once the class is complete.
 	definition *syntax.Decl
@@ -302,4 +303,12 @@ func (p *Program) takesOwnClass(d *syntax.Decl, c *class) string {
 		return t.name
 	}
 	return "&"
+}
+
+// lambda is an object of a class that is known only by the function that calling it runs.
+func (p *Program) lambda(function *syntax.Decl, s *scope) *term {
+	c := p.newClass(function, nil)
+	c.spelled, c.closure = "(lambda)", &header{function, s}
+	c.failure = unknown(c.spelled, "the layout of a lambda is not worked out")
+	return runtimeValue(c.term, "a lambda is not evaluated")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
 	"github.com/abilsp/abilsp/analysis/fact"
 )
@@ -171,21 +172,59 @@ func (p *Program) describe(h header, sig *signature, flags syntax.Flags) Functio
 			f.Uncounted, f.Unknown = true, "`"+displayed(param.Span().Text())+"` may stand for any number of parameters"
 		}
 	}
-	doubt := d.Source().DoubtWithin(d.ParamTokens())
-	p.TouchedArch = p.TouchedArch || doubt.Arch
-	switch {
-	case d.Is(syntax.Malformed):
+	if d.Is(syntax.Malformed) {
 		f.Uncounted, f.Unknown = true, "the declaration of `"+d.Name+"` does not parse"
-	case doubt.Macro != "":
-		f.Uncounted, f.Unknown = true, "the parameters depend on `"+doubt.Macro+"`, which text or options that were not seen may define"
 	}
+	p.applyDoubts(d, f, sig)
 	p.finishPointees()
 	return Function{Function: f, Decl: d, ParamDecls: slices.Clone(sig.declared)}
 }
 
+// applyDoubts makes unknown what a condition that could not be decided writes into a declaration. A macro that only
+// spells a type leaves the number of parameters known.
+func (p *Program) applyDoubts(d *syntax.Decl, f *fact.Function, sig *signature) {
+	doubtOn := func(tokens []preprocess.Token, keep func(preprocess.Token) bool) string {
+		kept := []preprocess.Token{d.NameToken()}
+		for _, token := range tokens {
+			if !token.Certain() && keep(token) {
+				kept = append(kept, token)
+			}
+		}
+		doubt := d.Source().DoubtWithin(kept)
+		if p.TouchedArch = p.TouchedArch || doubt.Arch; doubt.Macro == "" {
+			return ""
+		}
+		return "it depends on " + unseenMacro(doubt.Macro)
+	}
+	if !slices.ContainsFunc(d.Tokens(), func(token preprocess.Token) bool { return !token.Certain() }) {
+		return
+	}
+	if why := doubtOn(d.ParamTokens(), func(token preprocess.Token) bool {
+		return !token.Generated() || token.Word == ',' || d.Source().DoubtBefore(token) != preprocess.Doubt{}
+	}); why != "" {
+		f.Uncounted, f.Unknown = true, why
+	}
+	for i, param := range sig.declared {
+		if why := doubtOn(param.TypeTokens(), preprocess.Token.Generated); why != "" {
+			f.Params[i].Type = doubtful(f.Params[i].Type, param, why)
+		}
+	}
+	if why := doubtOn(d.TypeTokens(), preprocess.Token.Generated); why != "" {
+		f.Result.Type = doubtful(f.Result.Type, d, why)
+	}
+}
+
+// doubtful is the declared type t when its specifier is not known.
+func doubtful(t *abi.Type, d *syntax.Decl, why string) *abi.Type {
+	if d.Plain() {
+		return abi.NewUnknown(t.Name, why)
+	}
+	return abi.NewPointer(t.Name, abi.NewUnknown("", why))
+}
+
 // mayBeSeveral reports whether a parameter may be a hole or a macro that stands for more than one, or for none.
 func mayBeSeveral(param *syntax.Decl, t *term) bool {
-	called := t.kind == pointerType && t.elem.kind == functionType && t.elem.elem.failed()
+	called := param.Type() != nil && param.Type().Kind == syntax.FunctionType && t.tainted
 	return param.Is(syntax.StrayHole|syntax.Malformed) || param.Is(syntax.Pack) && t.failed() ||
 		param.Name == "" && (called || t.failed() && len(param.Tokens()) == 1 && syntax.LooksLikeMacro(param.Source().Text(param.Tokens()[0])))
 }

@@ -79,7 +79,7 @@ func (p *Program) evalKind(e *syntax.Expr, s *scope) *term {
 	case syntax.New:
 		return &term{kind: object, elem: pointerTo(p.typeOf(e.X, s))}
 	case syntax.Lambda:
-		return unknown("", "the type of a lambda is not worked out")
+		return p.lambda(e.Decl, s)
 	}
 	return unknown(e.Text, fmt.Sprintf("`%s` does not parse", e.Text))
 }
@@ -151,7 +151,7 @@ func (p *Program) decltype(e *syntax.Expr, s *scope) *term {
 	switch {
 	case value.dependent:
 		return unspellable()
-	case value.isType():
+	case value.isType() || value.failed():
 		return value
 	case value.kind != constant && value.kind != object:
 		return p.valueType(value)

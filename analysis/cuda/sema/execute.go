@@ -4,9 +4,9 @@ import (
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
 )
 
-// enterBody gives a function's body, or nil, and the scope in which it is read. With arguments, the function is about to
-// run; without, its parameters are objects.
-func (p *Program) enterBody(f *instance, this *term, args []*term) (*syntax.Stmt, *scope) {
+// enterBody gives a function's definition, or nil, and the scope in which its body is read. With arguments, the function
+// is about to run; without, its parameters are objects.
+func (p *Program) enterBody(f *instance, this *term, args []*term) (*syntax.Decl, *scope) {
 	var s *scope
 	h := p.explicitSpecialisation(f)
 	if h != nil {
@@ -21,7 +21,7 @@ func (p *Program) enterBody(f *instance, this *term, args []*term) (*syntax.Stmt
 	if f.owner != nil && !f.is(syntax.Static) {
 		s = p.bindThis(f.owner, this, s)
 	}
-	return h.decl.Body(), p.bindParameters(h.decl, s, args)
+	return h.decl, p.bindParameters(h.decl, s, args)
 }
 
 func (p *Program) bindThis(c *class, this *term, s *scope) *scope {
@@ -68,12 +68,17 @@ func (p *Program) execute(f *instance, this *term, args []*term) *term {
 			args = append(args, p.eval(h.decl.Params()[i].Value(), h.with(f.args)))
 		}
 	}
-	body, s := p.enterBody(f, this, args)
-	if body == nil {
-		return unknown("", "`"+f.decl.Name+"` is not defined in the workspace")
+	definition, s := p.enterBody(f, this, args)
+	if definition == nil {
+		return undefined(f.decl.Name)
+	}
+	if f.is(syntax.Constructor) {
+		if failure := p.initialiseFields(f.owner, this, definition, s); failure != nil {
+			return failure
+		}
 	}
 	frame := &frame{Program: p, result: f.result}
-	switch frame.run(body, s) {
+	switch frame.run(definition.Body(), s) {
 	case returning:
 		return frame.value
 	case proceeding:
@@ -82,6 +87,47 @@ func (p *Program) execute(f *instance, this *term, args []*term) *term {
 		}
 	}
 	return unknown("", frame.why)
+}
+
+// runConstructor makes a constant of a class by its constexpr constructor, or else gives an object.
+func (p *Program) runConstructor(t *term, args []*term) *term {
+	notRun := runtimeValue(t, "a constructor of "+quoted(p.spell(t))+" could not be evaluated")
+	if t.kind != classType || p.dry > 0 || !p.holdsOnlyFields(t.class) || p.constructors(t.class).failed() {
+		return notRun
+	}
+	f := p.resolveCall(p.constructors(t.class), args)
+	if f == nil || !f.is(syntax.Constexpr) {
+		return notRun
+	}
+	this := &term{kind: constant, elem: t}
+	for _, field := range fieldsOf(t.class) {
+		this.args = append(this.args, stored(p.zero(p.typeOf(field.Type(), t.class.scope)), true))
+	}
+	if p.execute(f, this, args).kind != constant {
+		return notRun
+	}
+	this = stored(this, false)
+	this.lvalue = false
+	return this
+}
+
+// initialiseFields runs a constructor's list of initialisers, and gives the failure if there is one.
+func (p *Program) initialiseFields(c *class, this *term, constructor *syntax.Decl, s *scope) *term {
+	written := constructor.Initialisers()
+	for i, field := range fieldsOf(c) {
+		value, where := field.Value(), c.scope
+		if e, ok := written[field.Name]; ok {
+			value, where = e, s
+			delete(written, field.Name)
+		}
+		if value != nil {
+			*this.args[i] = *stored(p.initialised(p.typeOf(field.Type(), c.scope), value, where), true)
+		}
+	}
+	if len(written) > 0 {
+		return unknown("", "a constructor that delegates is not evaluated")
+	}
+	return nil
 }
 
 // A frame is a call of a constexpr function.

@@ -1,6 +1,9 @@
 package sema
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
 )
 
@@ -29,7 +32,10 @@ func (p *Program) Explore(names []string) Uses {
 	for i := 0; i < len(x.queue); i++ {
 		p.ask(x.queue[i].decl)
 		x.onDevice = x.queue[i].onDevice
-		x.body(p.enterBody(x.queue[i].instance, nil, nil))
+		if definition, s := p.enterBody(x.queue[i].instance, nil, nil); definition != nil {
+			x.thorough = slices.ContainsFunc(x.queue[i].args, isClosure)
+			x.body(definition.Body(), s)
+		}
 	}
 	return x.Uses
 }
@@ -43,6 +49,11 @@ type explorer struct {
 	listed   map[*instance]bool
 	queue    []visit
 	onDevice bool
+	thorough bool // the function at hand was given a lambda, so any of its calls may lead on
+}
+
+func isClosure(t *term) bool {
+	return t.unreferenced().kind == classType && t.unreferenced().class.closure != nil
 }
 
 type visit struct {
@@ -89,10 +100,10 @@ func (x *explorer) findLeads(names []string) {
 			}
 		})
 	})
-	x.leads, x.leading = map[string]bool{"": true}, map[*syntax.Decl]bool{}
+	x.leads, x.leading = map[string]bool{}, map[*syntax.Decl]bool{}
 	for len(names) > 0 {
 		name := names[0]
-		if names = names[1:]; x.leads[name] {
+		if names = names[1:]; x.leads[name] || name == "" {
 			continue
 		}
 		x.leads[name] = true
@@ -144,7 +155,7 @@ func (x *explorer) enqueue(f *instance, onDevice bool) {
 	switch next := (visit{f, onDevice}); {
 	case x.seen[next]:
 	case len(x.queue) >= MaxReached:
-		x.refuse("calls reach more than the limit of 32768 template instances")
+		x.refuse(fmt.Sprintf("calls reach more than the limit of %d template instances", MaxReached))
 	default:
 		x.seen[next], x.queue = true, append(x.queue, next)
 	}
@@ -152,7 +163,7 @@ func (x *explorer) enqueue(f *instance, onDevice bool) {
 
 // reach notes a use of f.
 func (x *explorer) reach(f *instance) {
-	if f == nil || !x.leads[f.decl.Name] || x.fromLibrary(f.decl) || compose(&term{kind: pack, args: f.args}).tainted {
+	if f == nil || !x.leads[f.decl.Name] && !slices.ContainsFunc(f.args, isClosure) || x.fromLibrary(f.decl) || compose(&term{kind: pack, args: f.args}).tainted {
 		return
 	}
 	for _, h := range f.declarations {
@@ -181,13 +192,15 @@ func (x *explorer) body(body *syntax.Stmt, s *scope) {
 
 func (x *explorer) mentionsLead(words func(func(string))) (found bool) {
 	words(func(word string) { found = found || x.leads[word] })
-	return found || x.leads["operator()"]
+	return found || x.thorough || x.leads["operator()"]
 }
 
 func (x *explorer) variable(d *syntax.Decl, s *scope) {
 	value := d.Value
 	if x.mentionsLead(d.Words) {
-		x.expression(value(), s)
+		if x.expression(value(), s); value() != nil && value().Kind == syntax.Lambda {
+			x.leads[d.Name] = true
+		}
 		if t := x.typeOf(d.Type(), s); value() != nil && t.kind == pointerType {
 			x.addressTaken(value(), t.elem, s)
 		}
@@ -268,7 +281,7 @@ func (x *explorer) expression(e *syntax.Expr, s *scope) {
 				x.construction(part.X, part.List, s)
 			}
 		case syntax.Lambda:
-			x.body(part.Decl.Body(), x.bindParameters(part.Decl, s, nil))
+			x.closure(header{part.Decl, s}, nil)
 		case syntax.Fold, syntax.Expansion:
 			for _, side := range []*syntax.Expr{part.X, part.Y} {
 				scopes, _ := packScopes(side, s)
@@ -284,11 +297,39 @@ func (x *explorer) expression(e *syntax.Expr, s *scope) {
 	})
 }
 
+func isGeneric(param *syntax.Decl) (found bool) {
+	param.Type().Walk(func(e *syntax.Expr) bool {
+		found = found || e.Kind == syntax.Builtin && e.Text == "auto"
+		return !found
+	})
+	return found
+}
+
+// closure follows a lambda's body. The arguments give its `auto` parameters their types.
+func (x *explorer) closure(lambda header, args []*term) {
+	if x.enter() != nil {
+		return
+	}
+	defer x.leave()
+	s := x.bindParameters(lambda.decl, lambda.home, nil)
+	for i, param := range lambda.decl.Params() {
+		if i < len(args) && isGeneric(param) && !param.Is(syntax.Pack) {
+			s = s.bind(param.Name, stored(x.initialisedFrom(x.typeOf(param.Type(), s), args[i]), false))
+		}
+	}
+	x.body(lambda.decl.Body(), s)
+}
+
 func (x *explorer) call(e *syntax.Expr, s *scope) {
 	switch callee := x.evalDry(e.X, s); {
 	case callee.kind == overloadSet:
-		if x.leads[callee.functions[0].decl.Name] && !callee.dependent {
+		given := x.thorough || slices.ContainsFunc(e.List, func(arg *syntax.Expr) bool { return arg.Kind == syntax.Lambda || x.leads[arg.Text] })
+		if (given || x.leads[callee.functions[0].decl.Name]) && !callee.dependent {
 			x.reach(x.resolveCall(callee, x.dryList(e.List, s)))
+		}
+	case callee.kind == object && isClosure(callee.elem):
+		if lambda := callee.elem.unreferenced().class.closure; slices.ContainsFunc(lambda.decl.Params(), isGeneric) {
+			x.closure(*lambda, x.dryList(e.List, s))
 		}
 	case callee.kind == classType:
 		x.construction(e.X, e.List, s)

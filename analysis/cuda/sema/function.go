@@ -163,7 +163,7 @@ func (p *Program) signatureOf(d *syntax.Decl, s *scope) *signature {
 		if param.Is(syntax.Pack) {
 			sig.params = append(sig.params, p.expandPattern(param.Type(), s)...)
 		} else {
-			sig.params = append(sig.params, p.typeOf(param.Type(), s))
+			sig.params = append(sig.params, p.parameterType(param, s))
 		}
 		values := make([]*term, len(sig.params)-first)
 		for i, t := range sig.params[first:] {
@@ -184,6 +184,22 @@ func (p *Program) signatureOf(d *syntax.Decl, s *scope) *signature {
 		sig.result = p.typeOf(d.Type(), s)
 	}
 	return sig
+}
+
+// parameterType tells `int (a)`, which names a parameter, from `int (Type)`, which is a function.
+func (p *Program) parameterType(param *syntax.Decl, s *scope) *term {
+	e := param.Type()
+	if e == nil || param.Name != "" || e.Kind != syntax.FunctionType || len(e.List) != 1 || e.List[0] == nil ||
+		e.List[0].Kind != syntax.Name || e.List[0].X != nil || e.List[0].Templated {
+		return p.typeOf(e, s)
+	}
+	switch inner := p.lookup(s, e.List[0].Text, wantAny); {
+	case inner != nil && !inner.isValue() && inner.kind != namespaceName:
+		return p.typeOf(e, s)
+	case inner == nil && len(p.outline.Unresolved) > 0:
+		return undefined(e.List[0].Text)
+	}
+	return p.typeOf(e.X, s)
 }
 
 func (s *scope) bindArguments(param *syntax.Decl, values []*term) *scope {

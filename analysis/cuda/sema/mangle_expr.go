@@ -57,13 +57,20 @@ func (m *mangler) templateArg(t *term) {
 // variableTemplateArg writes one as nvcc does: as a variable, without its arguments.
 func (m *mangler) variableTemplateArg(t *term) {
 	outer, name := m.placeOf(t.elem)
-	if m.byClang() || !m.isStd(outer) && outer != m.root.term {
+	if m.byClang() || outer.kind != namespaceName || m.fromLibrary(t.elem.template.decl) && !m.isStd(outer) {
 		m.fail(unmodelledExpression)
 	}
-	m.write("L_Z")
-	m.prefix(outer)
-	m.sourceName(name)
+	m.write("L")
+	m.variable(outer, name)
 	m.write("E")
+}
+
+func (m *mangler) variable(outer *term, name string) {
+	m.write("_Z")
+	m.nested(outer, func() {
+		m.prefix(outer)
+		m.sourceName(name)
+	})
 }
 
 func (m *mangler) literal(t *term) {
@@ -191,10 +198,5 @@ func (m *mangler) addressed(t *term) {
 		m.fail(unmodelledExpression)
 		return
 	}
-	outer := m.namespaceOf(t.decl.Namespace).term
-	m.write("_Z")
-	m.nested(outer, func() {
-		m.prefix(outer)
-		m.sourceName(t.decl.Name)
-	})
+	m.variable(m.namespaceOf(t.decl.Namespace).term, t.decl.Name)
 }

@@ -131,6 +131,10 @@ func (p *Program) trait(name string, t *term, others []*term) *term {
 		if builtin && f.kind == abi.Int {
 			return p.withSign(t, name == "make_signed")
 		}
+	case "digits":
+		if builtin && f.kind == abi.Int {
+			return p.integer(p.builtin("int"), 8*f.size-truth(f.signed))
+		}
 	case "base_of":
 		if len(others) == 1 && t.kind == classType && others[0].kind == classType && p.unseenPart(others[0].class) == nil {
 			return p.boolean(t.class == others[0].class || slices.Contains(p.ancestors(others[0].class), t.class))

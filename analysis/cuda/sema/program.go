@@ -117,7 +117,7 @@ func (p *Program) doubted(d *syntax.Decl) *term {
 	p.TouchedArch = p.TouchedArch || doubt.Arch
 	switch {
 	case doubt.Macro != "":
-		return unknown(d.Name, fmt.Sprintf("%s depends on `%s`, which text or options that were not seen may define", quoted(d.Name), doubt.Macro))
+		return unknown(d.Name, quoted(d.Name)+" depends on "+unseenMacro(doubt.Macro))
 	case d.Is(syntax.Stray) && d.Kind != syntax.Variable:
 		return unknown(d.Name, fmt.Sprintf("the declaration of %s holds a macro that is not defined", quoted(d.Name)))
 	}
@@ -129,4 +129,8 @@ func quoted(name string) string {
 		return "an unnamed type"
 	}
 	return "`" + name + "`"
+}
+
+func unseenMacro(name string) string {
+	return "`" + name + "`, which text or options that were not seen may define"
 }

@@ -221,8 +221,14 @@ func (p *Program) fitValue(arg, to *term) *term {
 		return to
 	case arg.kind == dependentMember:
 		return asOperand(arg)
+	case arg.isType() && arg.tainted:
+		return arg.taint() // `f()` passes for a type while f is not known
+	case arg.isType() && arg.dependent:
+		return unspellable()
 	case arg.dependent || arg.failed():
 		return arg
+	case arg.kind == functionType && len(arg.args) == 0:
+		return p.fitValue(p.zero(arg.elem), to)
 	case arg.isType():
 		return invalid("", "a type is given for a value")
 	case arg.kind == overloadSet:

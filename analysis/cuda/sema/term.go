@@ -250,7 +250,9 @@ func (p *Program) idOf(t *term) int {
 	for _, arg := range t.args {
 		key = binary.AppendVarint(key, int64(p.idOf(arg)))
 	}
-	key = append(key, t.name...)
+	if key = append(key, t.name...); t.failed() {
+		key = append(key, t.why...)
+	}
 	id, ok := p.ids[string(key)]
 	if !ok {
 		id = len(p.ids) + 1

@@ -209,8 +209,13 @@ func (p *Program) partTypes(t *term, count int) []*term {
 }
 
 func (p *Program) isAggregate(c *class) bool {
+	return p.holdsOnlyFields(c) && !p.specialFunctions(c).Constructor
+}
+
+// holdsOnlyFields reports whether a constant of a class is no more than the values of its own fields.
+func (p *Program) holdsOnlyFields(c *class) bool {
 	return p.complete(c) == nil && p.unreadable(c) == nil && !c.definition.Is(syntax.Union) && len(p.basesOf(c)) == 0 &&
-		!p.specialFunctions(c).Constructor && !slices.ContainsFunc(fieldsOf(c), func(d *syntax.Decl) bool { return d.Is(syntax.BitField) })
+		!slices.ContainsFunc(fieldsOf(c), func(d *syntax.Decl) bool { return d.Is(syntax.BitField) })
 }
 
 func (p *Program) zero(t *term) *term { return p.construct(t, nil) }
@@ -237,8 +242,11 @@ func (p *Program) construct(t *term, values []*term) *term {
 		return p.convert(p.integer(p.builtin("int"), 0), t)
 	}
 	parts := p.partTypes(t, len(values))
+	if len(parts) == 1 && parts[0].kind == arrayType && len(values) > 0 && p.valueType(values[0]).kind != arrayType {
+		values = []*term{p.construct(parts[0], values)} // the inner braces are left out, as for std::array
+	}
 	if parts == nil || len(values) > len(parts) {
-		return runtimeValue(t, "constructors are not evaluated")
+		return p.runConstructor(t, values)
 	}
 	whole := &term{kind: constant, elem: t, args: make([]*term, len(parts))}
 	for i, part := range parts {

@@ -125,13 +125,11 @@ func (d *Decl) ParamTokens() []preprocess.Token { return d.part(d.params).tokens
 // BodyTokens is a body with its braces. It may be one token of the kind preprocess.Body.
 func (d *Decl) BodyTokens() []preprocess.Token { return d.part(d.body).tokens }
 
-// TypeTokens is the specifier that names the type, if the declarator adds nothing to it.
-func (d *Decl) TypeTokens() []preprocess.Token {
-	if d.declarator != d.own || d.result.exists() {
-		return nil
-	}
-	return d.part(d.base).tokens
-}
+// TypeTokens is the specifier that names the type.
+func (d *Decl) TypeTokens() []preprocess.Token { return d.part(d.base).tokens }
+
+// Plain reports whether that specifier is the whole type, which is then no pointer, reference or array.
+func (d *Decl) Plain() bool { return d.declarator == d.own && !d.result.exists() }
 
 // NameToken is the start of the name's last component, or of the declaration if it has no name.
 func (d *Decl) NameToken() preprocess.Token {
@@ -190,10 +188,19 @@ func (d *Decl) Value() *Expr {
 		case d.Kind == Typedef:
 			return value.typeID()
 		case value.text(0) == "(" && d.text(int(d.value.from)-1) != "=":
-			return &Expr{Kind: Braces, Text: "(", List: value.inside(0).expressions()}
+			return &Expr{Kind: Braces, List: value.inside(0).expressions()}
 		}
 		return value.expression()
 	})
+}
+
+// Initialisers gives the arguments that a constructor gives each member or base before its body, as Braces.
+func (d *Decl) Initialisers() map[string]*Expr {
+	list := map[string]*Expr{}
+	for _, one := range d.slice(d.until(int(d.declarator.to), ":")+1, int(d.body.from)).split(",") {
+		list[one.text(0)] = &Expr{Kind: Braces, List: one.inside(one.until(0, "(", "{", "{}")).expressions()}
+	}
+	return list
 }
 
 // Width is that of a bit-field.
