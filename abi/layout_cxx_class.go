@@ -66,6 +66,7 @@ type classBuilder struct {
 	occupied                 map[subobject]bool
 	placed                   []placedMember
 	followsBits, overlapping map[int]bool // by the index in Fields
+	mayBePacked              bool
 	unknown                  string
 }
 

@@ -102,7 +102,7 @@ func (b *classBuilder) describeForNVVM() {
 		whole.add(b.Size-b.elementsEnd, 1)
 		b.emitted.size, b.emitted.align = whole.layOut(b.emittedPacked)
 		if b.emitted.size != b.Size {
-			b.unusual, b.emitted.unsure = true, b.emitted.unsure || b.emittedPacked && !b.packed && b.class.Pack == 0
+			b.unusual, b.emitted.unsure = true, b.emitted.unsure || b.mayBePacked || b.emittedPacked && !b.packed && b.class.Pack == 0
 		}
 	}
 }
@@ -126,8 +126,10 @@ func (b *classBuilder) addElement(index int, inner emittedType) {
 		b.elementsEnd = field.Offset + field.Type.Size
 		return
 	}
-	if size, align := shape.elements.layOut(false); shape.emittedPacked && !b.emittedPacked {
-		b.emitted.unsure = b.emitted.unsure || align > shape.baseAlign || size != AlignUp(shape.elements.packedSize, align)
+	// nvcc packs some classes for a packed base's sake, so only a size that does not depend on it is sure.
+	if shape.emittedPacked && !b.emittedPacked {
+		b.mayBePacked = true
+		b.emitted.unsure = b.emitted.unsure || shape.elements.packedSize != shape.elementsEnd
 	}
 	b.elements.addAll(shape.elements)
 	b.elementsEnd = field.Offset + shape.elementsEnd
@@ -138,7 +140,8 @@ func (b *classBuilder) addAlternative(field Field, inner emittedType) {
 	if field.Bits > 0 && field.Name == "" {
 		return
 	}
-	b.emitted.unsure = b.emitted.unsure || inner.size != field.Type.Size || inner.align > b.Align && !b.emittedPacked
+	b.emitted.unsure = b.emitted.unsure || inner.size != field.Type.Size
+	b.emittedPacked = b.emittedPacked || inner.align > b.Align
 	if runs := b.elements.runs; len(runs) == 0 || inner.align > runs[0].align {
 		b.elements = elementList{}
 		b.elements.add(min(inner.size, b.Size), inner.align)

@@ -87,7 +87,7 @@ func (l cxxLowering) paramSlot(index int, param Value) Slot {
 		l.adjustForClang(&slot)
 	case param.GridConstant && !slot.Bytes:
 		slot.Class, slot.Bytes = "b8", true
-	case l.Space == Device && slot.Size > 128 && l.Arch < modernArch:
+	case l.Space == Device && t.Size > 128 && l.Arch < modernArch:
 		slot.Align = max(slot.Align, 4)
 	case l.Space == Kernel && t.Kind == Pointer && l.Arch >= modernArch:
 		slot.PtrAlign = 1

@@ -28,8 +28,8 @@ type bodyFinder struct {
 }
 
 // opensBody must see every token, each with those before it.
-func (b *bodyFinder) opensBody(before []Token, t Token) bool {
-	switch t.Word {
+func (b *bodyFinder) opensBody(before []Token, word Word) bool {
+	switch word {
 	case '(':
 		b.open = append(b.open, len(before))
 	case ')':

@@ -16,11 +16,17 @@ type lexer struct {
 }
 
 // lex gives the next token, or the zero Token at the end.
-func (w *words) lex(l *lexer) Token {
+func (w *words) lex(l *lexer) (t Token) {
+	w.lexInto(l, &t)
+	return t
+}
+
+func (w *words) lexInto(l *lexer, t *Token) {
+	*t = Token{}
 	start := l.skipSpace()
 	if start >= len(l.text) {
 		l.pos = start
-		return Token{}
+		return
 	}
 	kind, end := scanToken(l.text, start)
 	text := l.text[start:end]
@@ -29,17 +35,16 @@ func (w *words) lex(l *lexer) Token {
 	} else if kind == String && !isRawQuote(text, strings.IndexByte(text, '"')) {
 		text = strings.ReplaceAll(text, "\\\n", "")
 	}
-	t := Token{Kind: kind, Word: w.intern(text), start: int32(start), end: int32(end), file: l.file}
+	t.Kind, t.Word, t.start, t.end, t.file = kind, w.intern(text), int32(start), int32(end), l.file
 	if start > l.pos || start > 0 && l.text[start-1] == '\n' {
 		t.flags = spaced
 	}
 	l.pos = end
-	return t
 }
 
 // lexAll splits a text that has no place.
 func (w *words) lexAll(text string) []Token {
-	var tokens []Token
+	tokens := make([]Token, 0, min(len(text)/4+1, 64))
 	l := lexer{text: text, file: nowhere}
 	for t := w.lex(&l); t.Kind != End; t = w.lex(&l) {
 		tokens = append(tokens, t)

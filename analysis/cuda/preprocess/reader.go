@@ -110,25 +110,24 @@ func (r *reader) advance() {
 // run reads to the end.
 func (r *reader) run() *Output {
 	var bodies bodyFinder
-	for t := r.next(); t.Kind != End; t = r.next() {
+	var t Token
+	for {
+		if !r.nextIsPlain(&t) {
+			if t = r.next(); t.Kind == End {
+				break
+			}
+		}
 		if t.flags&abandoned != 0 {
 			r.dropInvocation(t)
 		}
-		t.pack, t.gap = r.pack.bytes, r.merge(t.gap, r.pack.doubt)
-		if bodies.opensBody(r.out.Tokens, t) {
+		if bodies.opensBody(r.out.Tokens, t.Word) {
 			t = r.skipBody(t)
-		}
-		if !t.Certain() && (r.list[t.under].Arch || r.list[t.gap].Arch) {
-			r.out.UsesArch = true
 		}
 		if r.kept++; r.kept > MaxTokens {
 			r.refuse(r.span(t, t), fmt.Sprintf("the unit has more than %d tokens outside function bodies", MaxTokens))
 			break
 		}
-		if n := len(r.out.Tokens); n == cap(r.out.Tokens) {
-			r.out.Tokens = slices.Grow(r.out.Tokens, max(n, 64)) // append alone grows a long slice by a quarter at a time
-		}
-		r.out.Tokens = append(r.out.Tokens, t)
+		r.emit(&t)
 	}
 	for len(r.stack) > 0 {
 		r.pop()
@@ -136,6 +135,46 @@ func (r *reader) run() *Output {
 	r.out.UsesArch = r.out.UsesArch || r.list[r.gap.gap].Arch
 	r.out.end = r.now
 	return r.out
+}
+
+// nextIsPlain is the short way to the next token, for the nine in ten that name no macro and follow no directive. If it
+// reports false, it has read nothing.
+func (r *reader) nextIsPlain(t *Token) bool {
+	if r.carried.flags != 0 || r.carried.gap != 0 {
+		return false
+	}
+	if top := len(r.stack) - 1; top >= 0 {
+		c := &r.stack[top]
+		if len(c.tokens) == 0 || r.isMacro[c.tokens[0].Word] {
+			return false
+		}
+		*t, c.tokens = c.tokens[0], c.tokens[1:]
+		return true
+	}
+	if len(r.frames) == 0 || r.gap.gap != 0 {
+		return false
+	}
+	l := &r.top().lexer
+	start := l.pos
+	if r.lexInto(l, t); r.isMacro[t.Word] {
+		l.pos = start
+		return false
+	}
+	t.under = r.under
+	return t.Kind != End
+}
+
+func (r *reader) emit(t *Token) {
+	n := len(r.out.Tokens)
+	if n == cap(r.out.Tokens) {
+		r.out.Tokens = slices.Grow(r.out.Tokens, max(n, 64)) // append alone grows a long slice by a quarter at a time
+	}
+	r.out.Tokens = append(r.out.Tokens, *t)
+	last := &r.out.Tokens[n]
+	last.pack, last.gap = r.pack.bytes, r.merge(t.gap, r.pack.doubt)
+	if last.under|last.gap != 0 && (r.list[last.under].Arch || r.list[last.gap].Arch) {
+		r.out.UsesArch = true
+	}
 }
 
 // dropInvocation takes back the tokens of the invocation that a hole stands for.

@@ -17,8 +17,12 @@ type argument struct {
 // write makes a token of the macro's body one of this invocation.
 func (call *invocation) write(t Token) Token {
 	site := call.site
-	site.Kind, site.Word, site.flags, site.gap = t.Kind, t.Word, t.flags&spaced|generated, 0
+	site.become(&t)
 	return site
+}
+
+func (t *Token) become(written *Token) {
+	t.Kind, t.Word, t.flags, t.gap = written.Kind, written.Word, written.flags&spaced|generated, 0
 }
 
 // likelyLength is that of the result if no argument grows by expansion.
@@ -45,7 +49,8 @@ func (e *expander) substitute(call *invocation, body, out []Token) []Token {
 	left := len(out) // where the last operand starts, which is the end of out if it was empty
 	for i := 0; i < len(body) && !e.failed; i++ {
 		if t := &body[i]; t.body == 0 && t.Word != '#' && t.Word != wordPaste && t.Word != wordVaOpt {
-			left, out = len(out), append(out, call.write(*t))
+			left, out = len(out), append(out, call.site)
+			out[left].become(t)
 			continue
 		}
 		pasted := body[i].Word == wordPaste && i > 0 && i+1 < len(body)
