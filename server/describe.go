@@ -25,7 +25,7 @@ func (p *page) layout(name *fact.TypeName) {
 	}
 	p.code("text", report.Layout(name.Type))
 	if name.Target.Toolchain.Family != "" {
-		p.say("As laid out by %s for a %s host.", name.Target.Toolchain, name.Target.Host)
+		p.say("As laid out by %s, on %s.", name.Target.Toolchain, name.Target.Host)
 	}
 }
 

@@ -2,6 +2,7 @@ package server
 
 import (
 	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 
@@ -100,11 +101,13 @@ func (c *cursor) hoverFunction(p *page, facts *fact.Facts, result *analysis.Resu
 	if len(functions) == 0 {
 		return source.Span{}
 	}
-	// A template says less than its instances.
-	if instances := slices.DeleteFunc(slices.Clone(functions), func(f *fact.Function) bool { return f.Template }); len(instances) > 0 {
+	if instances := instancesOf(functions[0], facts); len(instances) > 0 {
 		functions = instances
 	}
 	showSome(p, distinct(functions, func(f *fact.Function) [2]string { return [2]string{f.Name, f.Symbol} }), func(function *fact.Function) {
+		if onDevice(function) && strings.Contains(function.Name, "<") {
+			p.say("`%s`", function.Name)
+		}
 		p.function(function)
 		if index, ok := c.parameterOf(function); ok {
 			p.parameter(function, index)
@@ -112,6 +115,16 @@ func (c *cursor) hoverFunction(p *page, facts *fact.Facts, result *analysis.Resu
 		p.otherSides(function, sides[identify(function)])
 	})
 	return place
+}
+
+// instancesOf lists the instances that a file asks for of a template, which has no header of its own.
+func instancesOf(template *fact.Function, facts *fact.Facts) (instances []*fact.Function) {
+	for _, function := range facts.Functions {
+		if template.Template && !function.Template && strings.HasPrefix(function.Name, template.Name+"<") {
+			instances = append(instances, function)
+		}
+	}
+	return instances
 }
 
 // parameterOf finds the parameter, or the result, under the cursor. What a macro writes has no place of its own.
