@@ -1,0 +1,40 @@
+import * as vscode from "vscode";
+import { DidChangeConfigurationNotification } from "vscode-languageclient/node";
+import { PtxView } from "./ptx";
+import { Server } from "./server";
+import { showBoundaries, StatusItem } from "./status";
+
+let active: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const log = vscode.window.createOutputChannel("abilsp", { log: true });
+  const status = new StatusItem();
+  const server = new Server(context, log, status);
+  const ptx = new PtxView(server);
+  active = server;
+
+  context.subscriptions.push(
+    log,
+    status,
+    server.onDidCheck(() => {
+      ptx.refresh();
+    }),
+    vscode.workspace.registerTextDocumentContentProvider(PtxView.scheme, ptx),
+    vscode.commands.registerTextEditorCommand("abilsp.showPtx", (editor) => void ptx.show(editor.document.uri)),
+    vscode.commands.registerCommand("abilsp.showBoundaries", async () => showBoundaries(await server.running())),
+    vscode.commands.registerCommand("abilsp.restart", () => server.restart()),
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration("abilsp.serverPath")) {
+        await server.restart();
+      } else if (change.affectsConfiguration("abilsp")) {
+        const settings = { abilsp: vscode.workspace.getConfiguration().get<object>("abilsp") };
+        await (await server.running()).sendNotification(DidChangeConfigurationNotification.type, { settings });
+      }
+    }),
+  );
+  await server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await active?.stop();
+}

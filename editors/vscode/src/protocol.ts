@@ -1,0 +1,21 @@
+// What abilsp adds to the Language Server Protocol. The server's side is server/extensions.go.
+
+import { type Location, NotificationType, RequestType, RequestType0, type TextDocumentIdentifier } from "vscode-languageclient/node";
+
+/** The outcome of the last check, over all folders. */
+export interface Status {
+  checked: number;
+  total: number;
+}
+
+/** A place where one language calls another. */
+export interface Boundary {
+  name: string;
+  location: Location;
+  /** Why the two sides were not compared, or "". */
+  unchecked: string;
+}
+
+export const statusNotification = new NotificationType<Status>("abilsp/status");
+export const boundariesRequest = new RequestType0<Boundary[], void>("abilsp/boundaries");
+export const ptxRequest = new RequestType<{ textDocument: TextDocumentIdentifier }, string | null, void>("abilsp/ptx");

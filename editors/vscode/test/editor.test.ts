@@ -1,0 +1,77 @@
+// Drives the packaged extension in real VS Code. It needs scripts/vsix to have run, and code-server and chromium on PATH.
+// With SCREENSHOT=PATH it saves the picture that the README shows.
+
+import assert from "node:assert/strict";
+import * as path from "node:path";
+import { test, type TestContext } from "node:test";
+import { Workbench, writeSettings } from "./workbench";
+
+const caller = "main.py";
+const kernels = "decay.cu";
+const hover = ".monaco-hover";
+const status = ".statusbar-item[id*='abilsp.status']";
+const missingServer = { "abilsp.serverPath": "/no/such/abilsp" };
+
+async function open(t: TestContext, options: Parameters<typeof Workbench.open>[1]): Promise<Workbench> {
+  const code = await Workbench.open("cupy-launch", options);
+  t.after(() => code.close());
+  await code.openFile(caller);
+  return code;
+}
+
+void test("a finding is seen, followed into CUDA and fixed", async (t) => {
+  const code = await open(t, { trusted: true });
+  const { keyboard } = code.page;
+  await code.see(".squiggly-error");
+  await code.see(status, "1/1 checked");
+
+  await code.goTo(caller, /(?<=get_function\(")\w+/);
+  await keyboard.press("F12");
+  await code.see(".tab.active", kernels);
+  await code.run("abilsp: Show PTX Headers");
+  await code.see(".view-line", /\.visible\s\.entry/);
+  await code.run("View: Close Editors in Other Groups");
+
+  await code.openFile(caller);
+  await code.run("View: Toggle Primary Side Bar Visibility");
+  await code.goTo(caller, /0\.5/);
+  await code.run("Show or Focus Hover");
+  await code.see(hover, "CuPy sends");
+  const keyword = await code.see(`${hover} .monaco-tokenized-source span`, /^\.entry$/);
+  const plain = await code.see(`${hover} .monaco-tokenized-source span`, "CuPy sends");
+  assert.notEqual(await keyword.getAttribute("class"), await plain.getAttribute("class"), "PTX is not highlighted");
+  if (process.env.SCREENSHOT !== undefined) {
+    await code.page.screenshot({ path: process.env.SCREENSHOT });
+  }
+  await keyboard.press("Escape");
+
+  await keyboard.press("Control+.");
+  await code.see(".action-widget .monaco-list-row.focused", "float32");
+  await keyboard.press("Enter");
+  await code.see(".view-line", /\.float32\(\d\.\d/);
+  await code.page.locator(".squiggly-error").waitFor({ state: "detached" });
+
+  await (await code.see(status)).click();
+  await code.see(".quick-input-list .monaco-list-row", caller);
+  await keyboard.press("Escape");
+
+  writeSettings(path.join(code.project, ".vscode"), { "abilsp.toolchains": ["gcc"] });
+  await code.see(".notification-list-item", 'unknown toolchain "gcc"');
+});
+
+void test("a server that cannot start says what to do", async (t) => {
+  const code = await open(t, { trusted: true, settings: missingServer });
+  await code.see(".notification-list-item", "Correct abilsp.serverPath");
+  writeSettings(path.join(code.project, ".vscode"), {});
+  await code.see(".squiggly-error");
+
+  await code.run("abilsp: Restart Server");
+  await code.run("abilsp: Show Boundaries");
+  await code.see(".quick-input-list .monaco-list-row", caller);
+});
+
+void test("a workspace that is not trusted cannot choose the server", async (t) => {
+  const code = await open(t, { trusted: false, settings: missingServer });
+  await code.see(".statusbar-item", "Restricted Mode");
+  await code.see(".squiggly-error");
+});
