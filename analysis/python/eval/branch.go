@@ -1,0 +1,276 @@
+package eval
+
+// maxAlternatives is how many values an Either holds. More are joined into one.
+const maxAlternatives = 64
+
+// A condition is a test that the source does not decide. Within a branch, it is assumed one way.
+type condition struct {
+	assumed, holds bool
+
+	// subject equals value where the condition holds. Both are nil unless it is such a test.
+	subject, value Value
+	// implied is what follows from a compound condition being false, and from its being true.
+	implied [2][]decision
+}
+
+type decision struct {
+	*condition
+	outcome bool
+}
+
+// An Either is one value where a condition holds, and another where it does not.
+type Either struct {
+	on      *condition
+	yes, no Value
+	count   int
+}
+
+func alternatives(v Value) int {
+	if either, ok := v.(*Either); ok {
+		return either.count
+	}
+	return 1
+}
+
+// either chooses by a condition. A side that has no value is left out.
+func either(on *condition, yes, no Value) Value {
+	switch {
+	case yes == nil || yes == never && no != nil:
+		return no
+	case no == nil || no == never || same(yes, no):
+		return yes
+	}
+	choice := &Either{on, yes, no, alternatives(yes) + alternatives(no)}
+	if choice.count > maxAlternatives {
+		return Collapse(choice)
+	}
+	return choice
+}
+
+// OneOf is either value, for reasons that are not known.
+func OneOf(a, b Value) Value { return either(&condition{}, a, b) }
+
+// Alternatives lists all that v may be.
+func Alternatives(v Value) []Value {
+	if choice, ok := v.(*Either); ok {
+		return append(Alternatives(choice.yes), Alternatives(choice.no)...)
+	}
+	return []Value{v}
+}
+
+// Collapse gives one value that covers all that v may be.
+func Collapse(v Value) Value {
+	if choice, ok := v.(*Either); ok {
+		return orUnknown(join(Collapse(choice.yes), Collapse(choice.no)))
+	}
+	return v
+}
+
+// widen covers what a variable holds before and after any number of a loop's rounds.
+func widen(before, after Value) Value {
+	if before == nil || same(before, after) {
+		return after
+	}
+	if joined := join(Collapse(before), Collapse(after)); joined != nil {
+		return joined
+	}
+	return OneOf(before, after)
+}
+
+// decide says whether a condition holds on the current path, if that is settled.
+func (in *Interp) decide(c *condition) (holds, settled bool) {
+	if c.assumed {
+		return c.holds, true
+	}
+	if c.subject != nil {
+		if known, ok := in.equalities[c.subject]; ok {
+			return same(known, c.value), true
+		}
+	}
+	return false, false
+}
+
+func (in *Interp) assume(c *condition, holds bool) {
+	if _, settled := in.decide(c); settled {
+		return
+	}
+	c.assumed, c.holds = true, holds
+	in.path = append(in.path, decision{c, holds})
+	implied := c.implied[0]
+	if holds {
+		if implied = c.implied[1]; c.subject != nil {
+			in.equalities[c.subject] = c.value
+		}
+	}
+	for _, d := range implied {
+		in.assume(d.condition, d.outcome)
+	}
+}
+
+// retract drops the assumptions after the first count.
+func (in *Interp) retract(count int) {
+	for _, d := range in.path[count:] {
+		if d.assumed = false; d.outcome && d.subject != nil {
+			delete(in.equalities, d.subject)
+		}
+	}
+	in.path = in.path[:count]
+}
+
+// Resolve narrows a value by what is assumed on the current path.
+func (in *Interp) Resolve(v Value) Value {
+	switch v := v.(type) {
+	case *Either:
+		if holds, settled := in.decide(v.on); settled && holds {
+			return in.Resolve(v.yes)
+		} else if settled {
+			return in.Resolve(v.no)
+		}
+		if yes, no := in.Resolve(v.yes), in.Resolve(v.no); yes != v.yes || no != v.no {
+			return either(v.on, yes, no)
+		}
+	case *lazyImport:
+		return in.resolveImport(v)
+	case *Unknown, *Str:
+		// That a value equals a number does not tell its type, so only other equalities replace it.
+		if known, ok := in.equalities[v]; ok {
+			if _, number := known.(*Number); !number {
+				return known
+			}
+		}
+	}
+	return v
+}
+
+// Each applies f to every alternative of v, on the path where that is the one, and gathers the results.
+func (in *Interp) Each(v Value, f func(Value) Value) Value {
+	v = in.Resolve(v)
+	choice, ok := v.(*Either)
+	if !ok {
+		return f(v)
+	}
+	if !in.spend(1) {
+		return &Unknown{}
+	}
+	return in.fork(choice.on, func() Value { return in.Each(choice.yes, f) }, func() Value { return in.Each(choice.no, f) })
+}
+
+// A Cell is a place whose value changes as evaluation goes on, and follows its branches.
+type Cell struct {
+	value Value
+	born  moment
+}
+
+// A moment orders the births of cells and branches. Work that is detached has an era of its own.
+type moment struct{ era, tick int }
+
+type write struct {
+	cell     *Cell
+	old, new Value
+}
+
+// NewCell makes a Cell, which may hold nil.
+func (in *Interp) NewCell(v Value) *Cell { return &Cell{v, in.now} }
+
+// Load is what a cell holds on the current path.
+func (in *Interp) Load(c *Cell) Value { return in.Resolve(c.value) }
+
+// Store changes a cell on the current path.
+func (in *Interp) Store(c *Cell, v Value) {
+	if in.arm.tick > 0 && in.predates(c) {
+		in.trail = append(in.trail, write{cell: c, old: c.value})
+	}
+	c.value = v
+}
+
+// predates reports whether a cell can be seen from outside the current branch.
+func (in *Interp) predates(c *Cell) bool {
+	return c.born.era != in.arm.era || c.born.tick < in.arm.tick
+}
+
+// attempt runs f and then takes back all that it assumed and wrote. It gives the writes, one for each cell.
+func (in *Interp) attempt(f func() Value) (Value, []write) {
+	outer, assumed, mark := in.arm, len(in.path), len(in.trail)
+	in.now.tick++
+	in.arm = in.now
+	result := f()
+
+	var writes []write
+	if len(in.trail) > mark {
+		seen := make(map[*Cell]bool, len(in.trail)-mark)
+		for _, w := range in.trail[mark:] {
+			if !seen[w.cell] {
+				seen[w.cell] = true
+				writes = append(writes, write{w.cell, w.old, w.cell.value})
+				w.cell.value = w.old
+			}
+		}
+	}
+	in.arm, in.trail = outer, in.trail[:mark]
+	in.retract(assumed)
+	return result, writes
+}
+
+// fork runs both sides of a condition and merges their results and effects. A side that raises leaves none, and what
+// follows assumes the other.
+func (in *Interp) fork(on *condition, yes, no func() Value) Value {
+	if holds, settled := in.decide(on); settled && holds {
+		return yes()
+	} else if settled {
+		return no()
+	}
+	ifYes, yesWrites := in.attempt(func() Value { in.assume(on, true); return yes() })
+	if ifYes == never {
+		in.assume(on, false)
+		return no()
+	}
+	ifNo, noWrites := in.attempt(func() Value { in.assume(on, false); return no() })
+	if ifNo == never {
+		in.assume(on, true)
+		for _, w := range yesWrites {
+			in.Store(w.cell, w.new)
+		}
+		return ifYes
+	}
+	otherwise := make(map[*Cell]Value, len(noWrites))
+	for _, w := range noWrites {
+		otherwise[w.cell] = w.new
+	}
+	for _, w := range yesWrites {
+		other, written := otherwise[w.cell]
+		if !written {
+			other = w.old
+		}
+		delete(otherwise, w.cell)
+		in.Store(w.cell, either(on, w.new, other))
+	}
+	for _, w := range noWrites {
+		if _, pending := otherwise[w.cell]; pending {
+			in.Store(w.cell, either(on, w.old, w.new))
+		}
+	}
+	if ifYes == nil && ifNo == nil {
+		return nil
+	}
+	return either(on, orUnknown(ifYes), orUnknown(ifNo))
+}
+
+// maybe runs f on a path that may not be taken.
+func (in *Interp) maybe(f func()) {
+	in.fork(&condition{}, func() Value { f(); return None }, func() Value { return None })
+}
+
+// detach runs f outside every branch, as code that ran earlier did: an imported module, a constructor.
+func (in *Interp) detach(quiet bool, f func()) {
+	path := append([]decision(nil), in.path...)
+	in.retract(0)
+	outer := in.context
+	in.eras++
+	in.context = context{now: moment{era: in.eras}, Quiet: quiet, depth: outer.depth}
+	f()
+	in.retract(0)
+	in.context = outer
+	for _, d := range path {
+		in.assume(d.condition, d.outcome)
+	}
+}

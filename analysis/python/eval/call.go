@@ -1,0 +1,275 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// maxCombinations is how many combinations of its arguments' alternatives a Builtin is called with.
+const maxCombinations = 32
+
+// A Call is a call's place and its evaluated arguments.
+type Call struct {
+	Span     source.Span // the callee
+	ArgsSpan source.Span
+	Args     *Tuple
+	Keywords []Keyword
+	// OpenKeywords is set where further keywords may be given.
+	OpenKeywords bool
+	// Used is set unless the result is thrown away, and Target is the name that it is assigned to, if any.
+	Used   bool
+	Target source.Span
+
+	blind    bool // the caller is not known
+	forced   bool // to be followed whatever its size
+	sidestep bool // followed only because it is short
+}
+
+// A Keyword is a named argument.
+type Keyword struct {
+	Keyword string
+	Item
+}
+
+// Arg is the argument at a position, or under one of the keywords. Its Value is nil if it is certainly not given.
+// A position of -1 is for one that has only a keyword.
+func (c *Call) Arg(position int, keywords ...string) Item {
+	if 0 <= position && position < len(c.Args.Items) {
+		return c.Args.Items[position]
+	}
+	for _, given := range c.Keywords {
+		if slices.Contains(keywords, given.Keyword) {
+			return given.Item
+		}
+	}
+	if c.OpenKeywords || c.Args.Open && position >= 0 {
+		return Item{Value: &Unknown{}, Span: c.ArgsSpan}
+	}
+	return Item{}
+}
+
+// Whole spans the callee and the arguments.
+func (c *Call) Whole() source.Span {
+	whole := c.Span
+	whole.End = max(whole.End, c.ArgsSpan.End)
+	return whole
+}
+
+// Items lists the arguments, positional and named.
+func (c *Call) Items() []Item {
+	items := slices.Clone(c.Args.Items)
+	for _, keyword := range c.Keywords {
+		items = append(items, keyword.Item)
+	}
+	return items
+}
+
+// with is the same call with further arguments before its own.
+func (c *Call) with(first ...Item) *Call {
+	longer, args := *c, *c.Args
+	args.Items, longer.Args = slices.Concat(first, args.Items), &args
+	return &longer
+}
+
+// A Carried object is one of the Host's whose way through the program must be followed, such as a kernel.
+type Carried interface{ Carried() }
+
+func isCarried(v Value) bool {
+	return slices.ContainsFunc(Alternatives(v), func(one Value) bool { _, ok := one.(Carried); return ok })
+}
+
+func (c *Call) carries() bool {
+	return slices.ContainsFunc(c.Items(), func(item Item) bool { return isCarried(item.Value) })
+}
+
+// A Builtin is a function that is written in Go. It is called once for each combination of its arguments'
+// alternatives, unless it is Raw. Run gives nil for an unknown result.
+type Builtin struct {
+	Path string
+	Raw  bool
+	Run  func(call *Call) Value
+}
+
+// Func is a Builtin without a name.
+func Func(run func(call *Call) Value) *Builtin { return &Builtin{Run: run} }
+
+// Returning is a Builtin that always gives v.
+func Returning(v Value) *Builtin { return &Builtin{Raw: true, Run: func(*Call) Value { return v }} }
+
+// A partial is a callable with some of its arguments given: a bound method, or functools.partial.
+type partial struct {
+	callee   Value
+	first    []Item
+	keywords []Keyword
+}
+
+func (in *Interp) evalCall(n grammars.Node) Value {
+	function, list := n.Field("function"), n.Field("arguments")
+	callee := in.eval(function)
+	call := Call{Span: in.span(function), ArgsSpan: in.span(list), Used: n.Parent().Kind() != "expression_statement"}
+	if parent := n.Parent(); parent.Kind() == "assignment" {
+		call.Target = in.span(parent.Field("left"))
+	}
+	var args Value
+	if list.Kind() == "generator_expression" {
+		args = &Tuple{Items: []Item{in.item(list)}}
+	} else {
+		args = in.sequence(list)
+	}
+	for child := range list.NamedChildren() {
+		switch child.Kind() {
+		case "keyword_argument":
+			call.Keywords = append(call.Keywords, Keyword{child.Field("name").Text(), in.item(child.Field("value"))})
+		case "dictionary_splat":
+			in.spread(&call, in.eval(child.Named(0)))
+		}
+	}
+	caller := in.frame
+	defer func(outer *Call) { caller.calling = outer }(caller.calling)
+	return in.Each(args, func(args Value) Value {
+		call := call
+		if call.Args, _ = args.(*Tuple); call.Args == nil {
+			call.Args = &Tuple{Open: true}
+		}
+		caller.calling = &call
+		return in.Call(callee, &call)
+	})
+}
+
+// spread adds the keywords of a `**mapping`.
+func (in *Interp) spread(call *Call, mapping Value) {
+	keys, values, complete := in.Entries(mapping)
+	call.OpenKeywords = call.OpenKeywords || !complete
+	for i, key := range keys {
+		if name, ok := AsText(key.Value); ok {
+			call.Keywords = append(call.Keywords, Keyword{name, values[i]})
+		} else {
+			call.OpenKeywords = true
+		}
+	}
+}
+
+// Call calls a value.
+func (in *Interp) Call(callee Value, call *Call) Value {
+	if in.depth++; in.depth > maxDepth {
+		in.depth--
+		return &Unknown{}
+	}
+	defer func() { in.depth-- }()
+	if choice, ok := in.Resolve(callee).(*Either); ok {
+		defer func(outer Value) { in.Choice = outer }(in.Choice)
+		in.Choice = callee
+		callee = choice
+	}
+	return in.Each(callee, func(callee Value) Value {
+		result := in.callOne(callee, call)
+		if result == nil {
+			return &Unknown{}
+		}
+		return result
+	})
+}
+
+func (in *Interp) callOne(callee Value, call *Call) Value {
+	switch callee := callee.(type) {
+	case singleton:
+		return never
+	case *Function:
+		return in.callFunction(callee, call)
+	case *partial:
+		longer := call.with(callee.first...)
+		longer.Keywords = slices.Concat(call.Keywords, callee.keywords)
+		return in.Call(callee.callee, longer)
+	case *Class:
+		return in.instantiate(callee, call)
+	case *Instance:
+		return in.Call(in.Attr(callee, "__call__"), call)
+	case *Builtin:
+		if callee.Raw {
+			return callee.Run(call)
+		}
+		return in.Combine(call, callee.Run)
+	case Callable:
+		return callee.Call(call)
+	}
+	return in.unfollowed(callee, call)
+}
+
+// Combine runs f on each combination of the arguments' alternatives. Past a limit, it joins them instead.
+func (in *Interp) Combine(call *Call, f func(*Call) Value) Value {
+	return in.combine(call, 0, maxCombinations, f)
+}
+
+func (in *Interp) combine(call *Call, from, room int, f func(*Call) Value) Value {
+	for i := from; i < len(call.Args.Items)+len(call.Keywords); i++ {
+		given := *call.slot(i)
+		v := in.Resolve(given)
+		if alternatives(v) > room {
+			v = Collapse(v)
+		}
+		if v == given && alternatives(v) == 1 {
+			continue
+		}
+		return in.Each(v, func(one Value) Value {
+			narrowed := call.with()
+			narrowed.Keywords = slices.Clone(call.Keywords)
+			*narrowed.slot(i) = one
+			return in.combine(narrowed, i+1, room/alternatives(v), f)
+		})
+	}
+	return f(call)
+}
+
+func (c *Call) slot(i int) *Value {
+	if i < len(c.Args.Items) {
+		return &c.Args.Items[i].Value
+	}
+	return &c.Keywords[i-len(c.Args.Items)].Value
+}
+
+// unfollowed is a call into code that is not evaluated. That may change any list or dictionary that it is given.
+func (in *Interp) unfollowed(callee Value, call *Call) Value {
+	if result := in.host.Unfollowed(callee, call); result != nil {
+		return result
+	}
+	path := PathOf(callee)
+	if self, ok := call.Arg(0).Value.(*Instance); ok && strings.HasSuffix(path, ".__init__") {
+		self.BaseArgs = call.Items()[1:]
+		return None
+	}
+	if root, _, _ := strings.Cut(path, "."); root != "builtins" && root != "logging" && !in.host.Opaque(root) {
+		for _, item := range call.Items() {
+			in.forget(item.Value)
+		}
+	}
+	return &Unknown{}
+}
+
+func (in *Interp) forget(v Value) {
+	for _, one := range Alternatives(v) {
+		switch one := one.(type) {
+		case *List:
+			in.Store(one.content, &Tuple{Open: true})
+		case *Dict:
+			in.Store(one.content, &table{open: true})
+		}
+	}
+}
+
+// Site is the call that the code which gathered args is making. That is the call in progress, unless a wrapper passes
+// them on. Relayed is set where they come from a caller that is not known.
+func (in *Interp) Site(args *Tuple, call *Call) (site *Call, relayed bool) {
+	outermost := in.frame
+	for f := in.frame; f != nil; f = f.caller {
+		if f == args.gatherer && f.calling != nil {
+			return f.calling, false
+		}
+		if f.function != nil {
+			outermost = f
+		}
+	}
+	return call, args.relayed && outermost.function != nil && in.isCalled(outermost.function)
+}

@@ -1,0 +1,312 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/python/outline"
+)
+
+// maxAncestors bounds the classes that one inherits from.
+const maxAncestors = 64
+
+// A Class is a class of the workspace. Its bases and members are evaluated on demand.
+type Class struct {
+	Source *outline.Statement
+
+	parent  *scope
+	body    *scope // nil until a member is needed
+	bases   []Value
+	based   bool
+	typical *Instance
+}
+
+// An Instance is an object of a Class.
+type Instance struct {
+	Class *Class
+	// BaseArgs is what its constructor passed to that of a base outside the workspace.
+	BaseArgs []Item
+
+	attrs *scope
+	// typical, for the `self` of a method whose caller is not known, is the instance that stands for all of the class.
+	typical *Instance
+	// ran is set on that instance: the methods that were run on it, and the attributes that they were run for.
+	ran map[any]bool
+}
+
+// A super is `super()` in a method.
+type super struct {
+	after *Class
+	self  Value
+}
+
+func (in *Interp) newClass(s *outline.Statement) *Class {
+	return &Class{Source: s, parent: in.frame.scope}
+}
+
+// Module is where the class is defined.
+func (c *Class) Module() *Module { return c.parent.module }
+
+// within runs f as the class's own body ran, once and for all.
+func (in *Interp) within(c *Class, s *scope, f func()) {
+	in.detach(c.Module() != in.Main, func() {
+		in.frame = &frame{scope: s, eager: true}
+		f()
+	})
+}
+
+// Bases lists a class's direct bases.
+func (in *Interp) Bases(c *Class) []Value {
+	if !c.based {
+		c.based = true
+		in.within(c, c.parent, func() {
+			for base := range c.Source.Tree().Named(0).Named(0).Field("arguments").NamedChildren() {
+				if base.Kind() != "keyword_argument" {
+					c.bases = append(c.bases, Collapse(in.eval(base)))
+				}
+			}
+		})
+	}
+	return c.bases
+}
+
+// Ancestry lists a class and all that it inherits from, in the order in which members are searched.
+func (in *Interp) Ancestry(c *Class) []Value {
+	order := []Value{c}
+	for i := 0; i < len(order) && i < maxAncestors; i++ {
+		if class, ok := order[i].(*Class); ok {
+			for _, base := range in.Bases(class) {
+				if !slices.Contains(order, base) {
+					order = append(order, base)
+				}
+			}
+		}
+	}
+	return order
+}
+
+// classScope runs the statements of a class's body that are not definitions.
+func (in *Interp) classScope(c *Class) *scope {
+	if c.body == nil {
+		c.body = in.newScope(c.parent)
+		c.body.born = moment{era: -1}
+		in.within(c, c.body, func() {
+			for _, member := range c.Source.Members {
+				if member.Kind == outline.Class || !member.IsDefinition() && member.Kind != outline.Effect {
+					in.runStatement(member, c)
+				}
+			}
+		})
+	}
+	return c.body
+}
+
+// OwnMember is what a class's own body binds a name to, or nil.
+func (in *Interp) OwnMember(c *Class, name string) Value {
+	if c.body == nil && !strings.Contains(c.Source.Text(), name) {
+		return nil
+	}
+	cell := in.classScope(c).cell(name)
+	if cell.value == nil {
+		// The first definition of a property is its getter.
+		if i := slices.IndexFunc(c.Source.Members, func(s *outline.Statement) bool { return s.Name() == name }); i >= 0 {
+			cell.value = &Unknown{}
+			in.within(c, c.body, func() { in.runStatement(c.Source.Members[i], c) })
+		}
+	}
+	return in.Load(cell)
+}
+
+// classMember finds a name in a class's ancestry, past `after` if that is not nil.
+func (in *Interp) classMember(c *Class, name string, after *Class) Value {
+	if after == nil {
+		if member := in.OwnMember(c, name); member != nil {
+			return member
+		}
+	}
+	ancestry := in.Ancestry(c)
+	for _, ancestor := range ancestry[max(0, slices.Index(ancestry, Value(after)))+1:] {
+		if class, ok := ancestor.(*Class); ok {
+			if member := in.OwnMember(class, name); member != nil {
+				return member
+			}
+		}
+	}
+	return nil
+}
+
+// Member is a class attribute, inherited or not, or nil.
+func (in *Interp) Member(c *Class, name string) Value { return in.classMember(c, name, nil) }
+
+// Annotations lists the annotated names of a class's body, each with the value of its annotation.
+func (in *Interp) Annotations(c *Class) []Item {
+	var fields []Item
+	in.within(c, c.parent, func() {
+		for _, member := range c.Source.Members {
+			if member.IsDefinition() || !strings.Contains(member.Text(), ":") {
+				continue
+			}
+			if n := member.Tree().Named(0).Named(0); n.Field("type").Exists() {
+				fields = append(fields, Item{Value: in.eval(n.Field("type").Named(0)), Span: in.span(n.Field("left")), Name: n.Field("left").Text()})
+			}
+		}
+	})
+	return fields
+}
+
+// bindMember gives a member as it is seen through an instance or a class.
+func (in *Interp) bindMember(member, through Value) Value {
+	return in.Each(member, func(member Value) Value {
+		f, ok := member.(*Function)
+		if !ok || f.binding == static {
+			return member
+		}
+		instance, _ := through.(*Instance)
+		switch {
+		case f.binding == toClass && instance != nil:
+			through = instance.Class
+		case f.binding == toClass:
+		case instance == nil:
+			return f
+		case f.binding == property:
+			return orUnknown(in.callFunction(f, &Call{Span: f.Source.NameSpan, Args: NewTuple(through), Used: true}))
+		}
+		return &partial{callee: f, first: []Item{{Value: through}}}
+	})
+}
+
+// NewInstance makes an object without running a constructor.
+func (in *Interp) NewInstance(c *Class) *Instance {
+	return &Instance{Class: c, attrs: in.newScope(c.parent)}
+}
+
+func (in *Interp) instantiate(c *Class, call *Call) Value {
+	self := in.NewInstance(c)
+	if constructor := in.Member(c, "__init__"); constructor != nil {
+		in.Call(constructor, call.with(Item{Value: self}))
+		return self
+	}
+	self.BaseArgs = call.Items()
+	for i, field := range in.Annotations(c) { // a dataclass or a named tuple
+		if given := call.Arg(i, field.Name); given.Value != nil {
+			self.attrs.cell(field.Name).value = given.Value
+		}
+	}
+	return self
+}
+
+func (in *Interp) instanceAttr(self *Instance, name string) Value {
+	if c := self.attrs.cells[name]; c != nil && c.value != nil && self.ran == nil {
+		return in.Load(c)
+	}
+	if name == "__class__" {
+		return self.Class
+	}
+	typical := self.typical
+	if self.ran != nil {
+		typical = self
+	}
+	var v Value
+	if typical != nil {
+		v = in.typicalAttr(typical, name)
+	}
+	if v == nil {
+		if v = in.Member(self.Class, name); v == nil && !strings.HasPrefix(name, "__") {
+			if fallback := in.Member(self.Class, "__getattr__"); fallback != nil {
+				return in.Invoke(fallback, self.Class.Source.NameSpan, Item{Value: self}, Item{Value: Text(name)})
+			}
+		}
+		if _, method := v.(*Function); method || v != nil && typical == nil {
+			return in.bindMember(v, self)
+		}
+	}
+	// Flags and placeholders are there to be changed from outside.
+	if number, _ := v.(*Number); v == nil || self.ran == nil && (v == None || number != nil && number.Kind == Bool) {
+		v = &Unknown{}
+	}
+	self.attrs.cell(name).value = v
+	return in.Resolve(v)
+}
+
+func (in *Interp) typicalOf(c *Class) *Instance {
+	if c.typical == nil {
+		c.typical = in.NewInstance(c)
+		c.typical.attrs.born, c.typical.ran = moment{era: -1}, map[any]bool{}
+	}
+	return c.typical
+}
+
+// typicalAttr is all that the methods of a class may leave in an attribute, or nil if none sets it.
+func (in *Interp) typicalAttr(self *Instance, name string) Value {
+	if !self.ran[name] {
+		self.ran[name] = true
+		writers := in.attrWriters(self.Class, name)
+		if constructor, ok := in.Member(self.Class, "__init__").(*Function); ok && len(writers) > 0 {
+			in.runOn(self, constructor, name)
+		}
+		for _, writer := range writers {
+			in.runOn(self, writer, name)
+		}
+	}
+	if c := self.attrs.cells[name]; c != nil {
+		return in.Load(c)
+	}
+	return nil
+}
+
+func (in *Interp) attrWriters(c *Class, name string) []*Function {
+	var writers []*Function
+	for _, ancestor := range in.Ancestry(c) {
+		class, ok := ancestor.(*Class)
+		if !ok {
+			continue
+		}
+		for _, s := range class.Source.Members {
+			if s.Kind == outline.Function && (s.Writes("self."+name) || in.host.Marks(s) != 0 && s.Uses("setattr")) {
+				writers = append(writers, &Function{Source: s, parent: class.parent, owner: class})
+			}
+		}
+	}
+	return writers
+}
+
+// runOn runs a method on a typical instance for the sake of one attribute.
+func (in *Interp) runOn(self *Instance, method *Function, name string) {
+	if self.ran[method.Source] {
+		return
+	}
+	m, first := method.parent.module, method.Name() == "__init__" || method.Name() == "setUp"
+	in.detach(true, func() {
+		in.frame = &frame{scope: method.parent}
+		switch {
+		case method.Source.Size() > wrapperSize && len(m.File.Text) > smallFile && !in.reaches(m, method.Source, nil, 1):
+			if method.Source.Writes("self." + name) {
+				in.Store(self.attrs.cell(name), &Unknown{})
+			}
+		case first:
+			self.ran[method.Source] = true
+			in.callBlind(method, self)
+		default:
+			self.ran[method.Source] = true
+			in.maybe(func() { in.callBlind(method, self) })
+		}
+	})
+}
+
+func (in *Interp) superAttr(s *super, name string) Value {
+	class, _ := s.self.(*Class)
+	instance, _ := s.self.(*Instance)
+	if instance != nil {
+		class = instance.Class
+	}
+	if class == nil {
+		return nil
+	}
+	if member := in.classMember(class, name, s.after); member != nil {
+		return in.bindMember(member, s.self)
+	}
+	if name == "__init__" && instance != nil {
+		return &Builtin{Raw: true, Run: func(call *Call) Value { instance.BaseArgs = call.Items(); return None }}
+	}
+	return nil
+}

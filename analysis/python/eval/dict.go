@@ -1,0 +1,186 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/abilsp/abilsp/grammars"
+)
+
+func (in *Interp) newDict() *Dict { return &Dict{in.NewCell(&table{})} }
+
+func tableOf(content Value) *table {
+	if t, ok := Collapse(content).(*table); ok {
+		return t
+	}
+	return &table{open: true}
+}
+
+// Entries lists what a dictionary holds on every path. Any other value has none, and is not complete.
+func (in *Interp) Entries(v Value) (keys, values []Item, complete bool) {
+	dict, ok := in.Resolve(v).(*Dict)
+	if !ok {
+		return nil, nil, false
+	}
+	t := tableOf(in.Load(dict.content))
+	return t.keys, t.values, !t.open
+}
+
+// Entry is what a dictionary holds under a text. Its Value is nil if it certainly has no such key.
+func (in *Interp) Entry(v Value, key string) Item {
+	keys, values, complete := in.Entries(v)
+	if i := slices.IndexFunc(keys, func(k Item) bool { return same(k.Value, Text(key)) }); i >= 0 {
+		return values[i]
+	}
+	if complete {
+		return Item{}
+	}
+	return Item{Value: &Unknown{}}
+}
+
+func (in *Interp) evalDict(n grammars.Node) Value {
+	dict := in.newDict()
+	for child := range n.NamedChildren() {
+		if child.Kind() == "pair" {
+			in.put(dict, in.item(child.Field("key")), in.item(child.Field("value")))
+		} else {
+			in.update(dict, in.eval(child.Named(0)))
+		}
+	}
+	return dict
+}
+
+func (in *Interp) put(dict *Dict, key, value Item) {
+	in.Store(dict.content, in.pairs(in.Load(dict.content), key.Value, func(content, one Value) Value {
+		t := tableOf(content)
+		if len(t.keys) >= maxUnrolled || !in.spend(len(t.keys)/8) {
+			return &table{open: true}
+		}
+		changed := &table{slices.Clone(t.keys), slices.Clone(t.values), t.open}
+		if i := slices.IndexFunc(t.keys, func(k Item) bool { return same(k.Value, one) }); i >= 0 {
+			changed.values[i] = value
+			return changed
+		}
+		changed.keys, changed.values = append(changed.keys, Item{Value: one, Span: key.Span}), append(changed.values, value)
+		return changed
+	}))
+}
+
+// update adds the entries of a dictionary, or of a sequence of pairs.
+func (in *Interp) update(dict *Dict, from Value) {
+	keys, values, complete := in.Entries(from)
+	if pairs := in.Sequence(from); pairs != nil {
+		complete = !pairs.Open
+		for _, pair := range pairs.Items {
+			both := in.Items(pair.Value)
+			keys, values = append(keys, both.at(0)), append(values, both.at(1))
+		}
+	}
+	if !complete {
+		in.forget(dict)
+	}
+	for i, key := range keys {
+		in.put(dict, key, values[i])
+	}
+}
+
+func isSymbolic(key Value) bool {
+	if t, ok := key.(*Tuple); ok {
+		return t.Open || !t.constant()
+	}
+	_, constant := constantKey(key)
+	return !constant
+}
+
+// search finds the entries that a key may match. An entry that was stored under a key which is not known is found by
+// that very key alone: a cache is seen as it is when it misses.
+func (in *Interp) search(content, key Value, hit func(Item) Value, miss func(open bool) Value) Value {
+	t := tableOf(content)
+	in.spend(len(t.keys) / 8)
+	if i := slices.IndexFunc(t.keys, func(k Item) bool { return same(k.Value, key) }); i >= 0 {
+		return hit(t.values[i])
+	}
+	if !isSymbolic(key) {
+		return miss(t.open)
+	}
+	if len(t.keys) >= maxAlternatives {
+		return miss(true)
+	}
+	var from func(i int) Value
+	from = func(i int) Value {
+		for i < len(t.keys) && isSymbolic(t.keys[i].Value) {
+			i++
+		}
+		if i == len(t.keys) {
+			return miss(t.open)
+		}
+		return in.branch(in.equal(key, t.keys[i].Value), func() Value { return hit(t.values[i]) }, func() Value { return from(i + 1) })
+	}
+	return from(0)
+}
+
+// get is `dict.get(key, absent)`.
+func (in *Interp) get(dict *Dict, key, absent Value) Value {
+	return in.Each(in.Load(dict.content), func(content Value) Value {
+		return in.search(content, key, func(item Item) Value { return in.Resolve(item.Value) }, func(open bool) Value {
+			if open {
+				return &Unknown{}
+			}
+			return absent
+		})
+	})
+}
+
+func (in *Interp) dictMethod(dict *Dict, name string) Value {
+	return Func(func(call *Call) Value {
+		key, fallback := call.Arg(0), call.Arg(1)
+		if fallback.Value == nil {
+			fallback.Value = None
+		}
+		keys, values, complete := in.Entries(dict)
+		switch name {
+		case "get":
+			return in.get(dict, key.Value, fallback.Value)
+		case "setdefault":
+			fallback.Value = in.get(dict, key.Value, fallback.Value)
+			in.put(dict, key, fallback)
+			return fallback.Value
+		case "pop":
+			v := in.get(dict, key.Value, fallback.Value)
+			rest := &table{open: !complete || isSymbolic(key.Value)}
+			for i, k := range keys {
+				if !same(k.Value, key.Value) && !isSymbolic(key.Value) {
+					rest.keys, rest.values = append(rest.keys, k), append(rest.values, values[i])
+				}
+			}
+			in.Store(dict.content, rest)
+			return v
+		case "keys":
+			return &Tuple{Items: keys, Open: !complete}
+		case "values":
+			return &Tuple{Items: values, Open: !complete}
+		case "items":
+			return in.zip(&Tuple{Items: keys, Open: !complete}, &Tuple{Items: values, Open: !complete})
+		case "copy":
+			return &Dict{in.NewCell(in.Load(dict.content))}
+		case "update":
+			in.fill(dict, call)
+			return None
+		}
+		in.forget(dict)
+		return nil
+	})
+}
+
+// fill adds what the arguments of `dict(...)` or of `update` give.
+func (in *Interp) fill(dict *Dict, call *Call) *Dict {
+	if len(call.Args.Items) > 0 {
+		in.update(dict, call.Args.Items[0].Value)
+	}
+	if call.OpenKeywords || call.Args.Open {
+		in.forget(dict)
+	}
+	for _, keyword := range call.Keywords {
+		in.put(dict, Item{Value: Text(keyword.Keyword)}, keyword.Item)
+	}
+	return dict
+}

@@ -1,0 +1,264 @@
+package eval
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// eval gives the value of an expression, which is never nil.
+func (in *Interp) eval(n grammars.Node) Value {
+	if !in.spend(1) || in.depth > maxDepth {
+		return &Unknown{}
+	}
+	in.depth++
+	v := in.expression(n)
+	in.depth--
+	return orUnknown(v)
+}
+
+func (in *Interp) expression(n grammars.Node) Value {
+	switch kind := n.Kind(); kind {
+	case "identifier":
+		return in.lookup(n.Text())
+	case "attribute":
+		name := n.Field("attribute")
+		return in.attrAt(in.eval(n.Field("object")), name.Text(), in.span(name))
+	case "call":
+		return in.evalCall(n)
+	case "subscript":
+		return in.Index(in.eval(n.Field("value")), in.subscriptKey(n))
+	case "slice":
+		return in.evalSlice(n)
+	case "string":
+		return in.literal(n)
+	case "concatenated_string":
+		var parts []Value
+		for part := range n.NamedChildren() {
+			parts = append(parts, in.eval(part))
+		}
+		return in.Concat(parts...)
+	case "integer", "float":
+		return numberLiteral(n.Text(), kind)
+	case "true", "false":
+		return NewBool(kind == "true")
+	case "none":
+		return None
+	case "ellipsis":
+		return Ellipsis
+	case "parenthesized_expression", "await":
+		return in.eval(n.Named(0))
+	case "tuple", "expression_list", "set":
+		return in.sequence(n)
+	case "list":
+		return in.NewList(in.sequence(n))
+	case "dictionary":
+		return in.evalDict(n)
+	case "list_comprehension", "set_comprehension", "generator_expression", "dictionary_comprehension":
+		return in.comprehension(n)
+	case "lambda":
+		span := in.span(n)
+		return in.closure(source.Derive(span.File, span, func() *outline.Statement { return &outline.Statement{Span: span} }), n)
+	case "binary_operator":
+		return in.Operate(n.Field("operator").Text(), in.eval(n.Field("left")), in.eval(n.Field("right")))
+	case "unary_operator":
+		return in.unary(n.Field("operator").Text(), in.eval(n.Field("argument")))
+	case "not_operator", "boolean_operator", "conditional_expression", "comparison_operator":
+		return in.logic(n)
+	case "assignment", "augmented_assignment", "named_expression":
+		return in.evalAssignment(n)
+	case "yield":
+		in.frame.yielded = in.eval(n.Named(0))
+	}
+	return nil
+}
+
+func (in *Interp) evalAssignment(n grammars.Node) Value {
+	left, right := n.Field("left"), n.Field("right")
+	if n.Kind() == "named_expression" {
+		left, right = n.Field("name"), n.Field("value")
+	}
+	if !right.Exists() {
+		return None
+	}
+	item := in.item(right)
+	if operator := n.Field("operator"); operator.Exists() {
+		old := in.eval(left)
+		if list, ok := old.(*List); ok && operator.Text() == "+=" {
+			in.extend(list, item.Value)
+			return None
+		}
+		item.Value = in.Operate(operator.Text(), old, item.Value)
+	}
+	in.assign(left, item)
+	return item.Value
+}
+
+// item evaluates an expression, and keeps its place and the name that it passes on.
+func (in *Interp) item(n grammars.Node) Item {
+	return Item{Value: in.eval(n), Span: in.span(n), Name: plainName(n)}
+}
+
+// plainName is the variable or attribute that an expression passes on, through casts and the taking of an address.
+func plainName(n grammars.Node) string {
+	switch n.Kind() {
+	case "identifier":
+		return n.Text()
+	case "attribute":
+		if name := n.Field("attribute").Text(); !slices.Contains([]string{"ptr", "data", "gpudata", "ctypes"}, name) {
+			return name
+		}
+		return plainName(n.Field("object"))
+	case "call":
+		function, args := n.Field("function"), n.Field("arguments")
+		name := function.Text()[strings.LastIndexByte(function.Text(), '.')+1:]
+		if name == "data_as" || name == "data_ptr" {
+			return plainName(function.Field("object"))
+		}
+		for _, cast := range []string{"int", "uint", "float", "c_", "cast", "byref"} {
+			if strings.HasPrefix(name, cast) {
+				return plainName(args.Named(0))
+			}
+		}
+	}
+	return ""
+}
+
+func numberLiteral(text, kind string) Value {
+	text = strings.ReplaceAll(text, "_", "")
+	switch {
+	case strings.HasSuffix(text, "j") || strings.HasSuffix(text, "J"):
+		return &Number{Kind: Complex}
+	case kind == "float":
+		f, err := strconv.ParseFloat(text, 64)
+		return &Number{Kind: Float, Known: err == nil, Float: f}
+	}
+	if n, err := strconv.ParseInt(text, 0, 64); err == nil {
+		return NewInt(n)
+	}
+	return &Number{Kind: Int}
+}
+
+func (in *Interp) subscriptKey(n grammars.Node) Value {
+	var keys []Value
+	for key := range n.Fields("subscript") {
+		keys = append(keys, in.eval(key))
+	}
+	if len(keys) == 1 && !n.Child(",").Exists() {
+		return keys[0]
+	}
+	return NewTuple(keys...)
+}
+
+func (in *Interp) evalSlice(n grammars.Node) Value {
+	parts, i := [3]Value{None, None, None}, 0
+	for child := range n.Children() {
+		if child.Kind() == ":" {
+			i++
+		} else if i < len(parts) {
+			parts[i] = Collapse(in.eval(child))
+		}
+	}
+	return &Slice{parts[0], parts[1], parts[2]}
+}
+
+// A Symbolic object has an attribute for every name, and wants to know where each is written.
+type Symbolic interface {
+	Symbol(name *Str, at source.Span) Value
+}
+
+// Attr reads an attribute.
+func (in *Interp) Attr(owner Value, name string) Value { return in.attrAt(owner, name, source.Span{}) }
+
+func (in *Interp) attrAt(owner Value, name string, at source.Span) Value {
+	return orUnknown(in.Each(owner, func(owner Value) Value {
+		if library, ok := owner.(Symbolic); ok {
+			return library.Symbol(newStr(name, at), at)
+		}
+		if v := in.ownAttr(owner, name); v != nil {
+			return v
+		}
+		return &Unknown{}
+	}))
+}
+
+func (in *Interp) ownAttr(owner Value, name string) Value {
+	switch owner := owner.(type) {
+	case singleton:
+		return never
+	case *Unknown:
+		return in.unknownAttr(owner, name)
+	case namespace:
+		return in.member(owner, name)
+	case *Instance:
+		return in.instanceAttr(owner, name)
+	case *super:
+		return in.superAttr(owner, name)
+	case *Class:
+		if name == "__name__" {
+			return Text(owner.Source.Name())
+		}
+		if member := in.Member(owner, name); member != nil {
+			return in.bindMember(member, owner)
+		}
+	case *Function:
+		if name == "__name__" {
+			return Text(owner.Name())
+		}
+	case *Builtin:
+		if owner.Path != "" {
+			return in.External(owner.Path + "." + name)
+		}
+	case *Str:
+		return in.textMethod(owner, name)
+	case *List:
+		return in.listMethod(owner, name)
+	case *Dict:
+		return in.dictMethod(owner, name)
+	case Attributed:
+		return owner.Attr(name)
+	}
+	return nil
+}
+
+// unknownAttr gives the same value each time, so that tests of one attribute agree with each other.
+func (in *Interp) unknownAttr(owner *Unknown, name string) Value {
+	if owner.Path != "" {
+		return in.Resolve(in.External(owner.Path + "." + name))
+	}
+	v := owner.attrs[name]
+	if v == nil {
+		if v = in.host.Guess(owner, name); v == nil {
+			v = in.guessTextMethod(name)
+		}
+		if owner.attrs == nil {
+			owner.attrs = map[string]Value{}
+		}
+		v = orUnknown(v)
+		owner.attrs[name] = v
+	}
+	return in.Resolve(v)
+}
+
+func (in *Interp) setAttr(owner Value, name string, item Item, target source.Span) {
+	switch owner := owner.(type) {
+	case *Instance:
+		in.Store(owner.attrs.cell(name), item.Value)
+	case *Class:
+		in.Store(in.classScope(owner).cell(name), item.Value)
+	case namespace:
+		if owner.module != nil {
+			in.global(owner.module, name)
+			in.Store(owner.module.scope.cell(name), item.Value)
+		}
+	case *Unknown:
+		delete(owner.attrs, name)
+		in.host.Assigned(name)
+	case Settable:
+		owner.SetAttr(name, item, target)
+	}
+}

@@ -1,0 +1,241 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// maxSidestep is how many calls deep short functions are followed for their results alone.
+const maxSidestep = 2
+
+// binding is what a method gets as its first argument.
+type binding uint8
+
+const (
+	toInstance binding = iota
+	toClass
+	static
+	property
+)
+
+// A Function is a `def` or a lambda of the workspace.
+type Function struct {
+	Source *outline.Statement
+
+	node     grammars.Node // parsed on demand
+	parent   *scope
+	owner    *Class
+	binding  binding
+	defaults map[string]Value // of an inner function, as they were when it was defined
+	called   bool
+}
+
+func (in *Interp) newFunction(s *outline.Statement, owner *Class) *Function {
+	f := &Function{Source: s, parent: in.frame.scope, owner: owner}
+	if owner != nil {
+		f.parent = owner.parent
+	}
+	return f
+}
+
+// Name is the function's `__name__`.
+func (f *Function) Name() string {
+	if f.node.Kind() == "lambda" {
+		return "<lambda>"
+	}
+	return f.Source.Name()
+}
+
+func (f *Function) tree() grammars.Node {
+	if !f.node.Exists() {
+		f.node = f.Source.Tree().Child("function_definition")
+	}
+	return f.node
+}
+
+// Parameters lists the function's named parameters, without values.
+func (f *Function) Parameters() []Item {
+	var names []Item
+	for p := range f.tree().Field("parameters").NamedChildren() {
+		if name := parameterName(p); name.Kind() == "identifier" {
+			names = append(names, Item{Span: f.Source.File.Span(name.Start(), name.End()), Name: name.Text()})
+		}
+	}
+	return names
+}
+
+func parameterName(p grammars.Node) grammars.Node {
+	if strings.HasSuffix(p.Kind(), "_parameter") {
+		return p.Named(0)
+	}
+	return p
+}
+
+// define makes a function or a class, and applies its decorators.
+func (in *Interp) define(s *outline.Statement, owner *Class) Value {
+	if s.Kind == outline.Class {
+		return in.decorate(s, in.newClass(s))
+	}
+	return in.decorate(s, in.newFunction(s, owner))
+}
+
+func (in *Interp) decorate(s *outline.Statement, defined Value) Value {
+	in.frame.module.definitions[s] = defined
+	for _, span := range slices.Backward(s.Decorators) {
+		text := strings.TrimSpace(span.Text())
+		name, _, _ := strings.Cut(text, "(")
+		f, _ := defined.(*Function)
+		switch {
+		case f != nil && name == "staticmethod":
+			f.binding = static
+		case f != nil && name == "classmethod":
+			f.binding = toClass
+		case f != nil && strings.HasSuffix(name, "property"):
+			f.binding = property
+		case strings.Contains(name, "cache") || strings.Contains(name, "memo") || strings.HasPrefix(name, "pytest."):
+		default:
+			// A decorator that is not understood is taken to keep the function's meaning, as nearly all do.
+			decorator := in.eval(outline.Expression(span))
+			call := &Call{Span: span, Args: &Tuple{Items: []Item{{Value: defined, Span: s.NameSpan}}}, Used: true, forced: true}
+			result := in.Call(decorator, call)
+			if _, unknown := result.(*Unknown); !unknown && result != never && result != None {
+				defined = result
+			}
+		}
+	}
+	return defined
+}
+
+// closure makes a function from a node of the code that is being run.
+func (in *Interp) closure(s *outline.Statement, node grammars.Node) *Function {
+	f := in.newFunction(s, nil)
+	f.node, f.defaults = node, map[string]Value{}
+	for p := range node.Field("parameters").NamedChildren() {
+		if value := p.Field("value"); value.Exists() {
+			f.defaults[parameterName(p).Text()] = in.eval(value)
+		}
+	}
+	if !in.Quiet {
+		in.closures = append(in.closures, f)
+	}
+	return f
+}
+
+// Invoke calls a function of the workspace whatever its size.
+func (in *Interp) Invoke(callee Value, at source.Span, args ...Item) Value {
+	return orUnknown(in.Call(callee, &Call{Span: at, Args: &Tuple{Items: args}, Used: true, forced: true}))
+}
+
+// callFunction follows a call if that can matter.
+func (in *Interp) callFunction(f *Function, call *Call) Value {
+	var owner *outline.Statement
+	if f.owner != nil {
+		owner = f.owner.Source
+	}
+	m := f.parent.module
+	switch {
+	case call.forced || in.frame.eager && f.Source.Size() <= 16*wrapperSize || f.node.Exists() && f.parent.parent != nil || call.carries():
+	case in.wraps(m, f.Source) && in.reaches(m, f.Source, owner, maxHops), f.Name() == "__init__" && in.frame.function != nil && in.frame.function.Name() == "__init__":
+	case f.Source.Size() <= wrapperSize && in.frame.sidestep < maxSidestep:
+		call.sidestep = true
+	default:
+		return in.skip(f, call)
+	}
+	return in.enter(f, call)
+}
+
+// skip stands for a call that is not followed, and forgets what it may change.
+func (in *Interp) skip(f *Function, call *Call) Value {
+	if self, ok := call.Arg(0).Value.(*Instance); ok && f.owner != nil {
+		for name, c := range self.attrs.cells {
+			if f.Source.Writes("self." + name) {
+				in.Store(c, &Unknown{})
+			}
+		}
+	}
+	return in.unfollowed(f, call)
+}
+
+// enter runs a function's body.
+func (in *Interp) enter(f *Function, call *Call) Value {
+	caller := in.frame
+	if caller.nesting >= maxCallDepth || in.active[f.Source] >= maxRecursion || !f.tree().Exists() || !in.spend(4) {
+		return in.skip(f, call)
+	}
+	callee := &frame{
+		scope: in.newScope(f.parent), caller: caller, function: f, nesting: caller.nesting + 1, sidestep: caller.sidestep,
+		eager: in.host.Marks(f.Source)&Builds != 0 || caller.eager && caller.function != nil || len(f.Source.File.Text) <= smallFile,
+	}
+	if call.sidestep {
+		callee.sidestep++
+	}
+	if f.owner != nil {
+		callee.self = call.Arg(0).Value
+		if self, ok := callee.self.(*Instance); ok && self.ran != nil {
+			self.ran[f.Source] = true
+		}
+	}
+	if !in.Quiet {
+		f.called, in.followed[f.Source] = true, true
+	}
+	in.active[f.Source]++
+	in.frame = callee
+	defer func() { in.frame = caller; in.active[f.Source]-- }()
+
+	in.bindParameters(f, call)
+	body := f.tree().Field("body")
+	if f.node.Kind() == "lambda" {
+		return in.eval(body)
+	}
+	result := in.replace(in.block(body.Named(0)), onward, None)
+	switch {
+	case callee.yielded == nil:
+		return result
+	case f.isFixture() || f.decoratedWith("contextmanager"):
+		return callee.yielded
+	}
+	return &Unknown{}
+}
+
+func (in *Interp) bindParameters(f *Function, call *Call) {
+	rest := *call.Args
+	keywords := slices.Clone(call.Keywords)
+	for p := range f.tree().Field("parameters").NamedChildren() {
+		switch name := parameterName(p); name.Kind() {
+		case "list_splat_pattern":
+			packed := rest
+			packed.Span = call.ArgsSpan
+			in.bind(name.Named(0).Text(), &packed)
+			rest = Tuple{}
+		case "keyword_separator":
+			rest = Tuple{}
+		case "dictionary_splat_pattern":
+			content := &table{open: call.OpenKeywords || call.blind}
+			for _, keyword := range keywords {
+				content.keys, content.values = append(content.keys, Item{Value: Text(keyword.Keyword)}), append(content.values, keyword.Item)
+			}
+			in.bind(name.Named(0).Text(), &Dict{in.NewCell(content)})
+		case "identifier":
+			var v Value
+			given := slices.IndexFunc(keywords, func(k Keyword) bool { return k.Keyword == name.Text() })
+			switch {
+			case len(rest.Items) > 0:
+				v, rest.Items = rest.Items[0].Value, rest.Items[1:]
+			case given >= 0:
+				v, keywords = keywords[given].Value, slices.Delete(keywords, given, given+1)
+			case call.blind:
+				v = in.blindParameter(f, name.Text(), in.frame.self)
+			case rest.Open || call.OpenKeywords:
+			case f.defaults != nil:
+				v = f.defaults[name.Text()]
+			default:
+				v = in.eval(p.Field("value"))
+			}
+			in.bind(name.Text(), v)
+		}
+	}
+}

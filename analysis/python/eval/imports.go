@@ -1,0 +1,183 @@
+package eval
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A namespace is an imported module or package. Its module is nil for a folder without an __init__.py.
+type namespace struct {
+	name   string
+	from   *Module // the importer, to which a relative name refers
+	module *Module
+}
+
+// starred finds a name among those that a module imports with `*`.
+func (in *Interp) starred(m *Module, name string) Value {
+	if m.starring || len(m.Outline.Binders("*")) == 0 {
+		return nil
+	}
+	m.starring = true
+	defer func() { m.starring = false }()
+	for _, one := range slices.Backward(m.Outline.Imports) {
+		if one.Bound != "*" {
+			continue
+		}
+		if v := in.modelled(one.Module + "." + name); v != nil {
+			return in.External(one.Module + "." + name)
+		}
+		if from := in.findModule(m, one.Module); from != nil {
+			if v := in.global(from, name); v != nil {
+				return v
+			}
+		}
+	}
+	return nil
+}
+
+func (in *Interp) runImports(statement source.Span) {
+	m := in.frame.module
+	for _, one := range outline.ReadImports(statement) {
+		if one.Bound != "*" {
+			in.bind(one.Bound, &lazyImport{m, one})
+		}
+	}
+}
+
+// A lazyImport is an imported name whose module is not opened until the name is read.
+type lazyImport struct {
+	into *Module
+	outline.Import
+}
+
+func (in *Interp) resolveImport(l *lazyImport) Value {
+	switch {
+	case l.Package:
+		return in.importModule(l.into, l.Bound)
+	case l.Member == "":
+		return in.importModule(l.into, l.Module)
+	}
+	if in.depth += 8; in.depth > maxDepth {
+		in.depth -= 8
+		return &Unknown{}
+	}
+	defer func() { in.depth -= 8 }()
+	from := in.importModule(l.into, l.Module)
+	// A package that imports its own submodule binds the name that is being looked up.
+	if space, ok := from.(namespace); ok && space.module == l.into {
+		return in.importModule(l.into, submodule(l.Module, l.Member))
+	}
+	return in.Attr(from, l.Member)
+}
+
+func (in *Interp) importModule(from *Module, name string) Value {
+	if found := in.findModule(from, name); found != nil || name[0] == '.' {
+		return namespace{name, from, found}
+	}
+	if root, _, _ := strings.Cut(name, "."); !in.host.Opaque(root) && !isStandard(root) {
+		return namespace{name: name, from: from}
+	}
+	return in.External(name)
+}
+
+func submodule(name, member string) string {
+	if strings.HasSuffix(name, ".") {
+		return name + member
+	}
+	return name + "." + member
+}
+
+func (in *Interp) member(space namespace, name string) Value {
+	path := submodule(space.name, name)
+	if in.modelled(path) != nil {
+		return in.External(path)
+	}
+	if space.module != nil {
+		if v := in.global(space.module, name); v != nil {
+			return v
+		}
+	}
+	if found := in.findModule(space.from, path); found != nil {
+		return namespace{path, space.from, found}
+	}
+	return in.External(path)
+}
+
+type importKey struct{ folder, name string }
+
+// findModule finds the workspace's file for a module's name, or gives nil.
+func (in *Interp) findModule(from *Module, name string) *Module {
+	if root, _, _ := strings.Cut(name, "."); in.host.Opaque(root) || isStandard(root) {
+		return nil
+	}
+	key := importKey{filepath.Dir(from.File.Path), name}
+	found, known := in.imports[key]
+	if !known {
+		found = in.searchModule(key.folder, name)
+		in.imports[key] = found
+	}
+	return found
+}
+
+func (in *Interp) searchModule(folder, name string) *Module {
+	relative := strings.TrimLeft(name, ".")
+	stem := strings.ReplaceAll(relative, ".", "/")
+	if dots := len(name) - len(relative); dots > 0 {
+		return in.moduleAt(filepath.Join(folder, strings.Repeat("../", dots-1), stem))
+	}
+	// The search path is not known. The nearest file whose package starts where the name does is the one.
+	var best []string
+	bestShared := -1
+	for _, suffix := range []string{stem + "/__init__.py", stem + ".py"} {
+		for _, path := range in.files.Find(suffix) {
+			base := filepath.Clean(path[:len(path)-len(suffix)])
+			if base != folder && in.files.Open(filepath.Join(base, "__init__.py")) != nil && base != in.files.Root() {
+				continue
+			}
+			if shared := sharedFolders(base, folder); shared > bestShared {
+				best, bestShared = []string{path}, shared
+			} else if shared == bestShared {
+				best = append(best, path)
+			}
+		}
+	}
+	if len(best) != 1 {
+		return nil
+	}
+	return in.open(best[0])
+}
+
+// sharedFolders ranks base as a place to import from: by the folders in common, and higher if it holds the importer.
+func sharedFolders(base, folder string) int {
+	a, b := strings.Split(base, string(filepath.Separator)), strings.Split(folder, string(filepath.Separator))
+	count := 0
+	for count < min(len(a), len(b)) && a[count] == b[count] {
+		count++
+	}
+	if count == len(a) {
+		return 2*count + 1
+	}
+	return 2 * count
+}
+
+func (in *Interp) moduleAt(stem string) *Module {
+	if m := in.open(filepath.Join(stem, "__init__.py")); m != nil {
+		return m
+	}
+	return in.open(stem + ".py")
+}
+
+func (in *Interp) open(path string) *Module {
+	m, known := in.modules[path]
+	if !known {
+		in.modules[path] = nil
+		if file := in.files.Open(path); file != nil {
+			m = in.newModule(file)
+		}
+	}
+	return m
+}

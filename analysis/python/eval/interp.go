@@ -1,0 +1,236 @@
+package eval
+
+import (
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// Limits. Past one, the expression at hand is Unknown.
+const (
+	// MaxSteps is the work that one function or top-level statement may cause, with all that it calls.
+	MaxSteps = 400_000
+	// MaxFileSteps is the work for a whole file, beyond stepsPerByte for each byte of it.
+	MaxFileSteps = 2_000_000
+	stepsPerByte = 20
+	// maxDepth bounds nested expressions, blocks and calls together, and so the stack.
+	maxDepth = 2_000
+	// maxCallDepth bounds the calls in progress, and maxRecursion those of one function.
+	maxCallDepth = 24
+	maxRecursion = 2
+	// maxUnrolled is the length of the longest sequence that a loop is run over item by item.
+	maxUnrolled = 256
+	// maxItems is the length of the longest sequence or mapping that is kept whole.
+	maxItems = 4096
+)
+
+// A Mark is what a statement's words say that it may do.
+type Mark uint8
+
+// The marks.
+const (
+	Crosses  Mark = 1 << iota // it holds a boundary, or a step towards one
+	Builds                    // it makes code from text, so the helpers that it calls all matter
+	Declares                  // it describes something that other code uses, so it must be run before that
+)
+
+// A Host gives the evaluator the libraries that it knows. Methods that give a Value give nil for what they do not know.
+type Host interface {
+	// Named is what a dotted name means: "cupy.RawKernel".
+	Named(path string) Value
+	// Opaque reports whether a top-level package is known by name alone, even if the workspace holds its source.
+	Opaque(name string) bool
+	// Marks classifies a statement by its words.
+	Marks(statement *outline.Statement) Mark
+	// Guess is an attribute of an unknown value, where the name alone tells its nature: `.shape`.
+	Guess(owner *Unknown, name string) Value
+	// Unfollowed is told of each call whose callee is not evaluated, and may know its result.
+	Unfollowed(callee Value, call *Call) Value
+	// Assigned is told of each attribute that is set on an unknown value.
+	Assigned(name string)
+	// Operate applies an operator that neither operand knows.
+	Operate(operator string, left, right Value) Value
+	// Parameters are what a function gets where its callers are not known, if a library decides that.
+	Parameters(function *Function) []Value
+}
+
+// context is the state that detached work does not inherit.
+type context struct {
+	// Quiet is set while evaluating what is not to be reported: another file's top level, a loop's trial round.
+	Quiet bool
+	// Expecting is set where a test expects an exception, and Guarded where one would be caught.
+	Expecting, Guarded bool
+	// Compiled is set in code that a compiler reads and Python never runs, where a loop's variable is no constant.
+	// It gives the value of one.
+	Compiled func() Value
+	// Choice is the callee as a whole while one of its several alternatives is being called, and else nil.
+	Choice Value
+
+	frame    *frame
+	depth    int
+	trial    bool // in a loop's trial round
+	rounds   int  // of the unrolled loops in progress, multiplied
+	now, arm moment
+	trail    []write
+}
+
+// An Interp evaluates one file, and whatever that draws in. It serves one goroutine.
+type Interp struct {
+	context
+	Main     *Module
+	Refusals []fact.Refusal
+
+	host  Host
+	files fact.Files
+
+	path       []decision
+	equalities map[Value]Value
+	conditions map[conditionKey]*condition
+	eras       int
+
+	steps, fileSteps int
+	modules          map[string]*Module // by path; nil for a miss
+	imports          map[importKey]*Module
+	externals        map[string]Value
+	reached          map[reachKey]bool
+	active           map[*outline.Statement]int
+	followed         map[*outline.Statement]bool
+	closures         []*Function // defined since the current root began
+}
+
+// New prepares to evaluate a file.
+func New(file *source.File, files fact.Files, host Host) *Interp {
+	in := &Interp{
+		host: host, files: files, fileSteps: MaxFileSteps + stepsPerByte*len(file.Text),
+		equalities: map[Value]Value{}, conditions: map[conditionKey]*condition{},
+		modules: map[string]*Module{}, imports: map[importKey]*Module{}, externals: map[string]Value{},
+		reached: map[reachKey]bool{}, active: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
+	}
+	in.Main = in.newModule(file)
+	return in
+}
+
+// spend takes steps from the budget, and reports whether there were any left.
+func (in *Interp) spend(steps int) bool {
+	in.steps -= steps
+	return in.steps > 0
+}
+
+// budgeted runs f under a fresh budget, and records a refusal if it does not suffice.
+func (in *Interp) budgeted(at source.Span, f func()) {
+	// Once the file's budget is spent, each piece still gets enough for straight code.
+	granted := max(min(MaxSteps, in.fileSteps), min(MaxSteps, 2*(at.End-at.Start)))
+	in.steps = granted
+	f()
+	if in.fileSteps -= granted - in.steps; in.steps <= 0 {
+		in.refuse(at, "evaluating it takes too many steps")
+	}
+}
+
+func (in *Interp) refuse(at source.Span, reason string) {
+	refusal := fact.Refusal{Span: at, Reason: reason}
+	if count := len(in.Refusals); at.File == in.Main.File && (count == 0 || in.Refusals[count-1] != refusal) {
+		in.Refusals = append(in.Refusals, refusal)
+	}
+}
+
+// A scope holds the variables of a module, a class body or a call.
+type scope struct {
+	module *Module
+	parent *scope // nil for a module's
+	cells  map[string]*Cell
+	born   moment
+	outer  map[string]*scope // where the names declared `global` or `nonlocal` live
+}
+
+func (in *Interp) newScope(parent *scope) *scope {
+	return &scope{module: parent.module, parent: parent, cells: map[string]*Cell{}, born: in.now}
+}
+
+func (s *scope) cell(name string) *Cell {
+	c := s.cells[name]
+	if c == nil {
+		c = &Cell{born: s.born}
+		s.cells[name] = c
+	}
+	return c
+}
+
+// A frame is one run of a function's body or of a top-level statement.
+type frame struct {
+	*scope
+	caller   *frame
+	function *Function // nil at the top level
+	self     Value
+	calling  *Call // the call that it is making
+	yielded  Value
+
+	eager    bool // follow every call
+	nesting  int  // calls in progress
+	sidestep int  // calls in progress that were followed only because they are short
+}
+
+func (in *Interp) span(n grammars.Node) source.Span {
+	return in.frame.module.File.Span(n.Start(), n.End())
+}
+
+// lookup reads a variable.
+func (in *Interp) lookup(name string) Value {
+	s := in.frame.scope
+	for ; s.parent != nil; s = s.parent {
+		if c := s.cells[name]; c != nil && c.value != nil {
+			return in.Load(c)
+		}
+	}
+	if v := in.global(s.module, name); v != nil {
+		return v
+	}
+	return in.External("builtins." + name)
+}
+
+// bind writes a variable.
+func (in *Interp) bind(name string, v Value) {
+	s := in.frame.scope
+	if outer := s.outer[name]; outer != nil {
+		if s = outer; s.parent == nil {
+			in.global(s.module, name) // so that no earlier statement is run later, and overwrites it
+		}
+	}
+	in.Store(s.cell(name), orUnknown(v))
+}
+
+// External is what a dotted name outside the workspace means.
+func (in *Interp) External(path string) Value {
+	v := in.externals[path]
+	if v == nil {
+		if v = in.modelled(path); v == nil {
+			v = &Unknown{Path: path}
+		}
+		in.externals[path] = v
+	}
+	return v
+}
+
+func (in *Interp) modelled(path string) Value {
+	if name, ok := strings.CutPrefix(path, "builtins."); ok {
+		return in.builtin(name)
+	}
+	if v := in.standard(path); v != nil {
+		return v
+	}
+	return in.host.Named(path)
+}
+
+// PathOf is the dotted name of something outside the workspace, or "".
+func PathOf(v Value) string {
+	switch v := v.(type) {
+	case *Unknown:
+		return v.Path
+	case *Builtin:
+		return v.Path
+	}
+	return ""
+}

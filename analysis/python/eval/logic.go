@@ -1,0 +1,268 @@
+package eval
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// A conditionKey makes two tests of the same thing one condition.
+type conditionKey struct {
+	operator string
+	a, b, c  any
+}
+
+func (in *Interp) condition(key conditionKey) *condition {
+	c := in.conditions[key]
+	if c == nil {
+		c = &condition{}
+		in.conditions[key] = c
+	}
+	return c
+}
+
+func (in *Interp) undecided(operator string, a, b Value) Value {
+	return in.Resolve(verdict(in.condition(conditionKey{operator: operator, a: identity(a), b: identity(b)})))
+}
+
+func verdict(c *condition) Value { return either(c, NewBool(true), NewBool(false)) }
+
+func identity(v Value) any {
+	if key, ok := constantKey(v); ok {
+		return key
+	}
+	return v
+}
+
+// Truth is True, False, or an Either of those.
+func (in *Interp) Truth(v Value) Value {
+	return in.Each(v, func(v Value) Value {
+		switch v := v.(type) {
+		case singleton:
+			return NewBool(v != None)
+		case *Number:
+			if v.Known {
+				return NewBool(v.Int != 0 || v.Float != 0)
+			}
+		case *Str:
+			if v.Known() || v.Text != Hole {
+				return NewBool(v.Text != "")
+			}
+		case *Tuple, *List, *Dict:
+			if items := in.Items(v); len(items.Items) > 0 || !items.Open {
+				return NewBool(len(items.Items) > 0)
+			}
+			return verdict(&condition{})
+		case *Function, *Class, *Builtin, *partial, namespace, Carried:
+			return NewBool(true)
+		}
+		return in.undecided("bool", v, nil)
+	})
+}
+
+// Flag reads an argument that is a truth value. It is known if the argument is absent, and then has the default.
+func (in *Interp) Flag(v Value, byDefault bool) (truth, known bool) {
+	if v == nil {
+		return byDefault, true
+	}
+	n, known := AsInt(in.Truth(v))
+	return n != 0, known
+}
+
+// branch runs yes where test is true and no where it is not, each at most once.
+func (in *Interp) branch(test Value, yes, no func() Value) Value {
+	truth := in.Truth(test)
+	if n, known := AsInt(truth); known && n != 0 {
+		return yes()
+	} else if known {
+		return no()
+	}
+	choice, ok := truth.(*Either)
+	if !ok {
+		return in.fork(&condition{}, yes, no)
+	}
+	if n, _ := AsInt(choice.yes); choice.count == 2 && n != 0 {
+		return in.fork(choice.on, yes, no)
+	} else if choice.count == 2 {
+		return in.fork(choice.on, no, yes)
+	}
+	return in.fork(in.compound(choice), yes, no)
+}
+
+// compound is the condition that an Either of truth values is true.
+func (in *Interp) compound(choice *Either) *condition {
+	key := func(v Value) any {
+		if inner, ok := v.(*Either); ok {
+			return in.compound(inner)
+		}
+		return identity(v)
+	}
+	c := in.condition(conditionKey{"?", choice.on, key(choice.yes), key(choice.no)})
+	for outcome := range c.implied {
+		c.implied[outcome] = onlyWay(choice, int64(outcome))
+	}
+	return c
+}
+
+// onlyWay lists the decisions without which an Either of truth values cannot have an outcome.
+func onlyWay(v Value, outcome int64) []decision {
+	choice, ok := v.(*Either)
+	if !ok {
+		return nil
+	}
+	can := func(side Value) bool {
+		return slices.ContainsFunc(Alternatives(side), func(one Value) bool { n, known := AsInt(one); return !known || n == outcome })
+	}
+	switch {
+	case !can(choice.no):
+		return append([]decision{{choice.on, true}}, onlyWay(choice.yes, outcome)...)
+	case !can(choice.yes):
+		return append([]decision{{choice.on, false}}, onlyWay(choice.no, outcome)...)
+	}
+	return nil
+}
+
+func (in *Interp) not(v Value) Value {
+	return in.Each(in.Truth(v), func(truth Value) Value {
+		n, known := AsInt(truth)
+		if !known {
+			return truth
+		}
+		return NewBool(n == 0)
+	})
+}
+
+func (in *Interp) logic(n grammars.Node) Value {
+	lazily := func(n grammars.Node) func() Value { return func() Value { return in.eval(n) } }
+	switch n.Kind() {
+	case "not_operator":
+		return in.not(in.eval(n.Field("argument")))
+	case "conditional_expression":
+		return in.branch(in.eval(n.Named(1)), lazily(n.Named(0)), lazily(n.Named(2)))
+	case "boolean_operator":
+		left := in.eval(n.Field("left"))
+		keep := func() Value { return in.Resolve(left) }
+		if n.Field("operator").Text() == "and" {
+			return in.branch(left, lazily(n.Field("right")), keep)
+		}
+		return in.branch(left, keep, lazily(n.Field("right")))
+	}
+	if n.Named(2).Exists() {
+		return verdict(&condition{})
+	}
+	return in.compare(n.Field("operators").Kind(), in.eval(n.Named(0)), in.eval(n.Named(1)))
+}
+
+func (in *Interp) compare(operator string, left, right Value) Value {
+	switch operator {
+	case "!=", "<>":
+		return in.not(in.compare("==", left, right))
+	case "is not":
+		return in.not(in.compare("is", left, right))
+	case "not in":
+		return in.not(in.compare("in", left, right))
+	}
+	return in.pairs(left, right, func(a, b Value) Value {
+		if operand, ok := a.(Operand); ok && operator != "is" && operator != "in" {
+			if v := operand.Operate(operator, b, false); v != nil {
+				return v
+			}
+		}
+		switch operator {
+		case "==", "is":
+			return in.equal(a, b)
+		case "in":
+			return in.contains(b, a)
+		}
+		if x, y, ok := knownNumbers(a, b); ok {
+			order := cmp.Compare(x, y)
+			return NewBool(order == 0 && strings.HasSuffix(operator, "=") || order < 0 && operator[0] == '<' || order > 0 && operator[0] == '>')
+		}
+		return in.undecided(operator, a, b)
+	})
+}
+
+// pairs applies f to each pair of alternatives, or to their joins if those are too many.
+func (in *Interp) pairs(left, right Value, f func(a, b Value) Value) Value {
+	left, right = in.Resolve(left), in.Resolve(right)
+	if min(alternatives(left), alternatives(right)) > 1 && alternatives(left)*alternatives(right) > maxCombinations {
+		left, right = Collapse(left), Collapse(right)
+	}
+	return in.Each(left, func(a Value) Value { return in.Each(right, func(b Value) Value { return f(a, b) }) })
+}
+
+func (in *Interp) equal(a, b Value) Value {
+	if same(a, b) {
+		return NewBool(true)
+	}
+	if x, y, ok := knownNumbers(a, b); ok {
+		return NewBool(x == y)
+	}
+	_, aConstant := constantKey(a)
+	_, bConstant := constantKey(b)
+	if aConstant && !bConstant {
+		return in.equal(b, a)
+	}
+	_, unknown := a.(*Unknown)
+	_, aKeyed := a.(Keyed)
+	_, bKeyed := b.(Keyed)
+	switch {
+	case b == None && !unknown:
+		return NewBool(false)
+	case aConstant && bConstant && aKeyed == bKeyed:
+		return NewBool(false)
+	case aConstant && bKeyed:
+		if operand, ok := b.(Operand); ok {
+			if v := operand.Operate("==", a, true); v != nil {
+				return v
+			}
+		}
+	case bConstant && !aConstant:
+		c := in.condition(conditionKey{operator: "==", a: a, b: identity(b)})
+		if c.subject == nil {
+			c.subject, c.value = a, b
+		}
+		return in.Resolve(verdict(c))
+	}
+	if x, ok := a.(*Tuple); ok {
+		if y, ok := b.(*Tuple); ok && !x.Open && !y.Open && (len(x.Items) != len(y.Items) || x.constant() && y.constant()) {
+			return NewBool(false)
+		}
+	}
+	return in.undecided("==", a, b)
+}
+
+func (t *Tuple) constant() bool {
+	return !slices.ContainsFunc(t.Items, func(item Item) bool { _, ok := constantKey(item.Value); return !ok })
+}
+
+func (in *Interp) contains(container, v Value) Value {
+	switch container := container.(type) {
+	case *Str:
+		if part, ok := AsText(v); ok && (container.Known() || strings.Contains(container.Text, part) && !strings.Contains(Hole, part)) {
+			return NewBool(strings.Contains(container.Text, part))
+		}
+	case *Dict:
+		return in.Each(in.Load(container.content), func(content Value) Value {
+			return in.search(content, v, func(Item) Value { return NewBool(true) }, func(open bool) Value {
+				if open {
+					return verdict(&condition{})
+				}
+				return NewBool(false)
+			})
+		})
+	case *Tuple, *List:
+		if items := in.Items(container); !items.Open && len(items.Items) <= maxAlternatives/2 {
+			var found Value = NewBool(false)
+			for _, item := range slices.Backward(items.Items) {
+				later := found
+				found = in.branch(in.compare("==", v, item.Value), func() Value { return NewBool(true) }, func() Value { return later })
+			}
+			return found
+		}
+		return verdict(&condition{})
+	}
+	return in.undecided("in", v, container)
+}

@@ -1,0 +1,228 @@
+package eval
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A Module is a Python file. Its top-level statements are run on demand, each at most once.
+type Module struct {
+	File    *source.File
+	Outline *outline.Outline
+
+	scope    *scope
+	started  []bool
+	position int                  // the statement in progress, which sees only those before it
+	history  map[string][]version // of the names that are bound more than once
+	touchers map[string][]int
+	effects  map[string][]int // the statements that may change what a name holds without binding it
+	settled  map[string]bool
+
+	definitions map[*outline.Statement]Value // functions and classes, before their decorators
+
+	declared bool
+	starring bool // its star imports are being searched
+}
+
+// A version is what a name held after a statement.
+type version struct {
+	after int
+	value Value
+}
+
+func (in *Interp) newModule(file *source.File) *Module {
+	m := &Module{File: file, Outline: outline.Of(file), history: map[string][]version{}, touchers: map[string][]int{}, settled: map[string]bool{}}
+	m.scope = &scope{module: m, cells: map[string]*Cell{}, born: moment{era: -1}}
+	m.definitions = map[*outline.Statement]Value{}
+	m.position = len(m.Outline.Statements)
+	m.started = make([]bool, m.position)
+	in.modules[file.Path] = m
+	return m
+}
+
+// global reads a name at a module's top level, after running the statements that decide it. It gives nil if none does.
+func (in *Interp) global(m *Module, name string) Value {
+	if in.assigns(m, name) {
+		in.runDeclarations(m)
+	}
+	in.runTouchers(m, name, m.position)
+	if versions := m.history[name]; len(versions) > 0 && versions[len(versions)-1].after > m.position {
+		for _, v := range slices.Backward(versions) {
+			if v.after < m.position {
+				return in.Resolve(v.value)
+			}
+		}
+	}
+	in.runWriters(m, name)
+	if c := m.scope.cells[name]; c != nil && c.value != nil {
+		return in.Load(c)
+	}
+	switch {
+	case name == "__file__":
+		return Text(m.File.Path)
+	case name == "__name__" && m == in.Main:
+		return Text("__main__")
+	case name == "__name__":
+		return Text(strings.TrimSuffix(filepath.Base(m.File.Path), ".py"))
+	}
+	return in.starred(m, name)
+}
+
+// assigns reports whether a module binds a name other than by a definition or an import.
+func (in *Interp) assigns(m *Module, name string) bool {
+	return slices.ContainsFunc(m.Outline.Binders(name), func(i int) bool {
+		kind := m.Outline.Statements[i].Kind
+		return kind == outline.Assignment || kind == outline.Compound
+	})
+}
+
+func (in *Interp) runTouchers(m *Module, name string, before int) {
+	touchers, known := m.touchers[name]
+	if !known {
+		if touchers = m.Outline.Binders(name); in.assigns(m, name) {
+			touchers = slices.Concat(touchers, m.effectsOn(name))
+			slices.Sort(touchers)
+		}
+	}
+	for len(touchers) > 0 && touchers[0] < before {
+		next := touchers[0]
+		m.touchers[name] = touchers[1:]
+		in.runTop(m, next)
+		touchers = m.touchers[name]
+	}
+	m.touchers[name] = touchers
+}
+
+func (m *Module) effectsOn(name string) []int {
+	if m.effects == nil {
+		m.effects = map[string][]int{}
+		for i, s := range m.Outline.Statements {
+			if s.Kind != outline.Effect && s.Kind != outline.Compound {
+				continue
+			}
+			for _, mention := range s.Mentions() {
+				head, _, _ := strings.Cut(mention, ".")
+				m.effects[head] = append(m.effects[head], i)
+			}
+		}
+	}
+	return m.effects[name]
+}
+
+// runTop runs a top-level statement, unless that has been done.
+func (in *Interp) runTop(m *Module, index int) {
+	if m.started[index] || in.depth > maxDepth {
+		return
+	}
+	m.started[index] = true
+	in.depth += 8
+	defer func() { in.depth -= 8 }()
+	s := m.Outline.Statements[index]
+	if m != in.Main && strings.HasPrefix(s.Text(), "if __name__") {
+		return
+	}
+	binds := s.Binds()
+	for _, name := range binds {
+		in.runTouchers(m, name, index)
+	}
+	outer := m.position
+	m.position = index
+	in.detach(m != in.Main, func() {
+		in.frame = &frame{scope: m.scope, eager: true}
+		in.runStatement(s, nil)
+	})
+	m.position = outer
+	for _, name := range binds {
+		if c := m.scope.cells[name]; c != nil && len(m.Outline.Binders(name)) > 1 {
+			m.history[name] = append(m.history[name], version{index, c.value})
+		}
+	}
+}
+
+// runStatement runs a statement of an outline in the current frame, and parses no more of it than it must.
+func (in *Interp) runStatement(s *outline.Statement, owner *Class) {
+	switch {
+	case s.IsDefinition():
+		in.bind(s.Name(), in.define(s, owner))
+	case s.Kind == outline.Imports:
+		in.runImports(s.Span)
+	default:
+		in.block(s.Tree().Named(0))
+	}
+}
+
+// runDeclarations runs what describes a module's objects for other code, such as the types of a library's functions.
+func (in *Interp) runDeclarations(m *Module) {
+	if m.declared || m == in.Main {
+		return
+	}
+	m.declared = true
+	for i, s := range m.Outline.Statements {
+		if !s.IsDefinition() && in.declares(m, s) {
+			in.runTop(m, i)
+		}
+	}
+}
+
+// declares reports whether a statement, or a function of its module that it names, is marked Declares.
+func (in *Interp) declares(m *Module, s *outline.Statement) bool {
+	if s.Kind == outline.Imports {
+		return false
+	}
+	return in.host.Marks(s)&Declares != 0 || slices.ContainsFunc(s.Mentions(), func(name string) bool {
+		return slices.ContainsFunc(m.Outline.Binders(name), func(i int) bool { return in.host.Marks(m.Outline.Statements[i])&Declares != 0 })
+	})
+}
+
+// RunDecorated defines a module's classes and functions whose decorators hold a word, for the effects of those.
+func (in *Interp) RunDecorated(m *Module, word string) {
+	for i, s := range m.Outline.Statements {
+		if strings.Contains(s.Text(), word) && (s.Kind != outline.Function || len(s.Decorators) > 0) {
+			in.runTop(m, i)
+		}
+	}
+}
+
+// runWriters adds to a global what the module's functions may have stored in it by the time that a function reads it.
+func (in *Interp) runWriters(m *Module, name string) {
+	if m.settled[name] || in.frame == nil || in.frame.function == nil || m.position < len(m.started) {
+		return
+	}
+	m.settled[name] = true
+	if len(m.Outline.Binders(name)) > 0 && !in.assigns(m, name) {
+		return
+	}
+	for _, s := range m.writers(name) {
+		if in.active[s] > 0 {
+			m.settled[name] = false
+			continue
+		}
+		in.detach(true, func() {
+			in.frame = &frame{scope: m.scope}
+			in.maybe(func() { in.callBlind(in.newFunction(s, nil), nil) })
+		})
+	}
+}
+
+type writersKey string
+
+// writers lists the top-level functions that may change a global.
+func (m *Module) writers(name string) []*outline.Statement {
+	if len(m.Outline.Binders(name)) == 0 && !m.File.Mentions(globalWord) {
+		return nil
+	}
+	return source.Derive(m.File, writersKey(name), func() (found []*outline.Statement) {
+		for _, s := range m.Outline.Statements {
+			if s.Kind == outline.Function && s.Writes(name) {
+				found = append(found, s)
+			}
+		}
+		return found
+	})
+}
+
+var globalWord = source.NewWord("global")

@@ -1,0 +1,162 @@
+package eval
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/python/outline"
+)
+
+// What is worth evaluating is decided from words alone, before anything is parsed.
+const (
+	// maxHops is how many functions may lie between a statement and the mark that it reaches.
+	maxHops = 3
+	// wrapperSize is the size in bytes of the largest function that is taken for a wrapper, whose callers in any file
+	// decide its arguments. A larger one is taken to gather them itself.
+	wrapperSize = 1500
+	// smallFile is the size in bytes of the largest file in which every function is taken for a wrapper.
+	smallFile = 12_000
+)
+
+type reachKey struct {
+	statement *outline.Statement
+	hops      int
+}
+
+// reaches reports whether a statement is marked, or names something that leads to a mark within so many functions.
+// Owner is the class that it is a member of, or nil.
+func (in *Interp) reaches(m *Module, s, owner *outline.Statement, hops int) bool {
+	key := reachKey{s, hops}
+	reached, known := in.reached[key]
+	if known || in.depth > maxDepth {
+		return reached
+	}
+	in.reached[key] = false
+	in.depth++
+	reached = in.host.Marks(s) != 0 || slices.ContainsFunc(s.Mentions(), func(name string) bool {
+		head, rest, _ := strings.Cut(name, ".")
+		if head == "self" || head == "cls" {
+			return owner != nil && hops > 0 && in.memberReaches(m, owner, rest, hops-1)
+		}
+		return in.nameReaches(m, head, rest, hops)
+	})
+	in.depth--
+	in.reached[key] = reached
+	return reached
+}
+
+// memberReaches follows `self.name` to the members of a class that define it or set it, and to its bases.
+func (in *Interp) memberReaches(m *Module, class *outline.Statement, name string, hops int) bool {
+	name, _, _ = strings.Cut(name, ".")
+	if name == "" || !in.reaches(m, class, nil, hops) {
+		return false
+	}
+	found := false
+	for _, member := range class.Members {
+		if member.Name() == name || member.Writes("self."+name) || member.Kind == outline.Assignment && strings.HasPrefix(member.Text(), name) {
+			if found = true; in.reaches(m, member, class, hops) && in.wraps(m, member) {
+				return true
+			}
+		}
+	}
+	return !found && in.wraps(m, class)
+}
+
+// nameReaches follows a top-level name, and the attributes after it if it is a module.
+func (in *Interp) nameReaches(m *Module, name, rest string, hops int) bool {
+	for _, i := range m.Outline.Binders(name) {
+		switch s := m.Outline.Statements[i]; {
+		case s.IsDefinition():
+			if hops > 0 && in.wraps(m, s) && in.reaches(m, s, nil, hops-1) {
+				return true
+			}
+		case s.Kind != outline.Imports && in.reaches(m, s, nil, hops):
+			return true
+		}
+	}
+	if in.assigns(m, name) && hops > 0 && in.mayBeFilled(m, name, hops) {
+		return true
+	}
+	if in.depth > maxDepth {
+		return false
+	}
+	in.depth += 8
+	defer func() { in.depth -= 8 }()
+	return slices.ContainsFunc(m.Outline.ImportsOf(name), func(one outline.Import) bool { return in.importReaches(m, one, rest, hops) }) ||
+		len(m.Outline.Binders(name)) == 0 && in.starReaches(m, name, rest, hops)
+}
+
+// mayBeFilled reports whether other code may store something that reaches a mark in a global.
+func (in *Interp) mayBeFilled(m *Module, name string, hops int) bool {
+	return slices.ContainsFunc(m.writers(name), func(s *outline.Statement) bool { return in.reaches(m, s, nil, hops-1) }) ||
+		slices.ContainsFunc(m.effectsOn(name), func(i int) bool {
+			s := m.Outline.Statements[i]
+			return s.Writes(name) && in.reaches(m, s, nil, hops-1)
+		})
+}
+
+func (in *Interp) starReaches(m *Module, name, rest string, hops int) bool {
+	if m.starring {
+		return false
+	}
+	m.starring = true
+	defer func() { m.starring = false }()
+	return slices.ContainsFunc(m.Outline.ImportsOf("*"), func(one outline.Import) bool {
+		from := in.findModule(m, one.Module)
+		return from != nil && in.nameReaches(from, name, rest, hops)
+	})
+}
+
+func (in *Interp) importReaches(m *Module, one outline.Import, rest string, hops int) bool {
+	module := one.Module
+	if one.Package {
+		module = one.Bound
+	} else if one.Member != "" {
+		rest = strings.TrimSuffix(one.Member+"."+rest, ".")
+	}
+	for rest != "" {
+		var name string
+		name, rest, _ = strings.Cut(rest, ".")
+		inner := submodule(module, name)
+		if in.findModule(m, inner) == nil {
+			if from := in.findModule(m, module); from != nil {
+				return from != m && in.nameReaches(from, name, rest, hops)
+			}
+		}
+		module = inner
+	}
+	return false
+}
+
+// wraps reports whether a definition's users may decide its boundaries, or get a kernel from it.
+func (in *Interp) wraps(m *Module, s *outline.Statement) bool {
+	return s.Size() <= wrapperSize || len(m.File.Text) <= smallFile || in.host.Marks(s)&Builds != 0
+}
+
+// Carriers lists words, one of which is in each file that can reach a boundary through the main module.
+func (in *Interp) Carriers() []string {
+	m := in.Main
+	stem := strings.TrimSuffix(filepath.Base(m.File.Path), filepath.Ext(m.File.Path))
+	if stem == "__init__" {
+		stem = ""
+	}
+	var words []string
+	for _, s := range m.Outline.Statements {
+		if s.Kind == outline.Effect || s.Kind == outline.Imports && stem != "" || strings.HasPrefix(s.Text(), "if __name__") {
+			continue
+		}
+		for _, name := range s.Binds() {
+			if strings.HasPrefix(strings.ToLower(name), "test") || !in.nameReaches(m, name, "", maxHops-1) {
+				continue
+			}
+			// An importer spells out both, and the longer is likely to be the rarer.
+			if len(stem) > len(name) {
+				name = stem
+			}
+			words = append(words, name)
+		}
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}

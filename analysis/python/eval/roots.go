@@ -1,0 +1,163 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// Run evaluates all of the main module that can hold a boundary: its top level, then each function with unknown
+// parameters. Wanted, which may be nil, picks further top-level statements.
+func (in *Interp) Run(wanted func(*outline.Statement) bool) {
+	m := in.Main
+	for i, s := range m.Outline.Statements {
+		if s.Kind != outline.Imports && !s.IsDefinition() && in.reaches(m, s, nil, maxHops) || wanted != nil && wanted(s) {
+			in.budgeted(s.Span, func() { in.runTop(m, i); in.runClosures() })
+		}
+	}
+	// Functions that declare go first, and their effects stay, since the others rely on them having been called.
+	for _, declaring := range []bool{true, false} {
+		for i, s := range m.Outline.Statements {
+			if !s.IsDefinition() || in.host.Marks(s)&Declares != 0 != declaring || !in.reaches(m, s, nil, maxHops) {
+				continue
+			}
+			in.budgeted(s.Span, func() { in.runTop(m, i) })
+			in.frame = &frame{scope: m.scope}
+			in.runDefinition(s, m.definitions[s], declaring)
+		}
+	}
+}
+
+// runDefinition evaluates a function, or the methods of a class, as roots.
+func (in *Interp) runDefinition(s *outline.Statement, defined Value, lasting bool) {
+	switch defined := defined.(type) {
+	case *Function:
+		in.runRoot(defined, lasting)
+	case *Class:
+		for _, member := range s.Members {
+			if !member.IsDefinition() && in.host.Marks(member) != 0 {
+				in.budgeted(member.Span, func() { in.classScope(defined) })
+			} else if member.IsDefinition() && in.reaches(defined.parent.module, member, s, maxHops) {
+				in.budgeted(member.Span, func() { in.OwnMember(defined, member.Name()) })
+				in.runDefinition(member, defined.parent.module.definitions[member], lasting)
+			}
+		}
+	}
+}
+
+func (in *Interp) runRoot(f *Function, lasting bool) {
+	in.budgeted(f.Source.Span, func() {
+		run := func() Value {
+			in.callBlind(f, nil)
+			in.runClosures()
+			return nil
+		}
+		if lasting {
+			run()
+		} else {
+			in.attempt(run)
+		}
+	})
+}
+
+// runClosures evaluates the inner functions that were defined and not called, such as callbacks.
+func (in *Interp) runClosures() {
+	for ; len(in.closures) > 0; in.closures = in.closures[1:] {
+		f := in.closures[0]
+		if f.called || in.followed[f.Source] {
+			continue
+		}
+		if f.parent.module == in.Main && (in.reaches(in.Main, f.Source, nil, maxHops) || in.capturesObject(f)) {
+			outer := in.frame
+			in.frame = &frame{scope: in.Main.scope}
+			in.attempt(func() Value { return in.callBlind(f, nil) })
+			in.frame = outer
+		}
+	}
+}
+
+// capturesObject reports whether a closure uses a variable that holds one of the Host's callable objects.
+func (in *Interp) capturesObject(f *Function) bool {
+	return slices.ContainsFunc(f.Source.Mentions(), func(name string) bool {
+		name, _, _ = strings.Cut(name, ".")
+		for s := f.parent; s.parent != nil; s = s.parent {
+			if c := s.cells[name]; c != nil {
+				return isCarried(c.value)
+			}
+		}
+		return false
+	})
+}
+
+// callBlind calls a function whose caller is not known. A method gets self, or else a typical instance of its class.
+func (in *Interp) callBlind(f *Function, self Value) Value {
+	call := &Call{Span: f.Source.NameSpan, Args: &Tuple{Open: true, relayed: true}, blind: true}
+	switch {
+	case self != nil:
+	case f.owner == nil || f.binding == static:
+	case f.binding == toClass:
+		self = f.owner
+	default:
+		self = &Instance{Class: f.owner, attrs: in.newScope(f.parent), typical: in.typicalOf(f.owner)}
+	}
+	if self != nil {
+		call.Args.Items = []Item{{Value: self}}
+	} else if given := in.host.Parameters(f); given != nil {
+		call.Args = NewTuple(given...)
+	}
+	return in.enter(f, call)
+}
+
+// blindParameter is a parameter that no caller gives. A test gets the value of the pytest fixture of that name.
+func (in *Interp) blindParameter(f *Function, name string, self Value) Value {
+	if strings.HasPrefix(f.Name(), "test") || f.isFixture() {
+		var fixture Value
+		if f.owner != nil {
+			fixture = in.Member(f.owner, name)
+		}
+		if fixture == nil && len(f.parent.module.Outline.Binders(name)) > 0 {
+			fixture, self = in.global(f.parent.module, name), nil
+		}
+		if fixture, ok := fixture.(*Function); ok && fixture != f && fixture.isFixture() {
+			return orUnknown(in.callBlind(fixture, self))
+		}
+	}
+	return &Unknown{Parameter: true}
+}
+
+func (f *Function) isFixture() bool { return f.decoratedWith("fixture") }
+
+func (f *Function) decoratedWith(word string) bool {
+	return slices.ContainsFunc(f.Source.Decorators, func(d source.Span) bool { return strings.Contains(d.Text(), word) })
+}
+
+// Globals yields the values of the names that the main module's top level has bound so far, with their places.
+func (in *Interp) Globals(visit func(Item)) {
+	for _, s := range in.Main.Outline.Statements {
+		if s.Kind == outline.Imports {
+			continue
+		}
+		for _, name := range s.Binds() {
+			if c := in.Main.scope.cells[name]; c != nil && c.value != nil {
+				start := s.Start + max(0, source.IndexWord(s.Text(), name))
+				in.budgeted(s.Span, func() {
+					in.frame = &frame{scope: in.Main.scope}
+					visit(Item{Value: c.value, Span: s.NameSpan.Or(s.File.Span(start, start+len(name))), Name: name})
+				})
+			}
+		}
+	}
+}
+
+// isCalled reports whether the workspace names a function, or for a special method its class, apart from defining it.
+func (in *Interp) isCalled(f *Function) bool {
+	name := f.Source.NameSpan
+	if f.owner != nil && strings.HasPrefix(f.Name(), "__") {
+		name = f.owner.Source.NameSpan
+	}
+	return name.Exists() && (source.IndexWord(name.File.Text[name.End:], name.Text()) >= 0 ||
+		source.IndexWord(name.File.Text[:name.Start], name.Text()) >= 0 || len(in.files.Mentioning(fact.Python, name.Text())) > 1)
+}

@@ -1,0 +1,331 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// NewList makes a list that holds a Tuple's items, or those of an Either of tuples.
+func (in *Interp) NewList(content Value) *List { return &List{in.NewCell(content)} }
+
+func isSequence(v Value) bool {
+	_, tuple := v.(*Tuple)
+	_, list := v.(*List)
+	return tuple || list
+}
+
+// Sequence gives the items of a tuple or a list, or nil for any other value.
+func (in *Interp) Sequence(v Value) *Tuple {
+	if v = in.Resolve(v); isSequence(v) {
+		return in.Items(v)
+	}
+	return nil
+}
+
+// Contents is what iterating over v yields: a Tuple, or an Either of tuples.
+func (in *Interp) Contents(v Value) Value {
+	return in.Each(v, func(v Value) Value {
+		switch v := v.(type) {
+		case *Tuple:
+			return v
+		case *List:
+			return in.Load(v.content)
+		case *Dict:
+			keys, _, complete := in.Entries(v)
+			return &Tuple{Items: keys, Open: !complete}
+		case *Str:
+			if v.Known() && len(v.Text) <= maxUnrolled {
+				letters := &Tuple{}
+				for i := range len(v.Text) {
+					letters.Items = append(letters.Items, Item{Value: v.Slice(i, i+1)})
+				}
+				return letters
+			}
+		case *Unknown:
+			return &Tuple{Open: true, relayed: v.Parameter}
+		}
+		return &Tuple{Open: true}
+	})
+}
+
+// Items is what iterating over v yields on every path.
+func (in *Interp) Items(v Value) *Tuple {
+	if items, ok := Collapse(in.Contents(v)).(*Tuple); ok {
+		return items
+	}
+	return &Tuple{Open: true}
+}
+
+// sequence evaluates the positional items of a display or of a call, with each `*` spread.
+func (in *Interp) sequence(n grammars.Node) Value {
+	run := &Tuple{Span: in.span(n), gatherer: in.frame}
+	var before Value
+	for child := range n.NamedChildren() {
+		switch child.Kind() {
+		case "keyword_argument", "dictionary_splat":
+		case "ERROR":
+			run.Open = true
+		case "list_splat", "parenthesized_list_splat":
+			before = in.chain(in.chain(before, run), in.eval(child.Named(0)))
+			run = &Tuple{Span: run.Span, gatherer: in.frame}
+		default:
+			if item := in.item(child); !run.Open {
+				run.Items = append(run.Items, item)
+			}
+		}
+	}
+	return in.chain(before, run)
+}
+
+// chain joins two sequences end to end. The first may be nil.
+func (in *Interp) chain(first, second Value) Value {
+	if first == nil {
+		return in.Contents(second)
+	}
+	return in.pairs(in.Contents(first), in.Contents(second), func(x, y Value) Value {
+		a, b := in.Items(x), in.Items(y)
+		joined := *a
+		if a.Open || len(a.Items)+len(b.Items) > maxItems || !in.spend(len(a.Items)/16) {
+			joined.Open, joined.Rest = true, nil
+			return &joined
+		}
+		joined.Items, joined.Open, joined.Rest = slices.Concat(a.Items, b.Items), b.Open, b.Rest
+		// What a wrapper adds to its caller's arguments does not make them its own.
+		if b.relayed || b.gatherer != nil && in.frame.isCalledBy(b.gatherer) {
+			joined.gatherer, joined.Span, joined.relayed = b.gatherer, b.Span, b.relayed
+		}
+		return &joined
+	})
+}
+
+func (f *frame) isCalledBy(other *frame) bool {
+	for f = f.caller; f != nil; f = f.caller {
+		if f == other {
+			return true
+		}
+	}
+	return false
+}
+
+// any is a value that covers every item.
+func (t *Tuple) any() Value {
+	v := t.Rest
+	if t.Open && v == nil {
+		return &Unknown{}
+	}
+	for _, item := range t.Items {
+		if v == nil {
+			v = Collapse(item.Value)
+		} else if v = join(v, Collapse(item.Value)); v == nil {
+			break
+		}
+	}
+	return like(v)
+}
+
+// at is the item at an index, which counts from the end if it is negative.
+func (t *Tuple) at(index int64) Item {
+	if index < 0 && !t.Open {
+		index += int64(len(t.Items))
+	}
+	if 0 <= index && index < int64(len(t.Items)) {
+		return t.Items[index]
+	}
+	if t.Open && index < 0 {
+		return Item{Value: t.any()}
+	}
+	return Item{Value: like(t.Rest)}
+}
+
+// bounds gives the part of so many items that a slice with a step of 1 takes.
+func (s *Slice) bounds(count int) (start, stop int, ok bool) {
+	bound := func(v Value, absent int) (int, bool) {
+		n, known := AsInt(v)
+		if !known {
+			return absent, v == None
+		}
+		if n < 0 {
+			n += int64(count)
+		}
+		return int(max(0, min(n, int64(count)))), true
+	}
+	start, startKnown := bound(s.Start, 0)
+	stop, stopKnown := bound(s.Stop, count)
+	return start, max(start, stop), startKnown && stopKnown && s.Step == None
+}
+
+func (t *Tuple) slice(s *Slice) *Tuple {
+	part := *t
+	start, stop, ok := s.bounds(len(t.Items))
+	from, _ := AsInt(s.Start)
+	if step, _ := AsInt(s.Step); step == -1 && s.Start == None && s.Stop == None && !t.Open {
+		part.Items = slices.Clone(t.Items)
+		slices.Reverse(part.Items)
+	} else if !ok || t.Open && (s.Stop != None || from < 0) {
+		return &Tuple{Open: true, Rest: t.any()}
+	} else {
+		part.Items = t.Items[start:stop:stop]
+	}
+	return &part
+}
+
+// Index subscripts a value.
+func (in *Interp) Index(owner, key Value) Value {
+	return orUnknown(in.pairs(owner, key, func(owner, key Value) Value {
+		switch owner := owner.(type) {
+		case singleton:
+			return never
+		case *Tuple:
+			return in.indexTuple(owner, key)
+		case *List:
+			v := in.Each(in.Load(owner.content), func(content Value) Value { return in.indexTuple(in.Items(content), key) })
+			if _, sliced := key.(*Slice); sliced {
+				return in.NewList(v)
+			}
+			return v
+		case *Dict:
+			return in.get(owner, key, never)
+		case *Str:
+			return owner.index(key)
+		case *Instance:
+			return in.Invoke(in.Attr(owner, "__getitem__"), owner.Class.Source.NameSpan, Item{Value: key})
+		case Indexed:
+			return orUnknown(owner.Index(key))
+		}
+		return &Unknown{}
+	}))
+}
+
+func (in *Interp) indexTuple(t *Tuple, key Value) Value {
+	if part, ok := key.(*Slice); ok {
+		return t.slice(part)
+	}
+	if index, ok := AsInt(key); ok {
+		return in.Resolve(t.at(index).Value)
+	}
+	if t.Open || len(t.Items) > maxAlternatives/2 {
+		return t.any()
+	}
+	byIndex := &table{values: t.Items}
+	for i := range t.Items {
+		byIndex.keys = append(byIndex.keys, Item{Value: NewInt(int64(i))})
+	}
+	return in.search(byIndex, key, func(item Item) Value { return item.Value }, func(bool) Value { return never })
+}
+
+func (in *Interp) setItem(owner, key Value, item Item) {
+	switch owner := owner.(type) {
+	case *Dict:
+		in.put(owner, Item{Value: key}, item)
+	case *List:
+		in.change(owner, func(t *Tuple) {
+			index, known := AsInt(key)
+			if index < 0 && !t.Open {
+				index += int64(len(t.Items))
+			}
+			if known && 0 <= index && index < int64(len(t.Items)) {
+				t.Items[index] = item
+				return
+			}
+			if _, sliced := key.(*Slice); sliced {
+				*t = Tuple{Open: true}
+			}
+			for i := range t.Items {
+				t.Items[i].Value = widen(t.Items[i].Value, item.Value)
+			}
+			t.Rest = nil
+		})
+	}
+}
+
+// change edits a copy of what a list holds, on each path.
+func (in *Interp) change(list *List, edit func(*Tuple)) {
+	in.Store(list.content, in.Each(in.Load(list.content), func(content Value) Value {
+		t := *in.Items(content)
+		in.spend(len(t.Items) / 16)
+		t.Items = slices.Clone(t.Items)
+		edit(&t)
+		return &t
+	}))
+}
+
+func (in *Interp) extend(list *List, more Value) { in.Store(list.content, in.chain(list, more)) }
+
+func (in *Interp) listMethod(list *List, name string) Value {
+	return &Builtin{Raw: true, Run: func(call *Call) Value {
+		switch name {
+		case "append":
+			in.extend(list, &Tuple{Items: call.Args.Items, Open: call.Args.Open})
+		case "extend":
+			in.extend(list, call.Arg(0).Value)
+		case "copy":
+			return in.NewList(in.Load(list.content))
+		case "index", "count":
+			return &Number{Kind: Int}
+		case "insert":
+			in.change(list, func(t *Tuple) {
+				if at, ok := AsInt(call.Arg(0).Value); ok && 0 <= at && at <= int64(len(t.Items)) && len(call.Args.Items) == 2 {
+					t.Items = slices.Insert(t.Items, int(at), call.Arg(1))
+				} else {
+					*t = Tuple{Open: true}
+				}
+			})
+		default:
+			in.forget(list)
+			return nil
+		}
+		return None
+	}}
+}
+
+func (in *Interp) comprehension(n grammars.Node) Value {
+	outer := in.frame.scope
+	in.frame.scope = in.newScope(outer)
+	defer func(f *frame) { f.scope = outer }(in.frame)
+
+	list, dict := in.NewList(&Tuple{Span: in.span(n), gatherer: in.frame}), in.newDict()
+	body := n.Field("body")
+	var from Item
+	var clause func(c grammars.Node) Value
+	clause = func(c grammars.Node) Value {
+		switch c.Kind() {
+		case "for_in_clause":
+			in.iterate(in.eval(c.Field("right")), func(item Item) Value {
+				in.assign(c.Field("left"), item)
+				from = item
+				return clause(c.Next())
+			})
+		case "if_clause":
+			in.branch(in.eval(c.Named(0)), func() Value { return clause(c.Next()) }, func() Value { return onward })
+		default:
+			if body.Kind() == "pair" {
+				in.put(dict, in.item(body.Field("key")), in.item(body.Field("value")))
+				break
+			}
+			// An item that is made from another stands where that one is written.
+			item := in.item(body)
+			if from.Span.Exists() {
+				item.Span, item.Name, item.Derived = from.Span, from.Name, true
+			}
+			in.extend(list, &Tuple{Items: []Item{item}})
+		}
+		return onward
+	}
+	clause(body.Next())
+	if body.Kind() == "pair" {
+		return dict
+	}
+	if items := in.Sequence(in.eval(iterated(body))); items != nil && items.gatherer != in.frame && (items.gatherer != nil || items.relayed) {
+		in.change(list, func(t *Tuple) { t.gatherer, t.Span, t.relayed = items.gatherer, items.Span, items.relayed })
+	}
+	return list
+}
+
+// iterated is the variable that a comprehension's first clause goes over, if it is one.
+func iterated(body grammars.Node) grammars.Node {
+	if over := body.Next().Field("right"); over.Kind() == "identifier" {
+		return over
+	}
+	return grammars.Node{}
+}

@@ -1,0 +1,234 @@
+package eval
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func rootOf(path string) string {
+	root, _, _ := strings.Cut(path, ".")
+	return root
+}
+
+// isStandard reports whether a top-level module is one of Python's own that programs use much.
+func isStandard(root string) bool {
+	switch root {
+	case "os", "sys", "pathlib", "string", "math", "functools", "itertools", "textwrap", "typing", "collections", "re",
+		"time", "logging", "warnings", "unittest", "pytest", "copy", "abc", "dataclasses", "contextlib", "types", "io", "__future__":
+		return true
+	}
+	return false
+}
+
+// standard is a name of the standard library, or of a template engine, or nil.
+func (in *Interp) standard(path string) Value {
+	b := &Builtin{Path: path}
+	switch path {
+	case "math.pi", "math.e", "math.inf", "math.nan", "math.tau":
+		return &Number{Kind: Float}
+	case "math.ceil", "math.floor", "math.trunc", "math.isqrt", "math.gcd", "math.comb", "math.factorial":
+		b.Run = func(call *Call) Value { return in.mathResult(call, Int) }
+	case "math.sqrt", "math.exp", "math.log", "math.log2", "math.log10", "math.sin", "math.cos", "math.tan", "math.tanh",
+		"math.atan", "math.atan2", "math.pow", "math.fabs", "math.hypot", "math.radians", "time.time", "time.perf_counter", "random.random":
+		b.Run = func(call *Call) Value { return in.mathResult(call, Float) }
+	case "string.Template", "jinja2.Template", "mako.template.Template":
+		b.Run = func(call *Call) Value { return &template{in, in.oneStr(call.Arg(0).Value), rootOf(path)} }
+	case "textwrap.dedent", "inspect.cleandoc", "copy.copy", "os.fspath", "os.fsencode":
+		b.Run = func(call *Call) Value { return in.copyOf(call.Arg(0).Value) }
+	case "typing.cast":
+		b.Run = func(call *Call) Value { return call.Arg(1).Value }
+	case "functools.partial":
+		b.Raw, b.Run = true, func(call *Call) Value {
+			if len(call.Args.Items) == 0 || call.Args.Open || call.OpenKeywords {
+				return nil
+			}
+			return &partial{call.Args.Items[0].Value, call.Args.Items[1:], call.Keywords}
+		}
+	case "functools.cache", "functools.update_wrapper":
+		b.Run = func(call *Call) Value { return call.Arg(0).Value }
+	case "functools.wraps", "functools.lru_cache":
+		b.Run = func(*Call) Value { return in.External("functools.cache") }
+	case "collections.OrderedDict":
+		return in.External("builtins.dict")
+	case "types.SimpleNamespace":
+		b.Raw, b.Run = true, func(call *Call) Value { return &simpleNamespace{call} }
+	case "itertools.product":
+		b.Run = in.product
+	case "io.open":
+		return in.External("builtins.open")
+	case "pathlib.Path", "pathlib.PurePath":
+		b.Run = func(call *Call) Value { return &filePath{in, in.joinPath(call.Args.Items)} }
+	case "os.path.join":
+		b.Run = func(call *Call) Value { return in.joinPath(call.Args.Items) }
+	case "os.path.dirname":
+		b.Run = func(call *Call) Value { return parentOf(in.oneStr(call.Arg(0).Value)) }
+	case "os.path.abspath", "os.path.realpath", "os.path.normpath":
+		b.Run = func(call *Call) Value { return in.Str(call.Arg(0).Value) }
+	default:
+		return nil
+	}
+	return b
+}
+
+func (in *Interp) mathResult(call *Call, kind NumberKind) Value {
+	if in.Compiled != nil {
+		if len(call.Args.Items) != 1 {
+			return nil
+		}
+		return in.special(call.Arg(0).Value, "__math__")
+	}
+	return &Number{Kind: kind}
+}
+
+func (in *Interp) copyOf(v Value) Value {
+	switch v := v.(type) {
+	case *List:
+		return in.NewList(in.Load(v.content))
+	case *Str, *filePath:
+		return in.oneStr(v)
+	}
+	return nil
+}
+
+// A simpleNamespace has the keywords of the call that made it as attributes.
+type simpleNamespace struct{ call *Call }
+
+// Attr implements Attributed.
+func (s *simpleNamespace) Attr(name string) Value { return s.call.Arg(-1, name).Value }
+
+func (in *Interp) product(call *Call) Value {
+	rows := []Value{&Tuple{}}
+	for _, arg := range call.Args.Items {
+		column := in.Items(arg.Value)
+		if column.Open || len(call.Keywords) > 0 || len(rows)*len(column.Items) > maxUnrolled {
+			return nil
+		}
+		var longer []Value
+		for _, row := range rows {
+			for _, item := range column.Items {
+				longer = append(longer, &Tuple{Items: append(slices.Clone(row.(*Tuple).Items), item)})
+			}
+		}
+		rows = longer
+	}
+	return NewTuple(rows...)
+}
+
+// A filePath is a pathlib.Path.
+type filePath struct {
+	in   *Interp
+	text *Str
+}
+
+func (in *Interp) joinPath(parts []Item) *Str {
+	joined := ""
+	for _, part := range parts {
+		if text := in.oneStr(part.Value).Text; filepath.IsAbs(text) || joined == "" {
+			joined = text
+		} else {
+			joined += "/" + text
+		}
+	}
+	return Text(joined)
+}
+
+func parentOf(path *Str) *Str {
+	if !path.Known() {
+		return Text(Hole)
+	}
+	return Text(filepath.Dir(path.Text))
+}
+
+// Operate implements Operand.
+func (p *filePath) Operate(operator string, other Value, reflected bool) Value {
+	if strings.TrimSuffix(operator, "=") != "/" || reflected {
+		return nil
+	}
+	return &filePath{p.in, p.in.joinPath([]Item{{Value: p}, {Value: other}})}
+}
+
+// Attr implements Attributed.
+func (p *filePath) Attr(name string) Value {
+	in := p.in
+	switch name {
+	case "__str__":
+		return p.text
+	case "parent":
+		return &filePath{in, parentOf(p.text)}
+	case "parents":
+		parents := &Tuple{Open: true}
+		for path := p.text; path.Known() && parentOf(path).Text != path.Text; {
+			path = parentOf(path)
+			parents.Items = append(parents.Items, Item{Value: &filePath{in, path}})
+		}
+		return parents
+	case "resolve", "absolute", "expanduser":
+		return Returning(p)
+	case "as_posix":
+		return Returning(p.text)
+	case "joinpath":
+		return Func(func(call *Call) Value { return &filePath{in, in.joinPath(call.with(Item{Value: p}).Args.Items)} })
+	case "with_name":
+		return Func(func(call *Call) Value {
+			return &filePath{in, in.joinPath(call.with(Item{Value: parentOf(p.text)}).Args.Items)}
+		})
+	case "with_suffix":
+		return Func(func(call *Call) Value {
+			return &filePath{in, Text(strings.TrimSuffix(p.text.Text, filepath.Ext(p.text.Text)) + in.oneStr(call.Arg(0).Value).Text)}
+		})
+	case "open":
+		return Returning(in.openFile(p))
+	case "read_text", "read_bytes":
+		return Func(func(*Call) Value { return in.ReadFile(p) })
+	}
+	return nil
+}
+
+// An openFile is what `open` gives.
+type openFile struct {
+	in   *Interp
+	path Value
+}
+
+func (in *Interp) openFile(path Value) Value { return &openFile{in, path} }
+
+// Attr implements Attributed.
+func (f *openFile) Attr(name string) Value {
+	switch name {
+	case "read":
+		return Func(func(*Call) Value { return f.in.ReadFile(f.path) })
+	case "readlines":
+		return Func(func(*Call) Value { return f.in.NewList(NewTuple(f.in.ReadFile(f.path))) })
+	}
+	return nil
+}
+
+// Locate lists the places that a path may mean. The working folder is not known, so a relative path is tried beside the
+// file that names it, beside the main module, and at the project's root.
+func (in *Interp) Locate(path Value) []string {
+	text, known := AsText(in.oneStr(path))
+	switch {
+	case !known:
+		return nil
+	case filepath.IsAbs(text):
+		return []string{filepath.Clean(text)}
+	}
+	return slices.Compact([]string{
+		filepath.Join(filepath.Dir(in.frame.module.File.Path), text),
+		filepath.Join(filepath.Dir(in.Main.File.Path), text),
+		filepath.Join(in.files.Root(), text),
+	})
+}
+
+// ReadFile is the text of the file at a path, or a Hole.
+func (in *Interp) ReadFile(path Value) *Str {
+	for _, place := range in.Locate(path) {
+		if file := in.files.Open(place); file != nil {
+			text := newStr(file.Text, file.Span(0, len(file.Text)))
+			text.file = file
+			return text
+		}
+	}
+	return Text(Hole)
+}

@@ -1,0 +1,359 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// A statement's outcome is the value that it returns, never if it raises, one of these, or an Either of those.
+const (
+	onward    singleton = "onward"
+	broke     singleton = "break"
+	continued singleton = "continue"
+)
+
+// replace changes one of the outcomes that v may be.
+func (in *Interp) replace(v Value, old singleton, replacement Value) Value {
+	if choice, ok := v.(*Either); ok {
+		return either(choice.on, in.replace(choice.yes, old, replacement), in.replace(choice.no, old, replacement))
+	}
+	if v == old {
+		return replacement
+	}
+	return v
+}
+
+func mayBe(v Value, outcome singleton) bool {
+	choice, ok := v.(*Either)
+	return v == outcome || ok && (mayBe(choice.yes, outcome) || mayBe(choice.no, outcome))
+}
+
+// then runs what follows a statement, if its outcome lets that be reached.
+func (in *Interp) then(outcome Value, next func() Value) Value {
+	if !mayBe(outcome, onward) {
+		return outcome
+	}
+	// Each outcome costs an alternative, and too many would be joined, which loses the way onward.
+	if alternatives(outcome) > maxAlternatives/2 {
+		outcome = OneOf(&Unknown{}, onward)
+	}
+	return in.replace(outcome, onward, next())
+}
+
+// block runs a statement and those after it.
+func (in *Interp) block(first grammars.Node) Value {
+	if in.depth++; in.depth > maxDepth {
+		in.depth--
+		return &Unknown{}
+	}
+	defer func() { in.depth-- }()
+	var outcome Value = onward
+	for n := first; n.Exists() && mayBe(outcome, onward); n = n.Next() {
+		switch {
+		case !in.spend(1):
+			return &Unknown{}
+		case n.Kind() == "if_statement" && exits(n.Field("consequence")) && in.depth < maxDepth/4:
+			// What follows an early exit is in effect its `else`.
+			return in.then(outcome, func() Value { return in.runIf(n, n.Next()) })
+		case n.IsNamed():
+			outcome = in.then(outcome, func() Value { return in.statement(n) })
+		}
+	}
+	return outcome
+}
+
+// exits reports whether a block ends by leaving, other than by raising.
+func exits(block grammars.Node) bool {
+	var last string
+	for n := range block.NamedChildren() {
+		last = n.Kind()
+	}
+	return last == "return_statement" || last == "continue_statement" || last == "break_statement"
+}
+
+func (in *Interp) statement(n grammars.Node) Value {
+	switch n.Kind() {
+	case "expression_statement":
+		for child := range n.NamedChildren() {
+			if child.Kind() != "string" {
+				in.eval(child)
+			}
+		}
+	case "return_statement":
+		if !n.Named(0).Exists() {
+			return None
+		}
+		return in.eval(n.Named(0))
+	case "raise_statement":
+		return never
+	case "break_statement":
+		return broke
+	case "continue_statement":
+		return continued
+	case "assert_statement":
+		in.branch(in.eval(n.Named(0)), func() Value { return onward }, func() Value { return never })
+	case "if_statement":
+		return in.runIf(n, grammars.Node{})
+	case "for_statement":
+		return in.runFor(n)
+	case "while_statement":
+		return in.loop(func() Value {
+			return in.branch(in.eval(n.Field("condition")), func() Value { return in.body(n) }, func() Value { return broke })
+		})
+	case "try_statement":
+		return in.runTry(n)
+	case "with_statement":
+		return in.runWith(n)
+	case "match_statement":
+		return in.runCases(in.eval(n.Field("subject")), n.Field("body").Child("case_clause"))
+	case "import_statement", "import_from_statement":
+		in.runImports(in.span(n))
+	case "function_definition", "class_definition", "decorated_definition":
+		in.runDefinitionNode(n)
+	case "global_statement", "nonlocal_statement":
+		in.declareOuter(n)
+	case "delete_statement":
+		if target := n.Named(0); target.Kind() == "subscript" {
+			in.forget(in.eval(target.Field("value")))
+		}
+	case "ERROR":
+		in.salvage(n)
+	}
+	return onward
+}
+
+// salvage runs the statements and expressions that survive in code that does not parse.
+func (in *Interp) salvage(n grammars.Node) {
+	for child := range n.NamedChildren() {
+		if kind := child.Kind(); strings.HasSuffix(kind, "_statement") || strings.HasSuffix(kind, "_definition") {
+			in.statement(child)
+		} else if kind == "assignment" || kind == "call" {
+			in.eval(child)
+		}
+	}
+}
+
+func (in *Interp) body(n grammars.Node) Value { return in.block(n.Child("block").Named(0)) }
+
+func (in *Interp) runDefinitionNode(n grammars.Node) {
+	s := outline.Nested(in.span(n))
+	if n.Kind() == "decorated_definition" {
+		n = n.Field("definition")
+	}
+	switch s.Kind {
+	case outline.Function:
+		in.bind(s.Name(), in.decorate(s, in.closure(s, n)))
+	case outline.Class:
+		in.bind(s.Name(), in.define(s, nil))
+	}
+}
+
+func (in *Interp) declareOuter(n grammars.Node) {
+	local := in.frame.scope
+	if local.outer == nil {
+		local.outer = map[string]*scope{}
+	}
+	for name := range n.NamedChildren() {
+		s := local
+		for s.parent != nil && (s == local || n.Kind() == "global_statement" || s.cells[name.Text()] == nil) {
+			s = s.parent
+		}
+		local.outer[name.Text()] = s
+	}
+}
+
+// runIf runs an `if`, and then the statements from rest on.
+func (in *Interp) runIf(n, rest grammars.Node) Value {
+	clauses := append([]grammars.Node{n}, slices.Collect(n.Fields("alternative"))...)
+	var from func(i int) Value
+	from = func(i int) Value {
+		switch {
+		case i == len(clauses):
+			return onward
+		case i > maxUnrolled:
+			return OneOf(&Unknown{}, onward)
+		case clauses[i].Kind() == "else_clause":
+			return in.body(clauses[i])
+		}
+		return in.branch(in.eval(clauses[i].Field("condition")), func() Value { return in.body(clauses[i]) }, func() Value {
+			if i == 0 && rest.Exists() {
+				return in.then(from(1), func() Value { return in.block(rest) })
+			}
+			return from(i + 1)
+		})
+	}
+	return from(0)
+}
+
+// runCases runs a `match` from one of its clauses on.
+func (in *Interp) runCases(subject Value, clause grammars.Node) Value {
+	if !clause.Exists() || !in.spend(64) {
+		return onward
+	}
+	var matches Value = &Unknown{}
+	switch pattern := clause.Child("case_pattern"); {
+	case clause.Child("if_clause").Exists() || clause.Child(",").Exists():
+	case pattern.Text() == "_":
+		matches = NewBool(true)
+	case pattern.Named(0).Kind() == "string" || pattern.Named(0).Kind() == "integer" && pattern.Text()[0] != '-':
+		matches = in.compare("==", subject, in.eval(pattern.Named(0)))
+	case pattern.Named(0).Kind() == "dotted_name" && strings.Contains(pattern.Text(), "."):
+		matches = in.compare("==", subject, in.eval(outline.Expression(in.span(pattern))))
+	}
+	return in.branch(matches, func() Value { return in.body(clause) }, func() Value { return in.runCases(subject, clause.Next()) })
+}
+
+func (in *Interp) runFor(n grammars.Node) Value {
+	outcome := in.iterate(in.eval(n.Field("right")), func(item Item) Value {
+		in.assign(n.Field("left"), item)
+		return in.body(n)
+	})
+	if otherwise := n.Field("alternative"); otherwise.Exists() {
+		return in.then(outcome, func() Value {
+			return in.fork(&condition{}, func() Value { return in.body(otherwise) }, func() Value { return onward })
+		})
+	}
+	return outcome
+}
+
+// iterate runs a loop's body over a sequence: item by item if they are known, else for any number of rounds.
+func (in *Interp) iterate(sequence Value, round func(Item) Value) Value {
+	items := in.Items(sequence)
+	if in.Compiled != nil {
+		return in.loop(func() Value { return round(Item{Value: in.Compiled()}) })
+	}
+	// Long or nested loops would use up the budget that the code after them needs.
+	if count := len(items.Items); items.Open || count > maxUnrolled || count > 1 && in.rounds*count > maxUnrolled {
+		return in.loop(func() Value { return round(Item{Value: items.any()}) })
+	}
+	defer func(outer int) { in.rounds = outer }(in.rounds)
+	in.rounds = max(in.rounds, 1) * len(items.Items)
+	var outcome Value = onward
+	for _, item := range items.Items {
+		next := func() Value { return in.replace(round(item), continued, onward) }
+		if mayBe(outcome, broke) {
+			certain := next
+			next = func() Value { return in.fork(&condition{}, certain, func() Value { return onward }) }
+		}
+		outcome = in.then(outcome, next)
+	}
+	return in.replace(outcome, broke, onward)
+}
+
+// loop runs a body for any number of rounds, none included. A quiet trial finds what it changes, so that the round
+// that counts starts from values that cover every round.
+func (in *Interp) loop(round func() Value) Value {
+	pass := func() Value {
+		outcome, writes := in.attempt(round)
+		for _, w := range writes {
+			in.Store(w.cell, widen(w.old, w.new))
+		}
+		return outcome
+	}
+	if quiet := in.Quiet; !in.trial {
+		in.Quiet, in.trial = true, true
+		pass()
+		in.Quiet, in.trial = quiet, false
+	}
+	return OneOf(in.replace(in.replace(pass(), broke, onward), continued, onward), onward)
+}
+
+func (in *Interp) runTry(n grammars.Node) Value {
+	var handlers []grammars.Node
+	for clause := range n.NamedChildren() {
+		if clause.Kind() == "except_clause" {
+			handlers = append(handlers, clause)
+		}
+	}
+	outcome := func() Value {
+		guarded := in.Guarded
+		in.Guarded = guarded || len(handlers) > 0
+		outcome := in.body(n)
+		in.Guarded = guarded
+		return in.then(outcome, func() Value { return in.body(n.Child("else_clause")) })
+	}
+	for _, handler := range handlers[:min(len(handlers), maxAlternatives)] {
+		tried := outcome
+		outcome = func() Value { return in.fork(&condition{}, tried, func() Value { return in.body(handler) }) }
+	}
+	result := outcome()
+	in.body(n.Child("finally_clause"))
+	return result
+}
+
+func (in *Interp) runWith(n grammars.Node) Value {
+	expecting := false
+	for item := range n.Child("with_clause").NamedChildren() {
+		manager, target := item.Field("value"), grammars.Node{}
+		if manager.Kind() == "as_pattern" {
+			manager, target = manager.Named(0), manager.Field("alias").Named(0)
+		}
+		expecting = expecting || expectsFailure(manager.Field("function").Text())
+		v := in.eval(manager)
+		if self, ok := v.(*Instance); ok {
+			v = in.Invoke(in.Attr(self, "__enter__"), in.span(manager))
+		}
+		in.assign(target, Item{Value: v})
+	}
+	if !expecting {
+		return in.body(n)
+	}
+	defer func(outer bool) { in.Expecting = outer }(in.Expecting)
+	in.Expecting = true
+	in.body(n)
+	return onward
+}
+
+// expectsFailure knows pytest.raises, unittest's assertRaises and their kin.
+func expectsFailure(callee string) bool {
+	name := callee[strings.LastIndexByte(callee, '.')+1:]
+	return name == "raises" || strings.HasPrefix(name, "assertRaises") || strings.HasPrefix(name, "assert_raises")
+}
+
+// assign stores a value in a target: a name, an attribute, an item or a pattern of those.
+func (in *Interp) assign(target grammars.Node, item Item) {
+	switch target.Kind() {
+	case "identifier":
+		in.bind(target.Text(), item.Value)
+	case "attribute":
+		owner := in.eval(target.Field("object"))
+		in.Each(owner, func(owner Value) Value {
+			in.setAttr(owner, target.Field("attribute").Text(), item, in.span(target))
+			return None
+		})
+	case "subscript":
+		owner, key := in.eval(target.Field("value")), in.subscriptKey(target)
+		in.Each(owner, func(owner Value) Value { in.setItem(owner, key, item); return None })
+	case "parenthesized_expression":
+		in.assign(target.Named(0), item)
+	case "pattern_list", "tuple_pattern", "list_pattern", "tuple", "list":
+		in.unpack(slices.Collect(target.NamedChildren()), item.Value)
+	}
+}
+
+func (in *Interp) unpack(targets []grammars.Node, v Value) {
+	in.Each(v, func(v Value) Value {
+		if v == None {
+			return never
+		}
+		items, fromEnd := in.Items(v), false
+		for i, target := range targets {
+			if target.Kind() == "list_splat_pattern" {
+				fromEnd = true
+				var stop Value = None
+				if after := len(targets) - i - 1; after > 0 {
+					stop = NewInt(int64(-after))
+				}
+				in.assign(target.Named(0), Item{Value: in.NewList(items.slice(&Slice{NewInt(int64(i)), stop, None}))})
+			} else if fromEnd {
+				in.assign(target, items.at(int64(i-len(targets))))
+			} else {
+				in.assign(target, items.at(int64(i)))
+			}
+		}
+		return None
+	})
+}

@@ -1,0 +1,340 @@
+package eval
+
+import (
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// Hole stands in a Str for a part that is not known.
+const Hole = fact.Hole
+
+const (
+	// MaxText is the length in bytes of the longest string that is put together.
+	MaxText = 4 << 20
+	// maxTexts is how many alternatives a string that is put together may have.
+	maxTexts = 16
+)
+
+// A Str is a str or a bytes, with a Hole for each part that is not known, and the places that its parts came from.
+type Str struct {
+	Text  string
+	Bytes bool
+	// Loose is set where a hole may be any text. Otherwise each is one word, such as a number or a type's name.
+	Loose bool
+
+	parts []part
+	file  *source.File // set if it is that whole file
+}
+
+// A part is the text from offset up to the next part.
+type part struct {
+	offset int
+	from   source.Span
+}
+
+// Text is a string that is written nowhere.
+func Text(text string) *Str { return newStr(text, source.Span{}) }
+
+// Word is a string of which it is only known that it is one word.
+func Word() *Str { return &Str{Text: Hole, parts: []part{{}}} }
+
+func newStr(text string, from source.Span) *Str {
+	return &Str{Text: text, Loose: text == Hole, parts: []part{{0, from}}}
+}
+
+// Known reports whether s has no hole.
+func (s *Str) Known() bool { return !strings.Contains(s.Text, Hole) }
+
+// AsText gives the text of a string that is known in full.
+func AsText(v Value) (text string, ok bool) {
+	if s, _ := v.(*Str); s != nil && s.Known() {
+		return s.Text, true
+	}
+	return "", false
+}
+
+func isText(v Value) bool {
+	if choice, ok := v.(*Either); ok {
+		return isText(choice.yes) && isText(choice.no)
+	}
+	_, ok := v.(*Str)
+	return ok
+}
+
+func (s *Str) partEnd(i int) int {
+	if i+1 < len(s.parts) {
+		return s.parts[i+1].offset
+	}
+	return len(s.Text)
+}
+
+// Slice is the bytes from start up to end.
+func (s *Str) Slice(start, end int) *Str {
+	out := &Str{Text: s.Text[start:end], Bytes: s.Bytes}
+	out.Loose = s.Loose && !out.Known()
+	first := max(0, sort.Search(len(s.parts), func(i int) bool { return s.parts[i].offset > start })-1)
+	for i := first; i < len(s.parts) && (s.parts[i].offset < end || i == first); i++ {
+		p, stop := s.parts[i], s.partEnd(i)
+		if p.from.Exists() && stop-p.offset == p.from.End-p.from.Start {
+			p.from.End -= max(0, stop-end)
+			p.from.Start += max(0, start-p.offset)
+		}
+		out.parts = append(out.parts, part{max(0, p.offset-start), p.from})
+	}
+	return out
+}
+
+// Span is where the string is written, if it is one unbroken literal.
+func (s *Str) Span() source.Span {
+	if len(s.parts) == 1 && s.parts[0].from.Text() == s.Text {
+		return s.parts[0].from
+	}
+	return source.Span{}
+}
+
+// File makes the string a text that maps back to its parts. Home places those that are written nowhere.
+func (s *Str) File(home source.Span) *source.File {
+	if s.file != nil {
+		return s.file
+	}
+	var composer source.Composer
+	for i, p := range s.parts {
+		composer.Add(s.Text[p.offset:s.partEnd(i)], p.from)
+	}
+	return composer.File(home)
+}
+
+// Join implements Joiner. It keeps the whole lines that both start and end with.
+func (s *Str) Join(other Value) Value {
+	t, ok := other.(*Str)
+	if !ok {
+		return nil
+	}
+	shorter, head, tail := min(len(s.Text), len(t.Text)), 0, 0
+	for head < shorter && s.Text[head] == t.Text[head] {
+		head++
+	}
+	head = strings.LastIndexByte(s.Text[:head], '\n') + 1
+	for tail < shorter-head && s.Text[len(s.Text)-1-tail] == t.Text[len(t.Text)-1-tail] {
+		tail++
+	}
+	rest := len(s.Text)
+	if i := strings.IndexByte(s.Text[rest-tail:], '\n'); i >= 0 {
+		rest += i - tail
+	}
+	return glue([]*Str{s.Slice(0, head), Text(Hole), s.Slice(rest, len(s.Text))})
+}
+
+func glue(pieces []*Str) *Str {
+	var text strings.Builder
+	out := &Str{}
+	var last *Str
+	for _, piece := range pieces {
+		if out.Bytes = out.Bytes || piece.Bytes; piece.Text == "" {
+			continue
+		}
+		for _, p := range piece.parts {
+			out.parts = append(out.parts, part{p.offset + text.Len(), p.from})
+		}
+		text.WriteString(piece.Text)
+		out.Loose, last = out.Loose || piece.Loose, piece
+	}
+	if last != nil && len(last.Text) == text.Len() && last.Bytes == out.Bytes {
+		return last
+	}
+	if out.Text = text.String(); last == nil && len(pieces) > 0 {
+		out.parts = pieces[0].Slice(0, 0).parts
+	}
+	return out
+}
+
+// Concat puts the texts of values together, for each combination of their alternatives up to a limit.
+func (in *Interp) Concat(values ...Value) Value {
+	return in.concat(nil, values, maxTexts)
+}
+
+func (in *Interp) concat(done []*Str, rest []Value, room int) Value {
+	for i, v := range rest {
+		text := in.Str(v)
+		if count := alternatives(text); count > 1 && (count <= room || room == maxTexts) {
+			return in.Each(text, func(one Value) Value {
+				return in.concat(append(done[:len(done):len(done)], in.oneStr(one)), rest[i+1:], room/count)
+			})
+		}
+		done = append(done, in.oneStr(Collapse(text)))
+	}
+	size, parts := 0, 0
+	for _, piece := range done {
+		size, parts = size+len(piece.Text), parts+len(piece.parts)
+	}
+	if size > MaxText || parts > MaxText/64 || !in.spend(size/1024+parts/16) {
+		return Text(Hole)
+	}
+	return glue(done)
+}
+
+// Str is `str(v)`: a Str, or an Either of them.
+func (in *Interp) Str(v Value) Value {
+	return in.Each(v, func(v Value) Value { return in.oneStr(v) })
+}
+
+func (in *Interp) oneStr(v Value) *Str {
+	switch v := v.(type) {
+	case *Str:
+		return v
+	case singleton:
+		return Text(string(v))
+	case *Number:
+		return v.text()
+	case Attributed:
+		if text, ok := v.Attr("__str__").(*Str); ok {
+			return text
+		}
+	}
+	return Text(Hole)
+}
+
+func (n *Number) text() *Str {
+	switch {
+	case !n.Known:
+		return Word()
+	case n.Kind == Bool:
+		return Text([]string{"False", "True"}[n.Int])
+	case n.Kind == Int:
+		return Text(strconv.FormatInt(n.Int, 10))
+	}
+	text := strconv.FormatFloat(n.Float, 'g', -1, 64)
+	if !strings.ContainsAny(text, ".e") {
+		text += ".0"
+	}
+	return Text(text)
+}
+
+func (s *Str) index(key Value) Value {
+	if index, ok := AsInt(key); ok {
+		if key = (&Slice{key, NewInt(index + 1), None}); index == -1 {
+			key = &Slice{NewInt(-1), None, None}
+		}
+	}
+	if part, ok := key.(*Slice); ok && s.Known() {
+		if start, stop, ok := part.bounds(len(s.Text)); ok {
+			return s.Slice(start, stop)
+		}
+	}
+	return Text(Hole)
+}
+
+// guessTextMethod is a method of an unknown value that only strings have.
+func (in *Interp) guessTextMethod(name string) Value {
+	switch name {
+	case "substitute", "safe_substitute", "format", "upper", "lower":
+		return Func(func(*Call) Value { return Text(Hole) })
+	}
+	return nil
+}
+
+func (in *Interp) textMethod(s *Str, name string) Value {
+	if name == "format" || name == "format_map" {
+		return &Builtin{Raw: true, Run: func(call *Call) Value { return in.format(s, call, name == "format_map") }}
+	}
+	return Func(func(call *Call) Value {
+		argument, known := AsText(call.Arg(0).Value)
+		switch name {
+		case "encode", "decode":
+			recoded := *s
+			recoded.Bytes = name == "encode"
+			return &recoded
+		case "join":
+			return in.joinTexts(s, call.Arg(0).Value)
+		case "replace":
+			if known && argument != "" && len(call.Args.Items) == 2 {
+				return in.Concat(interleave(s.split(argument), call.Arg(1).Value)...)
+			}
+		case "split", "splitlines":
+			if name == "splitlines" {
+				argument, known = "\n", len(call.Args.Items) == 0
+			}
+			if known && argument != "" && !s.Loose && len(call.Items()) <= 1 && strings.Count(s.Text, argument) < maxItems {
+				return in.NewList(NewTuple(s.split(argument)...))
+			}
+			return in.NewList(&Tuple{Open: true, Rest: Text(Hole)})
+		case "strip", "lstrip", "rstrip":
+			if len(call.Args.Items) == 0 {
+				return s.trim(name, " \t\r\n")
+			} else if known && s.Known() {
+				return s.trim(name, argument)
+			}
+		case "lower", "upper":
+			if s.Known() && name == "lower" {
+				return Text(strings.ToLower(s.Text))
+			} else if s.Known() {
+				return Text(strings.ToUpper(s.Text))
+			}
+		case "startswith", "endswith":
+			if known && s.Known() {
+				return NewBool(name == "startswith" && strings.HasPrefix(s.Text, argument) || name == "endswith" && strings.HasSuffix(s.Text, argument))
+			}
+			return in.undecided(name, s, call.Arg(0).Value)
+		case "find", "rfind", "index", "count":
+			return &Number{Kind: Int}
+		default:
+			return nil
+		}
+		return Text(Hole)
+	})
+}
+
+func (s *Str) trim(method, cutset string) *Str {
+	start, end := 0, len(s.Text)
+	if method != "lstrip" {
+		end = len(strings.TrimRight(s.Text, cutset))
+	}
+	if method != "rstrip" {
+		start = end - len(strings.TrimLeft(s.Text[:end], cutset))
+	}
+	return s.Slice(start, end)
+}
+
+// split cuts at each separator that is not in a hole.
+func (s *Str) split(separator string) []Value {
+	var pieces []Value
+	masked := strings.ReplaceAll(s.Text, Hole, strings.Repeat("\x00", len(Hole)))
+	start := 0
+	for piece := range strings.SplitSeq(masked, separator) {
+		if len(pieces) > MaxText/64 {
+			return []Value{Text(Hole)}
+		}
+		pieces = append(pieces, s.Slice(start, start+len(piece)))
+		start += len(piece) + len(separator)
+	}
+	return pieces
+}
+
+func interleave(pieces []Value, separator Value) []Value {
+	var all []Value
+	for i, piece := range pieces {
+		if i > 0 {
+			all = append(all, separator)
+		}
+		all = append(all, piece)
+	}
+	return all
+}
+
+func (in *Interp) joinTexts(separator *Str, sequence Value) Value {
+	return in.Each(in.Contents(sequence), func(content Value) Value {
+		items := in.Items(content)
+		var pieces []Value
+		for _, item := range items.Items {
+			pieces = append(pieces, item.Value)
+		}
+		if pieces = interleave(pieces, separator); items.Open {
+			pieces = append(pieces, Text(Hole))
+		}
+		return in.Concat(pieces...)
+	})
+}

@@ -1,0 +1,259 @@
+// Package eval is an abstract evaluator of Python. It works out as much of each value as the source decides, and calls
+// the rest Unknown. It knows the language and its standard library, and leaves every other library to a Host.
+//
+// A branch that cannot be decided is run both ways, and what differs afterwards becomes an Either that remembers the
+// condition, so that values chosen by the same test stay together. All work is under a budget of steps.
+package eval
+
+import (
+	"slices"
+
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A Value is what an expression may yield. It is of one of this package's types, or is a Host's own object, which takes
+// part in the language through the interfaces below. Values are comparable.
+type Value any
+
+// The ways in which a Host's object takes part. Each method gives nil for what it does not know.
+type (
+	// Attributed has attributes. Those named like "__int__" and "__len__" give the built-in function's result.
+	Attributed interface {
+		Attr(name string) Value
+	}
+	// Settable has attributes that can be assigned.
+	Settable interface {
+		SetAttr(name string, item Item, target source.Span)
+	}
+	// Callable can be called.
+	Callable interface {
+		Call(call *Call) Value
+	}
+	// Indexed can be subscripted.
+	Indexed interface {
+		Index(key Value) Value
+	}
+	// Operand takes part in arithmetic. Other is nil for a unary operator, and on the left if reflected is set.
+	Operand interface {
+		Operate(operator string, other Value, reflected bool) Value
+	}
+	// Keyed objects are the same if their keys are, and are then known to equal each other and no others.
+	Keyed interface {
+		Key() any
+	}
+	// Joiner gives one value that covers both itself and another.
+	Joiner interface {
+		Join(other Value) Value
+	}
+)
+
+// Unknown is a value of which nothing is known but its identity.
+type Unknown struct {
+	Path      string // the dotted name of something outside the workspace: "cupy.cuda"
+	Parameter bool   // it is a parameter of the function where evaluation began
+
+	attrs map[string]Value
+}
+
+type singleton string
+
+// The values of which there is only one.
+const (
+	None     singleton = "None"
+	Ellipsis singleton = "..."
+	never    singleton = "never" // what an expression that raises yields
+)
+
+// NumberKind is the class of a Python number.
+type NumberKind uint8
+
+// The kinds of number, each of which absorbs those before it in arithmetic.
+const (
+	Bool NumberKind = iota
+	Int
+	Float
+	Complex
+)
+
+// A Number is a Python number. Its kind is certain, and its value may be.
+type Number struct {
+	Kind  NumberKind
+	Known bool
+	Int   int64 // of a Bool or an Int
+	Float float64
+}
+
+// NewInt is a known int.
+func NewInt(n int64) *Number { return &Number{Kind: Int, Known: true, Int: n} }
+
+// NewBool is True or False.
+func NewBool(truth bool) *Number {
+	if truth {
+		return &Number{Kind: Bool, Known: true, Int: 1}
+	}
+	return &Number{Kind: Bool, Known: true}
+}
+
+// AsInt gives the value of a known int or bool.
+func AsInt(v Value) (n int64, ok bool) {
+	if number, _ := v.(*Number); number != nil && number.Known && number.Kind <= Int {
+		return number.Int, true
+	}
+	return 0, false
+}
+
+// An Item is a value and the place where it is written.
+type Item struct {
+	Value Value
+	Span  source.Span
+	Name  string // the variable or attribute that is plainly passed on, or ""
+
+	// Derived is set where the value is computed from what Span holds, so that editing that would not change it.
+	Derived bool
+}
+
+// A Tuple is an immutable sequence, or what a List holds at one time.
+type Tuple struct {
+	Items []Item
+	Open  bool  // any number of further items may follow
+	Rest  Value // what those are like, or nil
+	Span  source.Span
+
+	gatherer *frame // the frame whose code wrote the items down
+	relayed  bool   // the items come from a caller that is not known
+}
+
+// NewTuple is a tuple of values that are written nowhere.
+func NewTuple(values ...Value) *Tuple {
+	t := &Tuple{Items: make([]Item, len(values))}
+	for i, v := range values {
+		t.Items[i].Value = v
+	}
+	return t
+}
+
+// A List is a mutable sequence.
+type List struct{ content *Cell }
+
+// A Dict is a mutable mapping.
+type Dict struct{ content *Cell }
+
+// A table is what a Dict holds at one time.
+type table struct {
+	keys, values []Item
+	open         bool // it may hold other keys
+}
+
+// A Slice is `start:stop:step` in a subscript. A part that is left out is None.
+type Slice struct{ Start, Stop, Step Value }
+
+// same reports whether two values are certain to be interchangeable.
+func same(a, b Value) bool {
+	if a == b {
+		return true
+	}
+	if key, ok := constantKey(a); ok {
+		other, _ := constantKey(b)
+		return key == other
+	}
+	x, _ := a.(*Tuple)
+	y, _ := b.(*Tuple)
+	return x != nil && y != nil && !x.Open && !y.Open && slices.EqualFunc(x.Items, y.Items, func(p, q Item) bool {
+		_, nested := p.Value.(*Tuple)
+		return p.Value == q.Value || !nested && same(p.Value, q.Value)
+	})
+}
+
+// constantKey gives a comparable that stands for a value which is known in full.
+func constantKey(v Value) (key any, ok bool) {
+	switch v := v.(type) {
+	case singleton, *Class, *Function:
+		return v, true
+	case *Number:
+		return *v, v.Known
+	case *Str:
+		return v.Text, v.Known()
+	case Keyed:
+		key = v.Key()
+	}
+	return key, key != nil
+}
+
+// join gives one value, which is no Either, that covers both a and b. It gives nil if nothing is common to them.
+func join(a, b Value) Value {
+	if same(a, b) {
+		return a
+	}
+	if joiner, ok := a.(Joiner); ok {
+		return joiner.Join(b)
+	}
+	if joiner, ok := b.(Joiner); ok {
+		return joiner.Join(a)
+	}
+	return nil
+}
+
+// Join implements Joiner.
+func (n *Number) Join(other Value) Value {
+	switch other := other.(type) {
+	case *Number:
+		if other.Kind == n.Kind {
+			return &Number{Kind: n.Kind}
+		}
+	case *Str, *Tuple, *table:
+	case Joiner:
+		return other.Join(n)
+	}
+	return nil
+}
+
+// Join implements Joiner. It keeps the items that both start with.
+func (t *Tuple) Join(other Value) Value {
+	u, ok := other.(*Tuple)
+	if !ok {
+		return nil
+	}
+	joined := *t
+	joined.Open, joined.Rest = t.Open || u.Open || len(t.Items) != len(u.Items), nil
+	joined.Items = slices.Clone(t.Items[:min(len(t.Items), len(u.Items))])
+	for i, item := range joined.Items {
+		if _, nested := item.Value.(*Tuple); nested && item.Value != u.Items[i].Value {
+			joined.Items[i].Value = &Unknown{}
+		} else {
+			joined.Items[i].Value = orUnknown(join(item.Value, u.Items[i].Value))
+		}
+	}
+	return &joined
+}
+
+// Join implements Joiner. It keeps the entries that both start with.
+func (t *table) Join(other Value) Value {
+	u, ok := other.(*table)
+	if !ok {
+		return nil
+	}
+	count := 0
+	for count < min(len(t.keys), len(u.keys)) && t.keys[count] == u.keys[count] && t.values[count] == u.values[count] {
+		count++
+	}
+	return &table{keys: t.keys[:count:count], values: t.values[:count:count], open: true}
+}
+
+// orUnknown replaces the absence of a value.
+func orUnknown(v Value) Value {
+	if v == nil || v == never {
+		return &Unknown{}
+	}
+	return v
+}
+
+// like is another value of the same sort as v, as one more item of a sequence is.
+func like(v Value) Value {
+	if number, ok := v.(*Number); ok {
+		return &Number{Kind: number.Kind}
+	}
+	if _, unknown := v.(*Unknown); unknown || v == nil {
+		return &Unknown{}
+	}
+	return v
+}

@@ -1,0 +1,182 @@
+// Package outline divides a Python file into statements by a byte scan, some hundred times as fast as parsing it, so
+// that only the statements that are needed get parsed. An outline depends on its file alone, and goroutines share it.
+package outline
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// maxClassNesting is how deep classes within classes are outlined.
+const maxClassNesting = 16
+
+// Kind is what a statement does.
+type Kind uint8
+
+// The kinds of statement.
+const (
+	Effect     Kind = iota // an expression, or an assignment to an attribute or an item
+	Assignment             // binds plain names
+	Imports
+	Function
+	Class
+	Compound // if, for, while, try, with or match
+)
+
+// A Statement is one statement of a module or of a class body, with all that is nested in it.
+type Statement struct {
+	source.Span // decorators included
+	Kind        Kind
+
+	NameSpan   source.Span // of a Function or a Class
+	Decorators []source.Span
+	Members    []*Statement // of a Class
+
+	header line // the first line after the decorators
+
+	parseOnce, mentionsOnce, writesOnce sync.Once
+	tree                                grammars.Node
+	mentions, writes                    []string
+}
+
+// Name is what a Function or a Class is called.
+func (s *Statement) Name() string { return s.NameSpan.Text() }
+
+// IsDefinition reports whether s is a Function or a Class.
+func (s *Statement) IsDefinition() bool { return s.Kind == Function || s.Kind == Class }
+
+// Size is the length of the statement in bytes.
+func (s *Statement) Size() int { return s.End - s.Start }
+
+// Tree parses the statement without its decorators, and gives the root above it. Of a Class, it parses the name and
+// the bases alone, as an expression.
+func (s *Statement) Tree() grammars.Node {
+	s.parseOnce.Do(func() {
+		part := grammars.Range{Start: s.header.start, End: s.End}
+		if s.Kind == Class {
+			part = grammars.Range{Start: s.NameSpan.Start, End: s.NameSpan.End}
+			if rest := s.File.Text[part.End:s.header.end]; strings.Contains(rest, "(") {
+				part.End += strings.LastIndex(rest, "):") + 1
+			}
+		}
+		s.tree = grammars.Python.Parse(s.File.Text, part)
+	})
+	return s.tree
+}
+
+// Expression parses a span that holds one expression, such as a decorator.
+func Expression(span source.Span) grammars.Node {
+	part := grammars.Range{Start: span.Start, End: span.End}
+	return source.Derive(span.File, part, func() grammars.Node {
+		return grammars.Python.Parse(span.File.Text, part).Named(0).Named(0)
+	})
+}
+
+// An Outline is the top level of a file.
+type Outline struct {
+	Statements []*Statement
+	Imports    []Import // all of them, in functions too
+
+	binders  map[string][]int
+	imported map[string][]Import
+}
+
+type outlineKey struct{}
+
+// Of outlines a file, once.
+func Of(file *source.File) *Outline {
+	return source.Derive(file, outlineKey{}, func() *Outline {
+		lines := slices.Collect(logicalLines(file.Text, 0))
+		o := &Outline{Statements: group(file, lines, 0), binders: map[string][]int{}, imported: map[string][]Import{}}
+		for _, l := range lines {
+			o.Imports = append(o.Imports, ReadImports(file.Span(l.start, l.end))...)
+		}
+		for _, one := range o.Imports {
+			o.imported[one.Bound] = append(o.imported[one.Bound], one)
+		}
+		for i, statement := range o.Statements {
+			for _, name := range statement.Binds() {
+				o.binders[name] = append(o.binders[name], i)
+			}
+		}
+		return o
+	})
+}
+
+// Binders lists the statements that may bind a name, by their index.
+func (o *Outline) Binders(name string) []int { return o.binders[name] }
+
+// ImportsOf lists the imports that bind a name, in any scope.
+func (o *Outline) ImportsOf(name string) []Import { return o.imported[name] }
+
+type nestedKey int
+
+// Nested outlines the definition that a span holds, in a function or under a compound statement.
+func Nested(span source.Span) *Statement {
+	return source.Derive(span.File, nestedKey(span.Start), func() *Statement {
+		text := span.File.Text[:span.End]
+		lines := slices.Collect(logicalLines(text, strings.LastIndexByte(text[:span.Start], '\n')+1))
+		if statements := group(span.File, lines, 0); len(statements) > 0 {
+			return statements[0]
+		}
+		return &Statement{Span: span}
+	})
+}
+
+// group gathers lines into the statements that start at the first one's indentation.
+func group(file *source.File, lines []line, nesting int) []*Statement {
+	var statements []*Statement
+	for len(lines) > 0 {
+		s := &Statement{Span: file.Span(lines[0].start, lines[0].end)}
+		for ; len(lines) > 1 && file.Text[lines[0].start] == '@'; lines = lines[1:] {
+			s.Decorators = append(s.Decorators, file.Span(lines[0].start+1, lines[0].end))
+		}
+		s.header = lines[0]
+		count := 1
+		for count < len(lines) && continues(file.Text, s.header, lines[count]) {
+			count++
+		}
+		s.End = lines[count-1].end
+		s.classify()
+		if s.Kind == Class && nesting < maxClassNesting {
+			s.Members = group(file, lines[1:count], nesting+1)
+		}
+		statements, lines = append(statements, s), lines[count:]
+	}
+	return statements
+}
+
+func continues(text string, header, next line) bool {
+	switch FirstWord(text[next.start:]) {
+	case "elif", "else", "except", "finally":
+		return next.indent >= header.indent
+	}
+	return next.indent > header.indent
+}
+
+func (s *Statement) classify() {
+	code := s.File.Text[s.header.start:s.header.end]
+	rest := strings.TrimPrefix(code, "async ")
+	switch keyword := FirstWord(rest); keyword {
+	case "def", "class":
+		if s.Kind = Function; keyword == "class" {
+			s.Kind = Class
+		}
+		start := skipBlanks(s.File.Text, s.header.end-len(rest)+len(keyword))
+		s.NameSpan = s.File.Span(start, start+len(FirstWord(s.File.Text[start:])))
+	case "import", "from":
+		s.Kind = Imports
+	case "if", "for", "while", "try", "with":
+		s.Kind = Compound
+	default:
+		if s.End > s.header.end {
+			s.Kind = Compound
+		} else if len(boundBy(code)) > 0 {
+			s.Kind = Assignment
+		}
+	}
+}

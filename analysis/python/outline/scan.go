@@ -1,0 +1,155 @@
+package outline
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A line is a logical line: its code runs from start up to end, across brackets, strings and backslashes.
+type line struct{ indent, start, end int }
+
+// logicalLines yields the lines of text from offset on, without the blank ones and the comments.
+func logicalLines(text string, offset int) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		for i := offset; i < len(text); {
+			start := skipBlanks(text, i)
+			if start == len(text) {
+				return
+			}
+			end := endOfLine(text, start)
+			if text[start] != '\n' && text[start] != '#' && !yield(line{start - i, start, end}) {
+				return
+			}
+			i = end + 1
+		}
+	}
+}
+
+func skipBlanks(text string, i int) int {
+	for i < len(text) && (text[i] == ' ' || text[i] == '\t' || text[i] == '\f') {
+		i++
+	}
+	return i
+}
+
+var structural = [256]bool{'\n': true, '#': true, '\\': true, '"': true, '\'': true, '(': true, ')': true, '[': true, ']': true, '{': true, '}': true}
+
+// endOfLine finds the newline that ends the logical line at i.
+func endOfLine(text string, i int) int {
+	for depth := 0; i < len(text); i++ {
+		if !structural[text[i]] {
+			continue
+		}
+		switch text[i] {
+		case '\n':
+			// A bracket left open while typing must not swallow the definitions below it.
+			if depth <= 0 || startsDefinition(text[skipBlanks(text, i+1):]) {
+				return i
+			}
+		case '#':
+			i = endOfComment(text, i) - 1
+		case '\\':
+			i++
+		case '"', '\'':
+			i = endOfString(text, i) - 1
+		case '(', '[', '{':
+			depth++
+		default:
+			depth--
+		}
+	}
+	return len(text)
+}
+
+func startsDefinition(text string) bool {
+	return strings.HasPrefix(text, "def ") || strings.HasPrefix(text, "class ")
+}
+
+func endOfComment(text string, i int) int {
+	if length := strings.IndexByte(text[i:], '\n'); length >= 0 {
+		return i + length
+	}
+	return len(text)
+}
+
+// endOfString is the offset after the string literal whose opening quote is at i.
+func endOfString(text string, i int) int {
+	quote := text[i]
+	triple := i+2 < len(text) && text[i+1] == quote && text[i+2] == quote
+	if triple {
+		i += 2
+	}
+	for i++; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '\n' && !triple:
+			return i
+		case c != quote:
+		case !triple:
+			return i + 1
+		case i+2 < len(text) && text[i+1] == quote && text[i+2] == quote:
+			return i + 3
+		}
+	}
+	return len(text)
+}
+
+// chains yields each dotted name in code, such as "np.zeros", with its offset. One that follows a call or a subscript
+// starts with its dot.
+func chains(code string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for i := 0; i < len(code); {
+			switch c, start := code[i], i; {
+			case c == '#':
+				i = endOfComment(code, i)
+			case c == '"' || c == '\'':
+				i = endOfString(code, i)
+			case c == '.' || source.IsWordByte(c):
+				for i < len(code) && (code[i] == '.' || source.IsWordByte(code[i])) {
+					i++
+				}
+				if (c < '0' || c > '9') && !yield(start, code[start:i]) {
+					return
+				}
+			default:
+				i++
+			}
+		}
+	}
+}
+
+// FirstWord is the identifier that text starts with, or "".
+func FirstWord(text string) string {
+	i := 0
+	for i < len(text) && source.IsWordByte(text[i]) {
+		i++
+	}
+	return text[:i]
+}
+
+// assignments lists the offsets of the `=` signs in a logical line that assign, augmented ones included.
+func assignments(code string) []int {
+	var signs []int
+	for i, depth := 0, 0; i < len(code); i++ {
+		switch code[i] {
+		case '#':
+			i = endOfComment(code, i)
+		case '"', '\'':
+			i = endOfString(code, i) - 1
+		case '(', '[', '{':
+			depth++
+		case ')', ']', '}':
+			depth--
+		case '=':
+			if strings.HasPrefix(code[i:], "==") {
+				i++
+			} else if depth == 0 && i > 0 && !strings.ContainsRune("<>!:", rune(code[i-1])) {
+				signs = append(signs, i)
+			}
+		}
+	}
+	return signs
+}
