@@ -90,6 +90,9 @@ func (c *Convention) compareTypes(arg, param Value) Mismatch {
 		return Mismatch{} // one side passes the wrapper's bits, such as a u16 for a __half
 	}
 	sent, expected := meaning(arg.Type), meaning(param.Type)
+	if arg.OrScalar && expected.Kind != Pointer {
+		return c.compareTypes(Value{Type: sent.Elem}, param)
+	}
 	var m Mismatch
 	switch {
 	case sent.Kind == Pointer && expected.Kind == Pointer:

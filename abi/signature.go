@@ -45,13 +45,14 @@ type Value struct {
 	GridConstant bool // a C++ __grid_constant__ parameter
 	Unread       bool // a Rust parameter that the body ignores, or the result of a body that never returns
 
-	Bare    bool   // a Python number or None, whose type the launcher chose
-	Number  *int64 // the argument's value, if it is a known integer
-	Address bool   // an integer known to hold an address, such as `a.data.ptr`
-	Strided bool   // a view known not to be contiguous in C order
-	Rank    int    // an array's number of dimensions, or 0 if that is not known
-	Align   int64  // where the caller packs one buffer, the alignment that it gives the value; 0 for the type's own
-	Refused string // why the launcher raises on this value instead of sending it
+	Bare     bool   // a Python number or None, whose type the launcher chose
+	Number   *int64 // the argument's value, if it is a known integer
+	Address  bool   // an integer known to hold an address, such as `a.data.ptr`
+	Strided  bool   // a view known not to be contiguous in C order
+	OrScalar bool   // an array that may as well be a NumPy scalar of its element type, as `x.astype(t)` may
+	Rank     int    // an array's number of dimensions, or 0 if that is not known
+	Align    int64  // where the caller packs one buffer, the alignment that it gives the value; 0 for the type's own
+	Refused  string // why the launcher raises on this value instead of sending it
 }
 
 // A Signature is a function as its source declares it.

@@ -57,6 +57,8 @@ type Call struct {
 
 	// Declares is set for a statement that describes the function and does not call it: `argtypes`, `prepare()`.
 	Declares bool
+	// Restates is set for a call that passes as many arguments as such a statement lists, and leaves the count to that.
+	Restates bool
 	// Intended is set in a test that expects a failure.
 	Intended bool
 

@@ -71,6 +71,9 @@ type Value struct {
 	HostType *abi.Type
 	HostWhy  string
 
+	// Declared is set for an argument whose type a declaration decides. A fault in it is reported there.
+	Declared bool
+
 	// Retype gives the edit that makes this value the wanted type, or nil if no cure is certain. It may be nil.
 	Retype func(want *abi.Type) *Fix
 }

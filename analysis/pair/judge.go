@@ -60,7 +60,15 @@ func compareCall(call *fact.Call, definition *fact.Function) (pairing *fact.Pair
 		sent.Result = &call.Result.Value
 	}
 	expected := abi.Side{Values: fact.Values(pairing.Params), Result: &definition.Result.Value, Open: definition.Variadic}
-	pairing.Mismatches = call.Convention.Compare(sent, expected)
+	pairing.Mismatches = slices.DeleteFunc(call.Convention.Compare(sent, expected), func(m abi.Mismatch) bool {
+		switch {
+		case m.Kind == abi.TooFew || m.Kind == abi.TooMany:
+			return call.Restates
+		case m.Arg == abi.ResultParam:
+			return call.Result.Declared
+		}
+		return call.Args[m.Arg].Declared && (m.Kind != abi.Swapped || m.Severity == abi.Error)
+	})
 	return pairing, ""
 }
 
