@@ -149,7 +149,7 @@ func (in *Interp) Each(v Value, f func(Value) Value) Value {
 	if !ok {
 		return f(v)
 	}
-	if !in.spend(1) {
+	if !in.Spend(1) {
 		return &Unknown{}
 	}
 	return in.fork(choice.on, func() Value { return in.Each(choice.yes, f) }, func() Value { return in.Each(choice.no, f) })

@@ -217,7 +217,7 @@ func (in *Interp) zip(columns ...*Tuple) *Tuple {
 		}
 		return &Tuple{Open: true, Rest: typical}
 	}
-	in.spend(count)
+	in.Spend(count)
 	for i := range count {
 		row := &Tuple{}
 		for _, column := range columns {

@@ -23,9 +23,8 @@ type Call struct {
 	Used   bool
 	Target source.Span
 
-	blind    bool // the caller is not known
-	forced   bool // to be followed whatever its size
-	sidestep bool // followed only because it is short
+	blind  bool // the caller is not known
+	forced bool // to be followed whatever its size
 }
 
 // A Keyword is a named argument.
@@ -67,8 +66,8 @@ func (c *Call) Items() []Item {
 	return items
 }
 
-// with is the same call with further arguments before its own.
-func (c *Call) with(first ...Item) *Call {
+// With is the same call with further arguments before its own.
+func (c *Call) With(first ...Item) *Call {
 	longer, args := *c, *c.Args
 	args.Items, longer.Args = slices.Concat(first, args.Items), &args
 	return &longer
@@ -78,7 +77,11 @@ func (c *Call) with(first ...Item) *Call {
 type Carried interface{ Carried() }
 
 func isCarried(v Value) bool {
-	return slices.ContainsFunc(Alternatives(v), func(one Value) bool { _, ok := one.(Carried); return ok })
+	carried := func(one Value) bool { _, ok := one.(Carried); return ok }
+	if t, ok := v.(*Tuple); ok {
+		return slices.ContainsFunc(t.Items, func(item Item) bool { return carried(item.Value) })
+	}
+	return slices.ContainsFunc(Alternatives(v), carried)
 }
 
 func (c *Call) carries() bool {
@@ -159,10 +162,10 @@ func (in *Interp) Call(callee Value, call *Call) Value {
 		return &Unknown{}
 	}
 	defer func() { in.depth-- }()
-	if choice, ok := in.Resolve(callee).(*Either); ok {
-		defer func(outer Value) { in.Choice = outer }(in.Choice)
-		in.Choice = callee
-		callee = choice
+	callee = in.Resolve(callee)
+	if _, several := callee.(*Either); several && !in.Choosing {
+		in.Choosing = true
+		defer func() { in.Choosing = false }()
 	}
 	return in.Each(callee, func(callee Value) Value {
 		result := in.callOne(callee, call)
@@ -180,13 +183,15 @@ func (in *Interp) callOne(callee Value, call *Call) Value {
 	case *Function:
 		return in.callFunction(callee, call)
 	case *partial:
-		longer := call.with(callee.first...)
+		longer := call.With(callee.first...)
 		longer.Keywords = slices.Concat(call.Keywords, callee.keywords)
 		return in.Call(callee.callee, longer)
 	case *Class:
 		return in.instantiate(callee, call)
 	case *Instance:
-		return in.Call(in.Attr(callee, "__call__"), call)
+		if method := in.Member(callee.Class, "__call__"); method != nil {
+			return in.Call(in.bindMember(method, callee), call)
+		}
 	case *Builtin:
 		if callee.Raw {
 			return callee.Run(call)
@@ -214,7 +219,7 @@ func (in *Interp) combine(call *Call, from, room int, f func(*Call) Value) Value
 			continue
 		}
 		return in.Each(v, func(one Value) Value {
-			narrowed := call.with()
+			narrowed := call.With()
 			narrowed.Keywords = slices.Clone(call.Keywords)
 			*narrowed.slot(i) = one
 			return in.combine(narrowed, i+1, room/alternatives(v), f)

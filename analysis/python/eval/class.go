@@ -183,7 +183,7 @@ func (in *Interp) NewInstance(c *Class) *Instance {
 func (in *Interp) instantiate(c *Class, call *Call) Value {
 	self := in.NewInstance(c)
 	if constructor := in.Member(c, "__init__"); constructor != nil {
-		in.Call(constructor, call.with(Item{Value: self}))
+		in.Call(constructor, call.With(Item{Value: self}))
 		return self
 	}
 	self.BaseArgs = call.Items()

@@ -52,7 +52,7 @@ func (in *Interp) evalDict(n grammars.Node) Value {
 func (in *Interp) put(dict *Dict, key, value Item) {
 	in.Store(dict.content, in.pairs(in.Load(dict.content), key.Value, func(content, one Value) Value {
 		t := tableOf(content)
-		if len(t.keys) >= maxUnrolled || !in.spend(len(t.keys)/8) {
+		if len(t.keys) >= maxUnrolled || !in.Spend(len(t.keys)/8) {
 			return &table{open: true}
 		}
 		changed := &table{slices.Clone(t.keys), slices.Clone(t.values), t.open}
@@ -95,7 +95,7 @@ func isSymbolic(key Value) bool {
 // that very key alone: a cache is seen as it is when it misses.
 func (in *Interp) search(content, key Value, hit func(Item) Value, miss func(open bool) Value) Value {
 	t := tableOf(content)
-	in.spend(len(t.keys) / 8)
+	in.Spend(len(t.keys) / 8)
 	if i := slices.IndexFunc(t.keys, func(k Item) bool { return same(k.Value, key) }); i >= 0 {
 		return hit(t.values[i])
 	}

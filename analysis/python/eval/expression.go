@@ -12,7 +12,7 @@ import (
 
 // eval gives the value of an expression, which is never nil.
 func (in *Interp) eval(n grammars.Node) Value {
-	if !in.spend(1) || in.depth > maxDepth {
+	if !in.Spend(1) || in.depth > maxDepth {
 		return &Unknown{}
 	}
 	in.depth++
@@ -261,4 +261,22 @@ func (in *Interp) setAttr(owner Value, name string, item Item, target source.Spa
 	case Settable:
 		owner.SetAttr(name, item, target)
 	}
+}
+
+// EvalText evaluates a string that holds an expression over the names of one package, such as a Numba signature.
+func (in *Interp) EvalText(text *Str, home source.Span, prelude string) Value {
+	file := text.trim("strip", " \t\r\n").File(home)
+	root := grammars.Python.Parse(file.Text)
+	if !text.Known() && text.Loose || root.HasError() || !in.Spend(len(file.Text)) {
+		return &Unknown{}
+	}
+	m := in.newModule(file)
+	m.prelude = prelude
+	outer := in.frame
+	in.frame = &frame{scope: m.scope}
+	defer func() { in.frame = outer }()
+	if statement := root.Named(0); statement.Child(",").Exists() {
+		return in.sequence(statement)
+	}
+	return in.eval(root.Named(0).Named(0))
 }

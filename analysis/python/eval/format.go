@@ -108,7 +108,7 @@ func (in *Interp) expand(template *Str, opening string, field func(rest string) 
 		if skip < 0 {
 			break
 		}
-		if at += skip; !in.spend(1) {
+		if at += skip; !in.Spend(1) {
 			return Text(Hole)
 		}
 		rest := template.Text[at:]

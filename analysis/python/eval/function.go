@@ -9,8 +9,13 @@ import (
 	"github.com/abilsp/abilsp/grammars"
 )
 
-// maxSidestep is how many calls deep short functions are followed for their results alone.
-const maxSidestep = 2
+// A function that leads to no boundary is followed for its result alone, within these bounds.
+const (
+	maxSidestep      = 2      // calls deep, for a function up to wrapperSize
+	maxEagerSidestep = 6      // calls deep in code that builds a kernel, for a function up to helperSize
+	helperSize       = 24_000 // bytes
+	maxSidestepSteps = 20_000
+)
 
 // binding is what a method gets as its first argument.
 type binding uint8
@@ -130,6 +135,9 @@ func (in *Interp) Invoke(callee Value, at source.Span, args ...Item) Value {
 	return orUnknown(in.Call(callee, &Call{Span: at, Args: &Tuple{Items: args}, Used: true, forced: true}))
 }
 
+// Follow makes a call of a function whatever its size.
+func (in *Interp) Follow(f *Function, call *Call) Value { return orUnknown(in.enter(f, call)) }
+
 // callFunction follows a call if that can matter.
 func (in *Interp) callFunction(f *Function, call *Call) Value {
 	var owner *outline.Statement
@@ -138,14 +146,29 @@ func (in *Interp) callFunction(f *Function, call *Call) Value {
 	}
 	m := f.parent.module
 	switch {
-	case call.forced || in.frame.eager && f.Source.Size() <= 16*wrapperSize || f.node.Exists() && f.parent.parent != nil || call.carries():
-	case in.wraps(m, f.Source) && in.reaches(m, f.Source, owner, maxHops), f.Name() == "__init__" && in.frame.function != nil && in.frame.function.Name() == "__init__":
-	case f.Source.Size() <= wrapperSize && in.frame.sidestep < maxSidestep:
-		call.sidestep = true
-	default:
+	case call.forced || in.Compiled != nil || f.parent.parent != nil || call.carries():
+		return in.enter(f, call)
+	case in.wraps(m, f.Source) && in.reaches(m, f.Source, owner, maxHops):
+		return in.enter(f, call)
+	case in.frame.eager && f.Source.Size() <= helperSize && in.frame.sidestep < maxEagerSidestep,
+		f.Source.Size() <= wrapperSize && in.frame.sidestep < maxSidestep:
+		return in.sidestep(f, call)
+	}
+	return in.skip(f, call)
+}
+
+// sidestep follows a call for its result alone, as long as that is cheap.
+func (in *Interp) sidestep(f *Function, call *Call) Value {
+	reserve := max(0, in.steps-maxSidestepSteps)
+	in.steps -= reserve
+	in.frame.sidestep++
+	result := in.enter(f, call)
+	in.frame.sidestep--
+	exhausted := in.steps <= 0
+	if in.steps += reserve; exhausted {
 		return in.skip(f, call)
 	}
-	return in.enter(f, call)
+	return result
 }
 
 // skip stands for a call that is not followed, and forgets what it may change.
@@ -163,15 +186,12 @@ func (in *Interp) skip(f *Function, call *Call) Value {
 // enter runs a function's body.
 func (in *Interp) enter(f *Function, call *Call) Value {
 	caller := in.frame
-	if caller.nesting >= maxCallDepth || in.active[f.Source] >= maxRecursion || !f.tree().Exists() || !in.spend(4) {
+	if caller.nesting >= maxCallDepth || in.active[f.Source] >= maxRecursion || !f.tree().Exists() || !in.Spend(4) {
 		return in.skip(f, call)
 	}
 	callee := &frame{
 		scope: in.newScope(f.parent), caller: caller, function: f, nesting: caller.nesting + 1, sidestep: caller.sidestep,
-		eager: in.host.Marks(f.Source)&Builds != 0 || caller.eager && caller.function != nil || len(f.Source.File.Text) <= smallFile,
-	}
-	if call.sidestep {
-		callee.sidestep++
+		eager: in.host.Marks(f.Source)&Builds != 0 || caller.eager && caller.function != nil || f.Source.File == in.Main.File && len(in.Main.File.Text) <= smallFile,
 	}
 	if f.owner != nil {
 		callee.self = call.Arg(0).Value
@@ -183,8 +203,9 @@ func (in *Interp) enter(f *Function, call *Call) Value {
 		f.called, in.followed[f.Source] = true, true
 	}
 	in.active[f.Source]++
-	in.frame = callee
-	defer func() { in.frame = caller; in.active[f.Source]-- }()
+	choosing := in.Choosing
+	in.frame, in.Choosing = callee, false
+	defer func() { in.frame, in.Choosing = caller, choosing; in.active[f.Source]-- }()
 
 	in.bindParameters(f, call)
 	body := f.tree().Field("body")

@@ -177,6 +177,7 @@ func (in *Interp) open(path string) *Module {
 		in.modules[path] = nil
 		if file := in.files.Open(path); file != nil {
 			m = in.newModule(file)
+			in.modules[path] = m
 		}
 	}
 	return m

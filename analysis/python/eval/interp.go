@@ -66,8 +66,8 @@ type context struct {
 	// Compiled is set in code that a compiler reads and Python never runs, where a loop's variable is no constant.
 	// It gives the value of one.
 	Compiled func() Value
-	// Choice is the callee as a whole while one of its several alternatives is being called, and else nil.
-	Choice Value
+	// Choosing is set while one of a callee's several alternatives is being called.
+	Choosing bool
 
 	frame    *frame
 	depth    int
@@ -110,11 +110,12 @@ func New(file *source.File, files fact.Files, host Host) *Interp {
 		reached: map[reachKey]bool{}, active: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
 	}
 	in.Main = in.newModule(file)
+	in.modules[file.Path] = in.Main
 	return in
 }
 
-// spend takes steps from the budget, and reports whether there were any left.
-func (in *Interp) spend(steps int) bool {
+// Spend takes steps from the budget, and reports whether there were any left.
+func (in *Interp) Spend(steps int) bool {
 	in.steps -= steps
 	return in.steps > 0
 }
@@ -168,9 +169,9 @@ type frame struct {
 	calling  *Call // the call that it is making
 	yielded  Value
 
-	eager    bool // follow every call
+	eager    bool // it builds a kernel, or is in a small file
 	nesting  int  // calls in progress
-	sidestep int  // calls in progress that were followed only because they are short
+	sidestep int  // calls in progress that were followed for their results alone
 }
 
 func (in *Interp) span(n grammars.Node) source.Span {
@@ -188,7 +189,7 @@ func (in *Interp) lookup(name string) Value {
 	if v := in.global(s.module, name); v != nil {
 		return v
 	}
-	return in.External("builtins." + name)
+	return in.External(s.module.prelude + "." + name)
 }
 
 // bind writes a variable.

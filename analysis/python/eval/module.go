@@ -15,6 +15,7 @@ type Module struct {
 	Outline *outline.Outline
 
 	scope    *scope
+	prelude  string // the package that gives the names which it does not bind
 	started  []bool
 	position int                  // the statement in progress, which sees only those before it
 	history  map[string][]version // of the names that are bound more than once
@@ -35,12 +36,11 @@ type version struct {
 }
 
 func (in *Interp) newModule(file *source.File) *Module {
-	m := &Module{File: file, Outline: outline.Of(file), history: map[string][]version{}, touchers: map[string][]int{}, settled: map[string]bool{}}
+	m := &Module{File: file, prelude: "builtins", Outline: outline.Of(file), history: map[string][]version{}, touchers: map[string][]int{}, settled: map[string]bool{}}
 	m.scope = &scope{module: m, cells: map[string]*Cell{}, born: moment{era: -1}}
 	m.definitions = map[*outline.Statement]Value{}
 	m.position = len(m.Outline.Statements)
 	m.started = make([]bool, m.position)
-	in.modules[file.Path] = m
 	return m
 }
 

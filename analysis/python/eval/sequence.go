@@ -86,7 +86,7 @@ func (in *Interp) chain(first, second Value) Value {
 	return in.pairs(in.Contents(first), in.Contents(second), func(x, y Value) Value {
 		a, b := in.Items(x), in.Items(y)
 		joined := *a
-		if a.Open || len(a.Items)+len(b.Items) > maxItems || !in.spend(len(a.Items)/16) {
+		if a.Open || len(a.Items)+len(b.Items) > maxItems || !in.Spend(len(a.Items)/16) {
 			joined.Open, joined.Rest = true, nil
 			return &joined
 		}
@@ -243,7 +243,7 @@ func (in *Interp) setItem(owner, key Value, item Item) {
 func (in *Interp) change(list *List, edit func(*Tuple)) {
 	in.Store(list.content, in.Each(in.Load(list.content), func(content Value) Value {
 		t := *in.Items(content)
-		in.spend(len(t.Items) / 16)
+		in.Spend(len(t.Items) / 16)
 		t.Items = slices.Clone(t.Items)
 		edit(&t)
 		return &t

@@ -168,10 +168,10 @@ func (p *filePath) Attr(name string) Value {
 	case "as_posix":
 		return Returning(p.text)
 	case "joinpath":
-		return Func(func(call *Call) Value { return &filePath{in, in.joinPath(call.with(Item{Value: p}).Args.Items)} })
+		return Func(func(call *Call) Value { return &filePath{in, in.joinPath(call.With(Item{Value: p}).Args.Items)} })
 	case "with_name":
 		return Func(func(call *Call) Value {
-			return &filePath{in, in.joinPath(call.with(Item{Value: parentOf(p.text)}).Args.Items)}
+			return &filePath{in, in.joinPath(call.With(Item{Value: parentOf(p.text)}).Args.Items)}
 		})
 	case "with_suffix":
 		return Func(func(call *Call) Value {

@@ -53,7 +53,7 @@ func (in *Interp) block(first grammars.Node) Value {
 	var outcome Value = onward
 	for n := first; n.Exists() && mayBe(outcome, onward); n = n.Next() {
 		switch {
-		case !in.spend(1):
+		case !in.Spend(1):
 			return &Unknown{}
 		case n.Kind() == "if_statement" && exits(n.Field("consequence")) && in.depth < maxDepth/4:
 			// What follows an early exit is in effect its `else`.
@@ -190,7 +190,7 @@ func (in *Interp) runIf(n, rest grammars.Node) Value {
 
 // runCases runs a `match` from one of its clauses on.
 func (in *Interp) runCases(subject Value, clause grammars.Node) Value {
-	if !clause.Exists() || !in.spend(64) {
+	if !clause.Exists() || !in.Spend(64) {
 		return onward
 	}
 	var matches Value = &Unknown{}

@@ -171,7 +171,7 @@ func (in *Interp) concat(done []*Str, rest []Value, room int) Value {
 	for _, piece := range done {
 		size, parts = size+len(piece.Text), parts+len(piece.parts)
 	}
-	if size > MaxText || parts > MaxText/64 || !in.spend(size/1024+parts/16) {
+	if size > MaxText || parts > MaxText/64 || !in.Spend(size/1024+parts/16) {
 		return Text(Hole)
 	}
 	return glue(done)

@@ -180,3 +180,13 @@ func (s *Statement) classify() {
 		}
 	}
 }
+
+// LineAt finds the start of the logical line that holds an offset. It gives false if no statement can be put before it.
+func LineAt(file *source.File, offset int) (start int, ok bool) {
+	for l := range logicalLines(file.Text, 0) {
+		if l.end > offset {
+			return l.start, !slices.Contains([]string{"elif", "else", "except", "def", "case", ""}, FirstWord(file.Text[l.start:]))
+		}
+	}
+	return 0, false
+}

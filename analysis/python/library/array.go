@@ -1,0 +1,365 @@
+package library
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+)
+
+// A place is where an array's data lives.
+type place uint8
+
+const (
+	anywhere place = iota // not known: it may even be a NumPy scalar
+	onHost
+	onDevice
+)
+
+// An order is how an array's elements lie in memory.
+type order uint8
+
+const (
+	anyOrder order = iota // not known, or Fortran's on purpose
+	cOrder
+	scattered // a view that is known not to be contiguous in C order
+)
+
+// An array is a NumPy, CuPy, PyCUDA or Numba array.
+type array struct {
+	r     *reader
+	place place
+	dtype eval.Value // as the program gave it, since a branch may decide it later; nil if nothing is known
+	shape []eval.Value
+	// shaped is set if shape has an item for each dimension.
+	shaped bool
+	order  order
+	items  *eval.Tuple // what it was made from, if that was a sequence
+}
+
+func (a *array) rank() int {
+	if !a.shaped {
+		return -1
+	}
+	return len(a.shape)
+}
+
+// size is the number of elements, or -1.
+func (a *array) size() int64 {
+	size := int64(1)
+	for _, extent := range a.shape {
+		n, known := eval.AsInt(extent)
+		if !known || n < 0 || n > 1<<20 || size > 1<<40 {
+			return -1
+		}
+		size *= n
+	}
+	if !a.shaped {
+		return -1
+	}
+	return size
+}
+
+func (a *array) element() *abi.Type { return a.r.layoutOf(a.dtype) }
+
+func (a *array) pointer() *abi.Type {
+	if a == nil {
+		return abi.NewPointer("address", unknownType("what it points to is not known"))
+	}
+	element := a.element()
+	if !element.Known() {
+		return abi.NewPointer("array", element)
+	}
+	return abi.NewPointer(element.Name+" array", element)
+}
+
+// derived is a new array of the same place and dtype, of which nothing else is known.
+func (a *array) derived() *array { return &array{r: a.r, place: a.place, dtype: a.dtype} }
+
+func (a *array) with(change func(*array)) *array {
+	changed := *a
+	changed.items = nil
+	change(&changed)
+	return &changed
+}
+
+func (a *array) setShape(v eval.Value) {
+	v = eval.Collapse(a.r.in.Resolve(v))
+	a.shape, a.shaped = nil, false
+	if number, ok := v.(*eval.Number); ok {
+		a.shape, a.shaped = []eval.Value{number}, true
+	} else if extents := a.r.in.Sequence(v); extents != nil && !extents.Open {
+		for _, item := range extents.Items {
+			a.shape = append(a.shape, extent(item.Value))
+		}
+		a.shaped = true
+	}
+}
+
+// extent is a dimension as `.shape` gives it: always a Python int.
+func extent(v eval.Value) eval.Value {
+	if n, known := eval.AsInt(v); known && n >= 0 {
+		return eval.NewInt(n)
+	}
+	return anyInt()
+}
+
+func anyInt() eval.Value { return &eval.Number{Kind: eval.Int} }
+
+// Join implements eval.Joiner.
+func (a *array) Join(other eval.Value) eval.Value {
+	b, ok := other.(*array)
+	if !ok || a.place != b.place {
+		return nil
+	}
+	joined := &array{r: a.r, place: a.place, shaped: a.shaped && a.rank() == b.rank()}
+	if a.dtype == b.dtype || a.element() == b.element() {
+		joined.dtype = a.dtype
+	}
+	for i := 0; joined.shaped && i < len(a.shape); i++ {
+		joined.shape = append(joined.shape, eval.Collapse(eval.OneOf(a.shape[i], b.shape[i])))
+	}
+	if a.order == b.order {
+		joined.order = a.order
+	}
+	return joined
+}
+
+// Attr implements eval.Attributed.
+func (a *array) Attr(name string) eval.Value {
+	switch name {
+	case "dtype":
+		if t := a.element(); t.Known() {
+			return &dtype{a.r, t}
+		}
+		return a.dtype
+	case "shape":
+		if a.shaped {
+			return eval.NewTuple(a.shape...)
+		}
+	case "ndim":
+		if a.shaped {
+			return eval.NewInt(int64(a.rank()))
+		}
+	case "size":
+		if size := a.size(); size >= 0 {
+			return eval.NewInt(size)
+		}
+	case "T":
+		return a.transposed()
+	case "real", "imag":
+		if t := a.element(); isComplex(t) {
+			return a.with(func(part *array) { part.dtype, part.order = &dtype{a.r, t.Fields[0].Type}, a.gapped() })
+		}
+		return &array{r: a.r, place: a.place}
+	case "data", "gpudata", "gpu_data", "device_ctypes_pointer":
+		if a.place == onDevice || name != "data" {
+			return &memory{address{a}}
+		}
+	case "ptr":
+		return &address{a}
+	case "ctypes":
+		return &arrayHandle{a.r, a}
+	case "astype", "view", "reshape", "ravel", "flatten", "copy", "get", "copy_to_host", "transpose", "squeeze", "swapaxes",
+		"conj", "fill", "item", "argsort", "argmax", "argmin", "nonzero", "cumsum", "sum", "min", "max", "round", "clip", "repeat", "take":
+		return eval.Func(func(call *eval.Call) eval.Value { return a.method(name, call) })
+	}
+	return guessMeasure(name)
+}
+
+// guessMeasure is an attribute that holds Python ints in every array library.
+func guessMeasure(name string) eval.Value {
+	switch name {
+	case "size", "ndim", "nbytes", "itemsize", "mem_size", "__len__":
+		return anyInt()
+	case "shape", "strides":
+		return &eval.Tuple{Open: true, Rest: anyInt()}
+	}
+	return nil
+}
+
+// guessArray is an attribute of a value that is not known, where only an array or a dtype has one of that name.
+func (r *reader) guessArray(owner *eval.Unknown, name string) eval.Value {
+	if name == "char" {
+		return eval.Word()
+	}
+	if !slices.Contains([]string{"ptr", "gpudata", "ctypes", "data_ptr", "astype"}, name) {
+		return guessMeasure(name)
+	}
+	a := &array{r: r, dtype: r.in.Attr(owner, "dtype")}
+	if name == "data_ptr" {
+		return eval.Returning(&address{a})
+	}
+	return a.Attr(name)
+}
+
+// gapped is the order of a view that skips some of a's bytes between its elements.
+func (a *array) gapped() order {
+	if a.size() == 0 || a.size() == 1 {
+		return anyOrder
+	}
+	return scattered
+}
+
+func mayBeLong(extent eval.Value) bool {
+	n, known := eval.AsInt(extent)
+	return !known || n > 1
+}
+
+func (a *array) transposed() *array {
+	return a.with(func(t *array) {
+		t.shape = slices.Clone(a.shape)
+		slices.Reverse(t.shape)
+		long := len(slices.DeleteFunc(slices.Clone(a.shape), func(extent eval.Value) bool { return !mayBeLong(extent) }))
+		if a.order == cOrder && long > 1 {
+			t.order = scattered
+		} else if a.rank() < 0 || long > 1 {
+			t.order = anyOrder
+		}
+	})
+}
+
+// copied is the order of a copy. It is C's if that is asked for, or is the default and is not overridden.
+func (a *array) copied(asked eval.Value, cByDefault bool) order {
+	letter, _ := eval.AsText(asked)
+	if strings.EqualFold(letter, "C") || asked == nil && (cByDefault || a.order == cOrder) {
+		return cOrder
+	}
+	return anyOrder
+}
+
+func (a *array) method(name string, call *eval.Call) eval.Value {
+	switch name {
+	case "astype":
+		return a.with(func(b *array) {
+			b.dtype, b.order = call.Arg(0, "dtype").Value, a.copied(call.Arg(1, "order").Value, false)
+		})
+	case "view":
+		if given := call.Arg(0, "dtype").Value; given != nil {
+			return &array{r: a.r, place: a.place, dtype: given}
+		}
+		return a
+	case "reshape":
+		return a.with(func(b *array) {
+			if b.setShape(call.Args); len(call.Args.Items) == 1 {
+				b.setShape(call.Arg(0).Value)
+			}
+			b.order = a.copied(call.Arg(-1, "order").Value, false)
+		})
+	case "ravel", "flatten":
+		return a.with(func(b *array) { b.setShape(a.Attr("size")); b.order = cOrder })
+	case "copy":
+		return a.with(func(b *array) { b.order = a.copied(call.Arg(0, "order").Value, true) })
+	case "get", "copy_to_host":
+		return a.with(func(b *array) { b.place, b.order = onHost, anyOrder })
+	case "transpose":
+		if len(call.Items()) == 0 {
+			return a.transposed()
+		}
+		return a.permuted(call.Args)
+	case "swapaxes":
+		x, xKnown := eval.AsInt(call.Arg(0).Value)
+		y, yKnown := eval.AsInt(call.Arg(1).Value)
+		if a.rank() == 2 && xKnown && yKnown && (x-y)%2 != 0 {
+			return a.transposed()
+		}
+	case "fill":
+		return nil
+	case "item":
+		return pythonNumber(a.element())
+	case "argsort", "argmax", "argmin", "nonzero", "cumsum", "sum", "min", "max", "clip":
+		return a.r.applyRoutine(name, call.With(eval.Item{Value: a}), a.place)
+	}
+	return a.derived()
+}
+
+func (a *array) permuted(axes *eval.Tuple) *array {
+	if len(axes.Items) == 1 {
+		axes = a.r.in.Items(axes.Items[0].Value)
+	}
+	b := a.derived()
+	previous, moved := int64(-1), false
+	for _, item := range axes.Items {
+		axis, known := eval.AsInt(item.Value)
+		if !known || axis < 0 || axis >= int64(a.rank()) {
+			return a.derived()
+		}
+		if b.shape = append(b.shape, a.shape[axis]); mayBeLong(a.shape[axis]) {
+			previous, moved = axis, moved || axis < previous
+		}
+	}
+	if b.shaped = len(b.shape) == a.rank(); moved && a.order == cOrder {
+		b.order = scattered
+	}
+	return b
+}
+
+func pythonNumber(t *abi.Type) eval.Value {
+	if kind, ok := map[abi.Kind]eval.NumberKind{abi.Bool: eval.Bool, abi.Int: eval.Int, abi.Float: eval.Float}[t.Kind]; ok {
+		return &eval.Number{Kind: kind}
+	}
+	return nil
+}
+
+// Operate implements eval.Operand.
+func (a *array) Operate(operator string, other eval.Value, _ bool) eval.Value {
+	result := &array{r: a.r, place: a.place}
+	switch {
+	case a.place != onDevice && a.rank() <= 0:
+		return nil
+	case isComparison(operator):
+		result.dtype = a.r.dtype("bool")
+		return result
+	case strings.HasSuffix(operator, "="):
+		return a
+	}
+	if t := a.r.promote(operator, a.element(), other); t != nil {
+		result.dtype = &dtype{a.r, t}
+	}
+	if _, number := other.(*eval.Number); number || other == nil {
+		result.shape, result.shaped, result.order = a.shape, a.shaped, a.copied(nil, false)
+	} else if b, ok := other.(*array); ok && b.place == onDevice {
+		result.place = onDevice
+	} else if !ok && a.place == onHost {
+		result.place = anywhere
+	}
+	return result
+}
+
+func isComparison(operator string) bool {
+	return slices.Contains([]string{"==", "<", "<=", ">", ">="}, operator)
+}
+
+// promote is the dtype of arithmetic on an array, where NumPy 1 and 2 agree on it, or nil.
+func (r *reader) promote(operator string, t *abi.Type, other eval.Value) *abi.Type {
+	if !isNumeric(t) || t.Kind == abi.Bool {
+		return nil
+	}
+	var u *abi.Type
+	switch other := other.(type) {
+	case nil:
+		u = t
+	case *array:
+		u = other.element()
+	case *scalar:
+		if u = r.layoutOf(other.dtype); u != t {
+			return nil
+		}
+	case *eval.Number:
+		if u = t; other.Kind == eval.Complex {
+			return nil
+		} else if other.Kind == eval.Float && t.Kind == abi.Int {
+			return r.scalar("float64")
+		}
+	}
+	switch {
+	case u == t && t.Kind == abi.Int && operator == "/":
+		return map[bool]*abi.Type{true: r.scalar("float64")}[t.Size >= 4]
+	case u == t:
+		return t
+	case u != nil && t.Kind == abi.Float && u.Kind == abi.Float:
+		return map[bool]*abi.Type{true: t, false: u}[t.Size > u.Size]
+	}
+	return nil
+}

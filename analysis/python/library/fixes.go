@@ -1,0 +1,229 @@
+package library
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A speller writes a library's names as one file does. The closures in facts hold only such small things, so that they
+// do not keep the evaluator alive.
+type speller struct {
+	file    *source.File
+	modules []string // those that have the names, the one to import first
+	bare    bool     // names need no prefix, as in a Numba signature string
+	missing bool     // a name was written for which the file has no import
+}
+
+func (s *speller) name(name string) string {
+	imports := outline.Of(s.file).Imports
+	for _, one := range imports {
+		if s.bare || slices.Contains(s.modules, one.Module) && (one.Member == name || one.Bound == "*") {
+			return strings.Replace(map[bool]string{true: name, false: one.Bound}[s.bare], "*", name, 1)
+		}
+	}
+	for _, module := range s.modules {
+		for _, one := range imports {
+			if whole := strings.TrimSuffix(one.Module+"."+one.Member, "."); whole == module && !one.Package {
+				return one.Bound + "." + name
+			}
+		}
+	}
+	s.missing = !s.bare
+	return map[bool]string{true: name, false: s.modules[0] + "." + name}[s.bare]
+}
+
+// fix makes a fix of some edits, and adds the import that they need.
+func (s *speller) fix(title string, edits ...fact.Edit) *fact.Fix {
+	if s.missing {
+		at := 0
+		for _, statement := range outline.Of(s.file).Statements {
+			if at = statement.Start; !strings.HasPrefix(statement.Text(), "from __future__") && !strings.ContainsAny(statement.Text()[:1], `"'`) {
+				break
+			}
+		}
+		edits = append([]fact.Edit{{Span: s.file.Span(at, at), Text: "import " + s.modules[0] + "\n"}}, edits...)
+	}
+	return &fact.Fix{Title: title, Edits: edits}
+}
+
+// A spelling writes a type in one library's words, or gives "" if it cannot.
+type spelling struct {
+	modules []string
+	write   func(s *speller, t *abi.Type) string
+}
+
+var (
+	numpySpelling  = spelling{[]string{"numpy", "cupy"}, writeNumPy}
+	ctypesSpelling = spelling{[]string{"ctypes"}, writeCtypes}
+	numbaSpelling  = spelling{[]string{"numba", "numba.types", "numba.core.types", "numba.cuda.types"}, writeNumba}
+)
+
+// sizedName is NumPy's and Numba's name for a scalar type, or "".
+func sizedName(t *abi.Type) string {
+	if t.Means != nil {
+		t = t.Means
+	}
+	bits := strconv.FormatInt(8*t.Size, 10)
+	switch {
+	case t.Size > 8:
+	case t.Kind == abi.Bool:
+		return "bool_"
+	case t.Kind == abi.Int && t.Signed:
+		return "int" + bits
+	case t.Kind == abi.Int:
+		return "uint" + bits
+	case t.Kind == abi.Float && t.Format == abi.IEEE:
+		return "float" + bits
+	}
+	return ""
+}
+
+func writeNumPy(s *speller, t *abi.Type) string {
+	if name := sizedName(t); name != "" {
+		return s.name(name)
+	}
+	return ""
+}
+
+func writeNumba(s *speller, t *abi.Type) string {
+	if name := sizedName(t); name != "" && t.Means == nil && name != "float16" {
+		return s.name(strings.Replace(name, "bool_", "boolean", 1))
+	}
+	return ""
+}
+
+func writeCtypes(s *speller, t *abi.Type) string {
+	switch row, _ := rowOf(strings.TrimSuffix(sizedName(t), "_")); {
+	case t.Kind == abi.Void:
+		return "None"
+	case t.Kind == abi.Pointer:
+		return s.name("c_void_p")
+	case t.Name == "size_t":
+		return s.name("c_size_t")
+	default:
+		if i := slices.IndexFunc(ctypesScalars, func(scalar [2]string) bool { return scalar[1] == row.code }); i >= 0 {
+			return s.name("c_" + ctypesScalars[i][0])
+		}
+	}
+	return ""
+}
+
+// replaceType gives the fix that writes another type where item is one.
+func (r *reader) replaceType(item eval.Item, in spelling) func(*abi.Type) *fact.Fix {
+	if item.Derived || !item.Span.Exists() {
+		return nil
+	}
+	return replaceSpan(item.Span, in, false)
+}
+
+func replaceSpan(span source.Span, in spelling, bare bool) func(*abi.Type) *fact.Fix {
+	return func(want *abi.Type) *fact.Fix {
+		s := &speller{file: span.File, modules: in.modules, bare: bare}
+		text := in.write(s, want)
+		if text == "" {
+			return nil
+		}
+		return s.fix("Change to `"+text+"`", fact.Edit{Span: span, Text: text})
+	}
+}
+
+// retypeScalar gives the fix that wraps a number in a type, or changes the type that it is wrapped in.
+func (r *reader) retypeScalar(item eval.Item, in spelling) func(*abi.Type) *fact.Fix {
+	span, isAddress := item.Span, false
+	switch v := eval.Collapse(r.in.Resolve(item.Value)).(type) {
+	case *eval.Number, *scalar:
+	case *address:
+		isAddress = true
+	case *cvalue:
+		if isAddress = v.at != nil; v.Kind == abi.Pointer || v.IsAggregate() {
+			return nil
+		}
+	default:
+		return nil
+	}
+	if item.Derived || !span.Exists() {
+		return nil
+	}
+	_, bare := item.Value.(*eval.Number)
+	_, wrapped := item.Value.(*cvalue)
+	return func(want *abi.Type) *fact.Fix {
+		s := &speller{file: span.File, modules: in.modules}
+		if want.Kind == abi.Pointer && isAddress && in.modules[0] == "numpy" {
+			want = abi.NewInt("uint64", abi.PointerSize, false)
+		}
+		text := in.write(s, want)
+		if text == "" || want.Kind == abi.Void || want.Kind == abi.Pointer && !isAddress {
+			return nil
+		}
+		callee := outline.Expression(span).Field("function")
+		name := callee.Text()[strings.LastIndexByte(callee.Text(), '.')+1:]
+		if _, sized := rowOf(name); !bare && (sized && len(name) > 3 || strings.HasPrefix(name, "c_")) {
+			return s.fix("Change to `"+text+"`", fact.Edit{Span: span.File.Span(callee.Start(), callee.End()), Text: text})
+		} else if wrapped {
+			return nil // one ctypes value cannot be made from another
+		}
+		return s.fix("Wrap in `"+text+"`", fact.Edit{Span: span, Text: text + "(" + span.Text() + ")"})
+	}
+}
+
+func (r *reader) numpyRetype(item eval.Item) func(*abi.Type) *fact.Fix {
+	return r.retypeScalar(item, numpySpelling)
+}
+
+func (r *reader) ctypesRetype(item eval.Item) func(*abi.Type) *fact.Fix {
+	return r.retypeScalar(item, ctypesSpelling)
+}
+
+// retypeLetter gives the fix for one letter of a `prepare` format.
+func retypeLetter(span source.Span) func(*abi.Type) *fact.Fix {
+	return func(want *abi.Type) *fact.Fix {
+		row, ok := rowOf(strings.TrimSuffix(sizedName(want), "_"))
+		if want.Kind == abi.Pointer {
+			row.char = "P"
+		} else if !ok || row.char == "e" {
+			return nil
+		}
+		return fact.NewFix("Change to `"+row.char+"`", span, row.char)
+	}
+}
+
+// declareFix gives the fix that sets what a foreign function lacks of `argtypes` and `restype`, just before its call.
+func (r *reader) declareFix(f *foreignRef, call *eval.Call) func(*fact.Function) *fact.Fix {
+	callee, needsArgs, needsResult := call.Span, !f.argtypesSet, f.restype == nil
+	if !needsArgs && !needsResult || strings.ContainsAny(callee.Text(), "(\n") {
+		return nil
+	}
+	return func(definition *fact.Function) *fact.Fix {
+		statement, ok := outline.LineAt(callee.File, callee.Start)
+		if !ok || definition.Variadic {
+			return nil
+		}
+		s := &speller{file: callee.File, modules: ctypesSpelling.modules}
+		var lines, set []string
+		if needsArgs {
+			var types []string
+			for _, param := range definition.Params {
+				types = append(types, writeCtypes(s, param.Type))
+			}
+			if slices.Contains(types, "") {
+				return nil
+			}
+			lines, set = append(lines, callee.Text()+".argtypes = ["+strings.Join(types, ", ")+"]"), append(set, "`argtypes`")
+		}
+		if result := writeCtypes(s, definition.Result.Type); needsResult && result != "" {
+			lines, set = append(lines, callee.Text()+".restype = "+result), append(set, "`restype`")
+		} else if needsResult {
+			return nil
+		}
+		indent := callee.File.Text[callee.File.Line(callee.File.LineAt(statement)).Start:statement]
+		text := strings.Join(lines, "\n"+indent) + "\n" + indent
+		return s.fix("Set "+strings.Join(set, " and "), fact.Edit{Span: callee.File.Span(statement, statement), Text: text})
+	}
+}

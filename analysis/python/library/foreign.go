@@ -1,0 +1,258 @@
+package library
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// foreignState is what a reader keeps of ctypes.
+type foreignState struct {
+	libraries    map[string]*sharedLibrary
+	structures   map[*eval.Class]*abi.Type
+	pointerDepth int
+	// stray is "argtypes" and "restype", if they were set on something that was not traced.
+	stray map[string]bool
+}
+
+// A sharedLibrary is what CDLL gives.
+type sharedLibrary struct {
+	r         *reader
+	functions map[string]*foreignFunction
+	// handedOver is set once code that was not followed has had it, and may have declared its functions.
+	handedOver bool
+}
+
+// A foreignFunction is a library's function, and what has been declared of it. Declarations are not undone with a
+// branch, since they are made once, before any call.
+type foreignFunction struct {
+	argtypes    []fact.Value
+	argtypesSet bool
+	argsOpen    bool
+	restype     *fact.Value
+	checked     bool // an errcheck may replace the result
+	declaration *fact.Call
+}
+
+// A foreignRef is a foreignFunction as one place names it.
+type foreignRef struct {
+	*foreignFunction
+	library *sharedLibrary
+	lookup  *fact.Lookup
+}
+
+// Carried implements eval.Carried.
+func (*sharedLibrary) Carried() {}
+
+// Carried implements eval.Carried.
+func (*foreignRef) Carried() {}
+
+func (l *sharedLibrary) handOver() { l.handedOver = true }
+func (f *foreignRef) handOver()    { f.library.handOver() }
+
+// Assigned implements eval.Host.
+func (r *reader) Assigned(name string) {
+	if name == "argtypes" || name == "restype" {
+		if r.stray == nil {
+			r.stray = map[string]bool{}
+		}
+		r.stray[name] = true
+	}
+}
+
+// openLibrary gives the same library each time that one place loads one path, as a cached loader does.
+func (r *reader) openLibrary(call *eval.Call) eval.Value {
+	path, _ := eval.Collapse(r.in.Str(call.Arg(0, "name", "libname").Value)).(*eval.Str)
+	if path == nil {
+		path = eval.Word()
+	}
+	return r.libraryAt(placeOf(call.Span) + path.Text)
+}
+
+func (r *reader) libraryAt(key string) *sharedLibrary {
+	if r.libraries == nil {
+		r.libraries = map[string]*sharedLibrary{}
+	}
+	if r.libraries[key] == nil {
+		r.libraries[key] = &sharedLibrary{r: r, functions: map[string]*foreignFunction{}}
+	}
+	return r.libraries[key]
+}
+
+// Symbol implements eval.Symbolic.
+func (l *sharedLibrary) Symbol(name *eval.Str, at source.Span) eval.Value {
+	if name.Text == "_handle" || name.Text == "_name" || name.Known() && strings.HasPrefix(name.Text, "__") {
+		return &eval.Unknown{}
+	}
+	if l.functions[name.Text] == nil {
+		l.functions[name.Text] = &foreignFunction{}
+	}
+	lookup := &fact.Lookup{
+		Span: at, Space: abi.HostSide, Names: []fact.Name{{Text: name.Text, Span: name.Span().Or(at)}},
+		Intended: l.r.in.Expecting || l.r.in.Guarded,
+	}
+	l.r.stateLookup(lookup)
+	return &foreignRef{l.functions[name.Text], l, lookup}
+}
+
+// Index implements eval.Indexed: `lib["f"]`.
+func (l *sharedLibrary) Index(key eval.Value) eval.Value {
+	if name, ok := key.(*eval.Str); ok {
+		return l.Symbol(name, name.Span())
+	}
+	return nil
+}
+
+func (f *foreignRef) name() string { return f.lookup.Names[0].Text }
+
+// declaredType reads one item of argtypes, or a restype.
+func (r *reader) declaredType(item eval.Item) fact.Value {
+	value := fact.Value{Value: abi.Value{Type: r.ctypeLayout(item.Value)}, Span: item.Span, Retype: r.replaceType(item, ctypesSpelling)}
+	if t := value.Type; t.Kind == abi.Array || !t.Known() && t.Elem != nil {
+		value.Type = (&cvalue{Type: t}).sent().Type
+	}
+	return value
+}
+
+// SetAttr implements eval.Settable.
+func (f *foreignRef) SetAttr(name string, item eval.Item, target source.Span) {
+	r := f.library.r
+	if strings.Contains(f.name(), eval.Hole) {
+		r.Assigned(name)
+	}
+	switch name {
+	case "errcheck":
+		f.checked = true
+	case "restype":
+		result := r.declaredType(item)
+		if item.Value == eval.None {
+			result.Type = abi.NewVoid("None")
+		}
+		if f.restype = &result; f.declaration != nil {
+			f.declaration.Result = f.restype
+		}
+	case "argtypes":
+		list := r.in.Items(item.Value)
+		f.argtypes, f.argtypesSet, f.argsOpen = nil, true, list.Open
+		for _, one := range list.Items {
+			f.argtypes = append(f.argtypes, r.declaredType(one))
+		}
+		if f.declaration = r.newCall(abi.Ctypes, &eval.Call{Span: target}, &eval.Tuple{Open: list.Open, Span: item.Span}); f.declaration != nil {
+			// A loop over a table declares many functions in one place, and each is a boundary where it is named.
+			if at := f.lookup.Names[0].Span; at != f.lookup.Span && at.File == target.File {
+				f.declaration.Span = at
+			}
+			f.declaration.Args, f.declaration.Result, f.declaration.Declares = f.argtypes, f.restype, true
+			f.state(f.declaration)
+		}
+	}
+}
+
+func (f *foreignRef) state(call *fact.Call) {
+	r := f.library.r
+	call.Lookup = f.lookup
+	// The name may have been looked up quietly, in another file.
+	r.stateLookup(f.lookup)
+	r.facts.Calls = append(r.facts.Calls, call)
+	r.noteChoice(f.lookup, call)
+}
+
+// undeclared reports whether it is certain that nothing sets an attribute of the function, as far as has been seen.
+func (f *foreignRef) undeclared(attribute string) bool {
+	r := f.library.r
+	if f.library.handedOver || r.stray[attribute] || strings.Contains(f.name(), eval.Hole) {
+		return false
+	}
+	return !slices.ContainsFunc(r.files.Mentioning(fact.Python, f.name()), func(path string) bool {
+		file := r.files.Open(path)
+		// The main module's own declarations have all been evaluated.
+		return file != nil && file != r.in.Main.File && strings.Contains(file.Text, attribute) &&
+			(strings.Contains(file.Text, f.name()+"."+attribute) || strings.Contains(file.Text, f.name()+`"`) || strings.Contains(file.Text, f.name()+"'"))
+	})
+}
+
+// Call implements eval.Callable.
+func (f *foreignRef) Call(call *eval.Call) eval.Value {
+	r := f.library.r
+	if stated := r.newCall(abi.Ctypes, call, call.Args); stated != nil {
+		f.addArguments(stated, call.Args)
+		if stated.Result = f.restype; f.restype == nil && call.Used && f.undeclared("restype") {
+			stated.Result = &fact.Value{Value: abi.Value{Type: r.scalar("int32").Named("int"), Bare: true}, Span: stated.Span}
+		}
+		if f.restype != nil && f.argtypesSet {
+			stated.Result = new(*f.restype)
+			stated.Result.Declared = true
+		}
+		stated.Declare = r.declareFix(f, call)
+		f.state(stated)
+	}
+	switch {
+	case f.restype == nil || f.checked:
+		return nil
+	case f.restype.Type.Name == "c_void_p":
+		return &address{}
+	case f.restype.Type.Kind == abi.Pointer && f.restype.Type.Name != "c_char_p" || f.restype.Type.IsAggregate():
+		return &cvalue{Type: f.restype.Type}
+	}
+	return pythonNumber(f.restype.Type)
+}
+
+func (f *foreignRef) addArguments(stated *fact.Call, args *eval.Tuple) {
+	r := f.library.r
+	stated.Restates = f.argtypesSet && !f.argsOpen && (args.Open || len(f.argtypes) == len(args.Items))
+	for i, item := range args.Items {
+		value := r.argument(item, r.sendCtypes, r.ctypesRetype(item))
+		switch {
+		case i < len(f.argtypes) && (stated.Restates || f.argsOpen):
+			value = refine(f.argtypes[i], r.argument(item, r.sendConverted, nil))
+		case (value.Bare || value.Refused != "") && (f.argtypesSet || !f.undeclared("argtypes")):
+			value.Value = abi.Value{Type: unknownType("`argtypes` may convert it"), Name: value.Name}
+		}
+		stated.Args = append(stated.Args, value)
+	}
+}
+
+// sendCtypes is what ctypes passes for a value without argtypes.
+func (r *reader) sendCtypes(v eval.Value) abi.Value {
+	switch v := v.(type) {
+	case *eval.Number:
+		value := r.sendNumber(v)
+		if v.Kind > eval.Int {
+			return refuse(value, "without `argtypes`, ctypes raises ArgumentError on a Python "+value.Type.Name)
+		}
+		value.Type = r.scalar("int32").Named("int")
+		return value
+	case *address:
+		return abi.Value{Type: r.scalar("int32").Named("int"), Bare: true, Address: true}
+	case *cvalue:
+		return v.sent()
+	case *arrayHandle:
+		return sendAddress(&address{v.a})
+	case *eval.Str:
+		return abi.Value{Type: abi.NewPointer("string", abi.NewVoid("char"))}
+	case *eval.Instance:
+		if t := r.structure(v.Class); t != nil {
+			return abi.Value{Type: t}
+		}
+	case *array:
+		if v.place != anywhere {
+			return refuse(sendArray(v), "without `argtypes`, ctypes raises ArgumentError on an array")
+		}
+	}
+	if v == eval.None {
+		return sendNull()
+	}
+	return unknownValue()
+}
+
+// sendConverted is what a value holds for a pointer in argtypes.
+func (r *reader) sendConverted(v eval.Value) abi.Value {
+	if at := addressOf(v); at != nil {
+		return sendAddress(at)
+	}
+	return r.sendCtypes(v)
+}

@@ -1,0 +1,87 @@
+package library
+
+import (
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+)
+
+// Index implements eval.Indexed.
+func (a *array) Index(key eval.Value) eval.Value {
+	keys, ok := key.(*eval.Tuple)
+	if !ok {
+		keys = eval.NewTuple(key)
+	}
+	view := a.derived()
+	long := false // a dimension of several elements has been kept
+	for axis, item := range keys.Items {
+		whole := anyInt()
+		if axis < a.rank() {
+			whole = a.shape[axis]
+		}
+		switch k := item.Value.(type) {
+		case *eval.Number:
+			if long && mayBeLong(whole) && a.order == cOrder {
+				view.order = scattered
+			}
+		case *eval.Slice:
+			kept, partial, stepped := cut(k, whole)
+			if stepped && mayBeLong(kept) || long && partial && a.order == cOrder {
+				view.order = scattered
+			}
+			view.shape, long = append(view.shape, kept), long || mayBeLong(kept)
+		case *eval.Str:
+			return a.field(k.Text)
+		default:
+			return a.gathered(item.Value)
+		}
+	}
+	if view.shaped = a.rank() >= len(keys.Items) && !keys.Open; view.shaped {
+		view.shape = append(view.shape, a.shape[len(keys.Items):]...)
+	}
+	if view.order != scattered && len(keys.Items) == 1 && a.order == cOrder {
+		view.order = cOrder
+	}
+	switch {
+	case a.place == onDevice || long || view.rank() > 0:
+		return view
+	case view.shaped:
+		return &scalar{r: a.r, dtype: a.dtype}
+	}
+	return nil // an element or a row
+}
+
+// cut says what a slice keeps of a dimension, whether it certainly leaves some out, and whether it skips.
+func cut(s *eval.Slice, whole eval.Value) (kept eval.Value, partial, stepped bool) {
+	start, startKnown := eval.AsInt(s.Start)
+	stop, stopKnown := eval.AsInt(s.Stop)
+	step, stepKnown := eval.AsInt(s.Step)
+	length, lengthKnown := eval.AsInt(whole)
+	partial = start > 0 || stopKnown && (!lengthKnown || stop < length)
+	switch {
+	case s.Step != eval.None:
+		return anyInt(), partial, stepKnown && step != 1
+	case s.Start == eval.None && s.Stop == eval.None:
+		return whole, false, false
+	case stopKnown && stop >= start && start >= 0 && (startKnown || s.Start == eval.None) && (stop <= length || stop-start == 1):
+		return eval.NewInt(stop - start), partial, false
+	}
+	return anyInt(), partial, false
+}
+
+// gathered is the result of an index that is an array, a new axis, an ellipsis, or not known.
+func (a *array) gathered(key eval.Value) eval.Value {
+	if _, fancy := key.(*array); a.place != onDevice && !fancy || a.element().Kind == abi.Struct && !isComplex(a.element()) {
+		return nil // a scalar, or a field
+	}
+	return a.derived()
+}
+
+func (a *array) field(name string) eval.Value {
+	t := a.element()
+	for _, field := range t.Fields {
+		if field.Name == name && a.rank() > 0 {
+			return &array{r: a.r, place: a.place, dtype: &dtype{a.r, field.Type}, order: map[bool]order{true: a.gapped()}[field.Type.Size < t.Size]}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,317 @@
+package library
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// launching is what a reader keeps of kernels until the end.
+type launching struct {
+	programs []*program
+	// among lists, for each kernel that is one of several which a variable may hold, the launches through such a variable.
+	among map[*fact.Lookup][]*fact.Call
+}
+
+// A kernel is a function of a program, ready to be launched.
+type kernel struct {
+	r       *reader
+	program *program
+	lookup  *fact.Lookup
+	format  *eval.Cell // what PyCUDA's prepare() was given
+}
+
+// Carried implements eval.Carried.
+func (*kernel) Carried() {}
+
+func (r *reader) untracedKernel(convention *abi.Convention) *kernel {
+	p := r.unknownProgram("the kernel could not be traced to its source")
+	k := p.kernel(eval.Item{})
+	p.convention = convention
+	return k
+}
+
+// Call implements eval.Callable. Where the library is not known, the form of the call tells it.
+func (k *kernel) Call(call *eval.Call) eval.Value {
+	convention := k.program.convention
+	if convention == nil {
+		convention = conventionByForm(call, true)
+	}
+	switch convention {
+	case abi.CuPy:
+		k.launchWith(convention, call, call.Arg(2, "args"))
+	case abi.PyCUDA:
+		k.launch(convention, call, call.Args, k.r.sendPyCUDA)
+	}
+	return nil
+}
+
+// conventionByForm recognises `k(grid, block, (a, b))` and `k(a, b, block=...)`. It gives nil for any other call.
+func conventionByForm(call *eval.Call, isKernel bool) *abi.Convention {
+	isTuple := func(item eval.Item) bool { _, ok := eval.Collapse(item.Value).(*eval.Tuple); return ok }
+	isExtent := func(item eval.Item, word string) bool {
+		return isTuple(item) || strings.Contains(strings.ToLower(item.Name), word)
+	}
+	named := func(keyword string) bool {
+		return slices.ContainsFunc(call.Keywords, func(k eval.Keyword) bool { return k.Keyword == keyword })
+	}
+	three := len(call.Args.Items) == 3
+	switch {
+	case named("args") && named("block") || three && !named("block") && isKernel:
+		return abi.CuPy
+	case named("block") && (isKernel || importsFrom(call.Span.File, "pycuda")):
+		return abi.PyCUDA
+	case three && isExtent(call.Arg(0), "grid") && isExtent(call.Arg(1), "block") && (isTuple(call.Arg(2)) || call.Arg(2).Name == "args") &&
+		importsFrom(call.Span.File, "cupy") && (call.Arg(0).Name != "" || isDimensions(call.Arg(0).Value)):
+		return abi.CuPy
+	}
+	return nil
+}
+
+func isDimensions(v eval.Value) bool {
+	t, ok := eval.Collapse(v).(*eval.Tuple)
+	return ok && len(t.Items) > 0 && len(t.Items) <= 3 && !slices.ContainsFunc(t.Items, func(item eval.Item) bool {
+		_, number := eval.Collapse(item.Value).(*eval.Number)
+		_, unknown := eval.Collapse(item.Value).(*eval.Unknown)
+		return !number && !unknown
+	})
+}
+
+// looksLikeLaunch is the test by text for what conventionByForm recognises.
+func looksLikeLaunch(s *outline.Statement) bool {
+	text := s.Text()
+	return strings.Contains(text, "block=") && importsFrom(s.File, "pycuda") ||
+		(strings.Contains(text, "(grid, block,") || strings.Contains(text, ",), (") && s.Uses("kernel")) && importsFrom(s.File, "cupy")
+}
+
+// launchUntraced counts a call of an unknown value as a launch, if it has the form of one.
+func (r *reader) launchUntraced(call *eval.Call) {
+	if !call.Span.Exists() {
+		return
+	}
+	if convention := conventionByForm(call, false); convention != nil {
+		r.untracedKernel(convention).Call(call)
+	}
+}
+
+// launchWith launches under CuPy with a sequence of arguments.
+func (k *kernel) launchWith(convention *abi.Convention, call *eval.Call, args eval.Item) {
+	r := k.r
+	r.in.Each(r.in.Contents(args.Value), func(content eval.Value) eval.Value {
+		items := *r.in.Items(content)
+		items.Span = items.Span.Or(args.Span)
+		k.launch(convention, call, &items, r.sendCuPy)
+		return eval.None
+	})
+}
+
+// A sender says what a launcher makes of a value, which is no eval.Either.
+type sender func(eval.Value) abi.Value
+
+func (k *kernel) launch(convention *abi.Convention, call *eval.Call, args *eval.Tuple, send sender) {
+	if launch := k.r.newCall(convention, call, args); launch != nil {
+		for _, item := range args.Items {
+			launch.Args = append(launch.Args, k.r.argument(item, send, k.r.numpyRetype(item)))
+		}
+		k.state(launch)
+	}
+}
+
+// newCall begins the fact of a launch, or gives nil if none is to be stated here.
+func (r *reader) newCall(convention *abi.Convention, call *eval.Call, args *eval.Tuple) *fact.Call {
+	site, relayed := r.in.Site(args, call)
+	if r.in.Quiet || relayed {
+		return nil // a wrapper's launch is counted at each of its callers
+	}
+	stated := &fact.Call{Span: site.Span, Convention: convention, ArgsSpan: args.Span.Or(site.ArgsSpan), Intended: r.in.Expecting}
+	if args.Open {
+		stated.Open = "the arguments are gathered in a way that was not followed"
+	}
+	return stated
+}
+
+func (k *kernel) state(launch *fact.Call) {
+	r := k.r
+	launch.Lookup = k.lookup
+	// CuPy compiles at the first launch, so that is where a test expects a wrong name to fail.
+	k.lookup.Intended = k.lookup.Intended || r.in.Expecting
+	r.facts.Calls = append(r.facts.Calls, launch)
+	r.noteChoice(k.lookup, launch)
+}
+
+func (r *reader) noteChoice(lookup *fact.Lookup, launch *fact.Call) {
+	if r.in.Choosing && !launch.Declares {
+		if r.among == nil {
+			r.among = map[*fact.Lookup][]*fact.Call{}
+		}
+		r.among[lookup] = append(r.among[lookup], launch)
+	}
+}
+
+// argument is what is sent for an item. If branches differ on it, only what they agree on is kept.
+func (r *reader) argument(item eval.Item, send sender, retype func(*abi.Type) *fact.Fix) fact.Value {
+	var sent []abi.Value
+	choices := r.in.Resolve(item.Value)
+	r.in.Each(choices, func(v eval.Value) eval.Value {
+		// None is often a placeholder on a path that does not launch.
+		if v != eval.None || v == choices {
+			sent = append(sent, send(v))
+		}
+		return eval.None
+	})
+	value := unknownValue()
+	for i, one := range sent {
+		if i == 0 {
+			value = one
+		} else {
+			value = common(value, one)
+		}
+	}
+	if _, several := choices.(*eval.Either); several {
+		value.Number = nil
+	}
+	value.Name = item.Name
+	return fact.Value{Value: value, Span: item.Span, Retype: retype}
+}
+
+func unknownValue() abi.Value { return abi.Value{Type: unknownType("its type is not known")} }
+
+func common(a, b abi.Value) abi.Value {
+	switch {
+	case a.Type.Kind != b.Type.Kind || a.Type.Size != b.Type.Size || a.Refused != b.Refused || a.Type.IsAggregate() && a.Type != b.Type:
+		return abi.Value{Type: unknownType("its type depends on a branch")}
+	case a.Type.Kind == abi.Pointer && a.Type.Elem != b.Type.Elem:
+		a.Type = abi.NewPointer("pointer", unknownType("its dtype depends on a branch"))
+	}
+	if a.Rank != b.Rank {
+		a.Rank = 0
+	}
+	a.Bare, a.Address, a.Strided, a.OrScalar = a.Bare || b.Bare, a.Address && b.Address, a.Strided && b.Strided, a.OrScalar || b.OrScalar
+	return a
+}
+
+// sendNumber is a Python number as CuPy and cuda.core widen it.
+func (r *reader) sendNumber(n *eval.Number) abi.Value {
+	row := [][2]string{eval.Bool: {"bool", "bool"}, eval.Int: {"int", "int64"}, eval.Float: {"float", "float64"}, eval.Complex: {"complex", "complex128"}}[n.Kind]
+	value := abi.Value{Type: r.scalar(row[1]).Named(row[0]), Bare: true}
+	if number, known := eval.AsInt(n); known {
+		value.Number = &number
+	}
+	return value
+}
+
+func (r *reader) sendScalar(s *scalar) abi.Value {
+	value := abi.Value{Type: r.layoutOf(s.dtype)}
+	if value.Type.Kind != abi.Int {
+		return value
+	}
+	if number, known := eval.AsInt(s.of); known {
+		value.Number = &number
+	}
+	if at := addressOf(s.of); at != nil && value.Type.Size == abi.PointerSize {
+		return sendAddress(at)
+	} else if at != nil {
+		value.Address = true
+	}
+	return value
+}
+
+func addressOf(v eval.Value) *address {
+	switch v := v.(type) {
+	case *address:
+		return v
+	case *memory:
+		return &v.at
+	}
+	return nil
+}
+
+func sendAddress(at *address) abi.Value {
+	value := sendArray(at.of)
+	value.Address, value.OrScalar = true, false
+	return value
+}
+
+// sendArray is the pointer to an array's data. The array may be nil.
+func sendArray(a *array) abi.Value {
+	if a == nil {
+		return abi.Value{Type: a.pointer()}
+	}
+	return abi.Value{Type: a.pointer(), Strided: a.order == scattered, Rank: max(a.rank(), 0), OrScalar: a.place == anywhere}
+}
+
+func sendNull() abi.Value {
+	return abi.Value{Type: abi.NewPointer("None", abi.NewVoid("void")), Bare: true, Number: new(int64(0))}
+}
+
+func refuse(value abi.Value, why string) abi.Value {
+	value.Refused = why
+	return value
+}
+
+// finishLaunches completes the modules, and drops the facts that say the same as an earlier one.
+func (r *reader) finishLaunches() {
+	files, essences := map[textKey]*source.File{}, map[*fact.Module]string{}
+	for _, p := range r.programs {
+		p.fill(p.module, files, 0)
+		essences[p.module] = moduleEssence(p.module)
+	}
+	for _, launches := range r.among {
+		dropAmbiguous(launches)
+	}
+	lookupEssence := func(l *fact.Lookup) string {
+		if l == nil {
+			return ""
+		}
+		essence := placeOf(l.Span) + essences[l.Module] + fmt.Sprint(l.Intended)
+		for _, name := range l.Names {
+			essence += name.Text + placeOf(name.Span)
+		}
+		return essence
+	}
+	r.facts.Lookups = slices.DeleteFunc(r.facts.Lookups, func(l *fact.Lookup) bool { return !r.isNew(lookupEssence(l)) })
+	r.facts.Calls = slices.DeleteFunc(r.facts.Calls, func(c *fact.Call) bool {
+		return !r.isNew(placeOf(c.Span) + lookupEssence(c.Lookup) + valuesEssence(c.Args) + fmt.Sprintf("%s%t%p", c.Open, c.Intended, c.Callee))
+	})
+}
+
+// dropAmbiguous leaves a kernel's launches unchecked if it is one of several, and they pass it different kinds of
+// arguments: the program then picks the launch by a test that was not tied to the choice of the kernel.
+func dropAmbiguous(launches []*fact.Call) {
+	first := launches[0]
+	if !slices.ContainsFunc(launches, func(other *fact.Call) bool {
+		return !slices.EqualFunc(first.Args, other.Args, func(a, b fact.Value) bool {
+			x, y := a.Type, b.Type
+			if x.Kind == abi.Pointer && y.Kind == abi.Pointer {
+				x, y = x.Elem, y.Elem
+			}
+			return !x.Known() || !y.Known() || x.Kind == y.Kind && x.Size == y.Size
+		})
+	}) {
+		return
+	}
+	for _, launch := range launches {
+		launch.Args, launch.Open, launch.Result = nil, "it is not known which of several kernels gets these arguments", nil
+	}
+}
+
+func placeOf(span source.Span) string {
+	return fmt.Sprintf("%p:%d:%d ", span.File, span.Start, span.End)
+}
+
+func valuesEssence(values []fact.Value) string {
+	var essence strings.Builder
+	for _, v := range values {
+		fmt.Fprint(&essence, v.Span.Start, v.Type.Name, v.Type.Size, v.Strided, v.Rank, v.Refused)
+		if v.Number != nil {
+			fmt.Fprint(&essence, *v.Number>>31, *v.Number == 0)
+		}
+	}
+	return essence.String()
+}

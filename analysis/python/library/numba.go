@@ -1,0 +1,451 @@
+package library
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// numbaState is what a reader keeps of Numba.
+type numbaState struct {
+	models     map[*eval.Class]eval.Value // the data model that is registered for each extension type
+	modelDepth int
+
+	declarations []*declaration
+	compiling    *compilation          // nil outside compiled code
+	uncalled     []*fact.IntrinsicCall // of lowerings whose callers are not known
+}
+
+// A compilation is one run of Numba's compiler, over a function and all that it calls.
+type compilation struct {
+	arch  abi.Arch // 0 unless `cc` names one
+	links []*program
+}
+
+// numbaNamesAll is the releases in which `abi_name` also names kernels and functions of Numba's own convention, and
+// in which declare_device takes `abi`.
+var numbaNamesAll = abi.Releases{Family: abi.NumbaCUDA, From: abi.Version{0, 27}}
+
+func (r *reader) numba(module, name string) eval.Value {
+	if module == "cuda" || strings.HasPrefix(module, "cuda.") {
+		if v := r.numbaCUDA(module, name); v != nil {
+			return v
+		}
+	}
+	switch name {
+	case "typeof":
+		return eval.Func(func(call *eval.Call) eval.Value { return orNothing(r.typeOf(call.Arg(0).Value)) })
+	case "from_dtype":
+		return eval.Func(func(call *eval.Call) eval.Value { return r.fromDtype(r.layoutOf(call.Arg(0).Value)) })
+	case "make_c_struct":
+		return eval.Func(r.makeCStruct)
+	case "register_model":
+		return eval.Func(r.registerModel)
+	case "signature":
+		return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value {
+			if len(call.Args.Items) == 0 {
+				return nil
+			}
+			return &signature{call.Arg(0), &eval.Tuple{Items: call.Args.Items[1:], Open: call.Args.Open, Span: call.ArgsSpan}}
+		}}
+	case "intrinsic":
+		return eval.Func(r.newIntrinsic)
+	case "get_or_insert_function":
+		return r.llvm("Function")
+	}
+	if module == "" || strings.HasSuffix(module, "types") {
+		return r.namedNumbaType(name)
+	}
+	return nil
+}
+
+func orNothing(n *numbaType) eval.Value {
+	if n == nil {
+		return nil
+	}
+	return n
+}
+
+func (r *reader) numbaCUDA(module, name string) eval.Value {
+	switch name {
+	case "compile", "compile_all", "compile_for_current_device", "compile_ptx", "compile_ptx_for_current_device":
+		return eval.Func(func(call *eval.Call) eval.Value { return r.compile(name, call) })
+	case "declare_device":
+		return eval.Func(r.declareDevice)
+	case "jit":
+		return eval.Func(r.jit)
+	case "vector_types":
+		if module != "cuda" {
+			return &vectorTypes{r}
+		}
+	case "CUSource", "PTXSource":
+		return eval.Func(func(call *eval.Call) eval.Value { return r.newProgram(call.Arg(0, "data"), abi.NVRTC, nil) })
+	case "to_device", "as_cuda_array", "device_array_like":
+		return eval.Func(func(call *eval.Call) eval.Value {
+			return r.convertArray(call.Arg(0, "obj", "ary").Value, nil, onDevice)
+		})
+	case "device_array", "managed_array", "mapped_array":
+		return r.numpy("", "empty", onDevice)
+	}
+	return r.deviceName(module, name)
+}
+
+func (r *reader) numbaTarget() (target abi.Target, archKnown bool) {
+	target = abi.Target{Toolchain: r.numbaRelease(), Arch: r.settings.Arch, Host: r.settings.Host}
+	if r.compiling != nil && r.compiling.arch != 0 {
+		target.Arch = r.compiling.arch
+		return target, true
+	}
+	return target, r.settings.ArchNamed
+}
+
+// readSignature gives a function its parameters and result, and returns their Numba types. The result is nil if the
+// signature leaves it to be inferred.
+func (r *reader) readSignature(f *fact.Function, sig eval.Item) (params []*numbaType, result *numbaType) {
+	v := sig.Value
+	text, written := v.(*eval.Str)
+	if written {
+		compiled := r.in.Compiled
+		r.in.Compiled = nil
+		v = eval.Collapse(r.in.EvalText(text, sig.Span, "numba.types"))
+		r.in.Compiled = compiled
+	}
+	value := func(item eval.Item) (fact.Value, *numbaType) {
+		n := r.knownNumbaType(item)
+		value := fact.Value{Value: abi.Value{Type: n.Type, Rank: n.rank}, Span: item.Span.Or(sig.Span)}
+		if isNumeric(n.Type) && item.Span.Exists() && !item.Derived {
+			value.Retype = replaceSpan(item.Span, numbaSpelling, written)
+		}
+		return value, n
+	}
+	list, _ := v.(*eval.Tuple)
+	f.Result = fact.Value{Value: abi.Value{Type: unknownType("the result could not be inferred")}, Span: sig.Span}
+	if full, ok := v.(*signature); ok {
+		list = full.params
+		f.Result, result = value(full.result)
+	}
+	if f.ParamsSpan = sig.Span; list == nil || list.Open {
+		f.Uncounted, f.Unknown = true, "the signature could not be worked out"
+		return nil, result
+	}
+	f.ParamsSpan = list.Span.Or(sig.Span)
+	for _, item := range list.Items {
+		param, n := value(item)
+		f.Params, params = append(f.Params, param), append(params, n)
+	}
+	return params, result
+}
+
+// setResult gives a function its result. An Optional is a plain value to the C ABI, in the releases that compile it.
+func setResult(f *fact.Function, result *numbaType) {
+	switch {
+	case result == nil:
+	case result.optional && f.Flavour == abi.CFlavour && numbaNamesAll.Has(f.Target.Toolchain):
+		f.Result.Type = abi.NewUnknown(result.Name, "this release cannot return an Optional under the C ABI")
+	case result.optional:
+		f.Result.Type = result.element.Type
+	default:
+		f.Result.Type = result.Type
+	}
+}
+
+// flavourOf reads an `abi` argument.
+func flavourOf(f *fact.Function, v eval.Value, byDefault abi.Flavour) {
+	name, known := eval.AsText(v)
+	switch f.Flavour = byDefault; {
+	case name == "c":
+		f.Flavour = abi.CFlavour
+	case name == "numba":
+		f.Flavour = abi.NumbaFlavour
+	case v != nil || known:
+		f.Uncounted, f.Unknown = true, "the `abi` is not known"
+	}
+}
+
+func (r *reader) stateFunction(f *fact.Function) {
+	essence := fmt.Sprint(placeOf(f.Span), f.Symbol, f.Flavour, f.Space, f.Linkage, f.Target.Arch, valuesEssence(f.Params), f.Result.Type.Name)
+	if r.isNew(essence) {
+		r.facts.Functions = append(r.facts.Functions, f)
+	}
+}
+
+// compile is cuda.compile and its kin.
+func (r *reader) compile(name string, call *eval.Call) eval.Value {
+	ptx, position := strings.Contains(name, "ptx"), 8
+	outer := r.compiling
+	r.compiling = &compilation{}
+	defer func() { r.compiling = outer }()
+	if strings.HasSuffix(name, "current_device") {
+		position--
+	} else if cc := r.in.Sequence(call.Arg(6, "cc").Value); cc != nil && len(cc.Items) >= 2 {
+		major, known := eval.AsInt(cc.Items[0].Value)
+		if minor, alsoKnown := eval.AsInt(cc.Items[1].Value); known && alsoKnown {
+			r.compiling.arch = abi.Arch(10*major + minor)
+		}
+	}
+	pyfunc := call.Arg(0, "pyfunc")
+	body := pythonFunction(pyfunc.Value)
+	f := &fact.Function{Language: fact.Python, Name: shortened(pyfunc.Span.Text()), Span: pyfunc.Span.Or(call.Span), Intended: r.in.Expecting}
+	f.Target, _ = r.numbaTarget()
+	device, known := r.in.Flag(call.Arg(4, "device").Value, !ptx)
+	flavourOf(f, call.Arg(position, "abi").Value, map[bool]abi.Flavour{true: abi.NumbaFlavour}[ptx])
+	if !known {
+		f.Uncounted, f.Unknown = true, "it is not known whether it is a kernel"
+	} else if !device {
+		f.Space = abi.Kernel
+	}
+	result := r.defineFunction(f, body, call.Arg(1, "sig"))
+	r.nameSymbol(f, body, given(call.Arg(position+1, "abi_info")))
+	r.stateFunction(f)
+	return eval.NewTuple(&image{r.unknownProgram("a part of it is compiled by Numba")}, result)
+}
+
+// defineFunction reads a definition's signature, and goes through its body for what it calls and returns.
+func (r *reader) defineFunction(f *fact.Function, body *eval.Function, sig eval.Item) eval.Value {
+	params, result := r.readSignature(f, sig)
+	if body != nil {
+		f.Name = body.Name()
+		if at := body.Source.NameSpan; at.File == f.Span.File {
+			f.Span = at
+		}
+		for i, param := range body.Parameters() {
+			if i < len(f.Params) {
+				f.Params[i].Name = param.Name
+			}
+		}
+		if inferred := r.runCompiled(body, params); result == nil && !f.Uncounted {
+			result = inferred
+		}
+	}
+	if setResult(f, result); f.Space == abi.Kernel {
+		f.Result.Type = abi.NewVoid("void")
+	}
+	if result == nil {
+		return &eval.Unknown{}
+	}
+	return result
+}
+
+func (r *reader) nameSymbol(f *fact.Function, body *eval.Function, info eval.Value) {
+	var asked eval.Value
+	if info != nil {
+		asked = r.in.Entry(info, "abi_name").Value
+	}
+	name, known := eval.AsText(eval.Collapse(asked))
+	why := ""
+	switch plain := f.Flavour == abi.CFlavour; {
+	case plain && f.Space == abi.Kernel:
+		why = "Numba has no C ABI for kernels"
+	case !plain && (asked == nil || !numbaNamesAll.Has(f.Target.Toolchain)):
+		why = "Numba's mangled names hold a per-process counter"
+	case known && !strings.Contains(name, "."):
+		f.Symbol = name
+	case asked != nil || body == nil:
+		why = "its name is not known"
+	case body.Name() != "<lambda>":
+		f.Symbol = body.Name()
+	case f.Target.Toolchain.Version.Before(abi.Version{0, 28}):
+		why = "this release cannot name a lambda"
+	default:
+		f.Symbol = "_3clambda_3e"
+	}
+	if f.Unknown == "" {
+		f.Unknown = why
+	}
+}
+
+func pythonFunction(v eval.Value) *eval.Function {
+	if d, ok := v.(*dispatcher); ok {
+		return d.body
+	}
+	f, _ := v.(*eval.Function)
+	return f
+}
+
+// A declaration is what declare_device gives.
+type declaration struct {
+	r      *reader
+	fact   *fact.Function
+	result *numbaType
+	links  []*program
+	name   source.Span // the variable that holds it
+}
+
+func (r *reader) declareDevice(call *eval.Call) eval.Value {
+	name := call.Arg(0, "name")
+	f := &fact.Function{Language: fact.Python, Linkage: abi.Extern, Span: name.Span.Or(call.Span), Intended: r.in.Expecting}
+	f.Target, _ = r.numbaTarget()
+	if text, ok := name.Value.(*eval.Str); ok && text.Known() {
+		f.Name, f.Symbol, f.Span = text.Text, text.Text, text.Span().Or(f.Span)
+	} else {
+		f.Name, f.Unknown = shortened(name.Span.Text()), "its name is not known"
+	}
+	convention := call.Arg(4, "abi").Value
+	if flavourOf(f, convention, abi.NumbaFlavour); convention != nil && !numbaNamesAll.Has(f.Target.Toolchain) {
+		f.Uncounted, f.Unknown = true, "declare_device takes no `abi` before numba-cuda 0.27.0"
+	}
+	d := &declaration{r: r, fact: f, links: r.linkList(call.Arg(2, "link")), name: call.Target}
+	_, d.result = r.readSignature(f, call.Arg(1, "sig"))
+	setResult(f, d.result)
+	if !r.in.Quiet {
+		r.declarations = append(r.declarations, d)
+	}
+	return d
+}
+
+// Call implements eval.Callable.
+func (d *declaration) Call(*eval.Call) eval.Value {
+	if d.fact.Used = true; d.r.compiling != nil {
+		for _, link := range d.r.compiling.links {
+			if !slices.Contains(d.links, link) {
+				d.links = append(d.links, link)
+			}
+		}
+	}
+	return d.r.runtime(d.result)
+}
+
+// linkList reads a `link` argument: one path or piece of code, or a sequence of them.
+func (r *reader) linkList(link eval.Item) []*program {
+	if given(link) == nil {
+		return nil
+	}
+	list := r.in.Sequence(link.Value)
+	if list == nil {
+		list = &eval.Tuple{Items: []eval.Item{link}}
+	}
+	var programs []*program
+	for _, item := range list.Items {
+		p, ok := eval.Collapse(r.in.Resolve(item.Value)).(*program)
+		if !ok {
+			p = r.loadProgram(item, abi.NVRTC, nil)
+		}
+		programs = append(programs, p)
+	}
+	if list.Open {
+		programs = append(programs, r.unknownProgram("not all that is linked is known"))
+	}
+	return programs
+}
+
+// finishNumba states the declarations, now that it is known what they are linked with.
+func (r *reader) finishNumba() {
+	for _, d := range r.declarations {
+		if len(d.links) > 0 {
+			d.fact.Module = (&program{r: r, linked: d.links}).asModule()
+		}
+		if name := d.name; name.Exists() && !d.fact.Used {
+			d.fact.Used = strings.Contains(name.File.Text[name.End:], name.Text()+"(")
+		}
+	}
+	// A factory's own reading of a declaration says no more than that of a caller that uses it.
+	slices.SortStableFunc(r.declarations, func(a, b *declaration) int { return len(b.links) - len(a.links) })
+	for _, d := range r.declarations {
+		r.stateFunction(d.fact)
+	}
+	r.finishIntrinsics()
+}
+
+// A dispatcher is a function under @cuda.jit.
+type dispatcher struct {
+	r      *reader
+	body   *eval.Function
+	kernel *fact.Function // nil unless it is a kernel with one explicit signature
+	result *numbaType     // nil unless a signature gives it
+}
+
+func (r *reader) jit(call *eval.Call) eval.Value {
+	sig := call.Arg(0, "func_or_sig")
+	decorate := func(v eval.Value, sig eval.Item) eval.Value {
+		d := &dispatcher{r: r, body: pythonFunction(v)}
+		if d.body == nil {
+			return nil
+		}
+		outer := r.compiling
+		r.compiling = &compilation{links: r.linkList(call.Arg(3, "link"))}
+		defer func() { r.compiling = outer }()
+		device, _ := r.in.Flag(call.Arg(1, "device").Value, false)
+		if list, ok := sig.Value.(*eval.List); ok && len(r.in.Items(list).Items) == 1 {
+			sig = r.in.Items(list).Items[0]
+		} else if ok || given(sig) == nil {
+			if !device && !r.in.Quiet {
+				r.runCompiled(d.body, nil)
+			}
+			return d
+		}
+		f := &fact.Function{Language: fact.Python, Span: d.body.Source.NameSpan.Or(sig.Span), Flavour: abi.NumbaFlavour, Intended: r.in.Expecting}
+		f.Target, _ = r.numbaTarget()
+		if !device {
+			f.Space, d.kernel = abi.Kernel, f
+			r.defineFunction(f, d.body, sig)
+		} else {
+			f.Name = d.body.Name()
+			_, d.result = r.readSignature(f, sig)
+			setResult(f, d.result)
+		}
+		r.nameSymbol(f, d.body, nil)
+		r.stateFunction(f)
+		return d
+	}
+	if pythonFunction(sig.Value) != nil {
+		return decorate(sig.Value, eval.Item{})
+	}
+	return eval.Func(func(decorated *eval.Call) eval.Value { return decorate(decorated.Arg(0).Value, sig) })
+}
+
+// Call implements eval.Callable: one compiled function calls another.
+func (d *dispatcher) Call(call *eval.Call) eval.Value {
+	if d.r.in.Compiled == nil {
+		return nil
+	}
+	result := d.r.in.Follow(d.body, call)
+	if d.result != nil {
+		return d.r.runtime(d.result)
+	}
+	return result
+}
+
+// Attr implements eval.Attributed.
+func (d *dispatcher) Attr(name string) eval.Value {
+	switch name {
+	case "py_func":
+		return d.body
+	case "forall", "configure":
+		return eval.Returning(d.Index(nil))
+	}
+	return nil
+}
+
+// Index implements eval.Indexed: `kernel[grid, block]`. A launch of a lazily typed kernel is no boundary.
+func (d *dispatcher) Index(eval.Value) eval.Value {
+	r := d.r
+	return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value {
+		if launch := r.newCall(abi.NumbaLaunch, call, call.Args); launch != nil && d.kernel != nil {
+			for _, item := range call.Args.Items {
+				launch.Args = append(launch.Args, r.argument(item, r.sendNumba, nil))
+			}
+			launch.Callee = d.kernel
+			r.facts.Calls = append(r.facts.Calls, launch)
+		}
+		return eval.None
+	}}
+}
+
+func (r *reader) sendNumba(v eval.Value) abi.Value {
+	switch v := v.(type) {
+	case *eval.Number:
+		return r.sendNumber(v)
+	case *scalar:
+		if value := r.sendScalar(v); isNumeric(value.Type) {
+			return value
+		}
+	case *array:
+		return sendArray(v)
+	}
+	return unknownValue()
+}

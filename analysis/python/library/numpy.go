@@ -1,0 +1,342 @@
+package library
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+)
+
+// numpy is a name that NumPy and CuPy share. They differ in where their arrays live.
+func (r *reader) numpy(module, name string, at place) eval.Value {
+	switch module {
+	case "random":
+		return r.random(name, at)
+	case "ctypeslib":
+		return r.ctypeslib(name)
+	case "":
+	default:
+		return nil
+	}
+	if row, ok := rowOf(r.numpyName(name)); ok && len(name) > 3 && name != row.code {
+		return r.dtype(name)
+	}
+	switch name {
+	case "pi", "e", "inf", "nan":
+		return &eval.Number{Kind: eval.Float}
+	case "newaxis":
+		return eval.None
+	case "dtype":
+		return eval.Func(r.newDtype)
+	case "ndarray":
+		return eval.Func(func(call *eval.Call) eval.Value { return r.applyRoutine("empty", call, at) })
+	}
+	if routineOf(name) == noRoutine {
+		return nil
+	}
+	return eval.Func(func(call *eval.Call) eval.Value { return r.applyRoutine(name, call, at) })
+}
+
+// A routine is a group of array functions whose results follow one rule.
+type routine uint8
+
+const (
+	noRoutine    routine = iota
+	filled               // f(shape, dtype=float)
+	alike                // f(prototype, dtype=None)
+	converted            // f(data, dtype=None)
+	spaced               // one dimension, or two, from numbers
+	indexing             // indices
+	rearranged           // the elements of the first argument, in another shape
+	stacked              // the elements of a sequence of arrays
+	floating             // an elementwise function that keeps floats as they are
+	reduced              // one element, or an array of one dimension less
+	viaMethod            // the same as the array's method
+	anythingElse         // an array, of a dtype that only `dtype=` tells
+)
+
+var routines = [...]string{
+	filled:       " empty zeros ones full ",
+	alike:        " empty_like zeros_like ones_like full_like ",
+	converted:    " array asarray asanyarray ascontiguousarray asfortranarray require asnumpy ",
+	spaced:       " arange linspace logspace eye identity ",
+	indexing:     " argsort argmax argmin argwhere argpartition flatnonzero nonzero searchsorted lexsort bincount digitize ",
+	rearranged:   " sort tile repeat roll flip squeeze expand_dims moveaxis take pad tril triu atleast_1d atleast_2d broadcast_to ",
+	stacked:      " concatenate stack vstack hstack dstack column_stack ",
+	floating:     " sqrt exp log sin cos tan tanh abs absolute floor ceil square negative ",
+	reduced:      " sum min max amin amax prod mean cumsum ",
+	viaMethod:    " reshape ravel transpose swapaxes copy ",
+	anythingElse: " where clip dot matmul outer einsum diff maximum minimum frombuffer fromfile fromiter ",
+}
+
+func routineOf(name string) routine {
+	return routine(max(0, slices.IndexFunc(routines[:], func(names string) bool { return strings.Contains(names, " "+name+" ") })))
+}
+
+// given is an argument, or nil if it is absent or None.
+func given(item eval.Item) eval.Value {
+	if item.Value == eval.None {
+		return nil
+	}
+	return item.Value
+}
+
+func (r *reader) applyRoutine(name string, call *eval.Call, at place) eval.Value {
+	first := call.Arg(0, "shape", "a", "obj", "object", "prototype").Value
+	if r.in.Compiled != nil {
+		return nil
+	}
+	if image, ok := first.(*image); ok {
+		return image
+	}
+	source, _ := first.(*array)
+	result := &array{r: r, place: at, dtype: given(call.Arg(-1, "dtype"))}
+	dtypeAt := 1
+	if strings.HasPrefix(name, "full") {
+		dtypeAt = 2
+	}
+	switch routineOf(name) {
+	case filled:
+		if result.dtype = given(call.Arg(dtypeAt, "dtype")); result.dtype == nil && name == "full" {
+			result.dtype = r.dtypeOfData(call.Arg(1, "fill_value").Value, 0)
+		} else if result.dtype == nil {
+			result.dtype = r.dtype("float64")
+		}
+		result.setShape(first)
+		result.order = result.copied(call.Arg(dtypeAt+1, "order").Value, true)
+	case alike:
+		result = r.convertArray(first, given(call.Arg(dtypeAt, "dtype")), at).with(func(a *array) {
+			if a.order = a.copied(call.Arg(-1, "order").Value, false); given(call.Arg(-1, "shape")) != nil {
+				a.setShape(call.Arg(-1, "shape").Value)
+			}
+		})
+	case converted:
+		return r.convertRoutine(name, call, at)
+	case spaced:
+		r.space(name, call, result)
+	case indexing:
+		if result.dtype = r.dtype("int64"); name == "nonzero" {
+			return &eval.Tuple{Open: true, Rest: result}
+		} else if name == "bincount" && len(call.Items()) > 1 || at != onDevice && (strings.HasPrefix(name, "argm") || name == "searchsorted") {
+			return nil
+		}
+	case rearranged:
+		if result.dtype = r.dtypeOfData(first, 0); name == "broadcast_to" && source != nil {
+			if result.setShape(call.Arg(1, "shape").Value); source.shaped && result.rank() > source.rank() && mayBeLong(result.shape[0]) {
+				result.order = scattered
+			}
+		} else if name == "take" && at != onDevice {
+			return nil
+		}
+	case stacked:
+		if result.dtype == nil {
+			result.dtype = r.dtypeOfData(first, 0)
+		}
+	case viaMethod:
+		if len(call.Args.Items) == 0 {
+			return nil
+		}
+		rest := *call
+		rest.Args = &eval.Tuple{Items: call.Args.Items[1:], Open: call.Args.Open}
+		return r.convertArray(first, nil, at).method(name, &rest)
+	default:
+		return r.computed(name, call, result)
+	}
+	return result
+}
+
+// computed is the result of a routine that may give a scalar on the host.
+func (r *reader) computed(name string, call *eval.Call, result *array) eval.Value {
+	kind := routineOf(name)
+	if _, number := call.Arg(0).Value.(*eval.Number); number && result.place == onHost && kind == floating && !strings.Contains("absolute square negative", name) {
+		return &scalar{r: r, dtype: r.dtype("float64")}
+	}
+	source, _ := call.Arg(0).Value.(*array)
+	if name == "where" && len(call.Args.Items) == 1 {
+		return r.applyRoutine("nonzero", call, result.place)
+	}
+	if source != nil && result.dtype == nil && (kind == floating || kind == reduced) && given(call.Arg(-1, "out")) == nil {
+		if t := source.element(); t.Kind == abi.Float || t.Name == "int64" && (name == "cumsum" || name == "sum") {
+			result.dtype = source.dtype
+		} else if t.Kind == abi.Int && t.Signed && name == "cumsum" {
+			result.dtype = r.dtype("int64")
+		}
+	}
+	if result.place == onDevice || strings.HasPrefix(name, "from") || name == "cumsum" || kind == floating && source != nil && source.rank() > 0 {
+		return result
+	}
+	return nil
+}
+
+func (r *reader) convertRoutine(name string, call *eval.Call, at place) *array {
+	data, asked := call.Arg(0, "a", "obj", "object").Value, call.Arg(-1, "order").Value
+	if name == "asnumpy" {
+		return r.convertArray(data, nil, onHost).with(func(a *array) { a.order = cOrder })
+	}
+	a := r.convertArray(data, given(call.Arg(1, "dtype")), at)
+	switch {
+	case name == "ascontiguousarray":
+		a.order = cOrder
+	case name == "asfortranarray" || name == "require":
+		a.order = anyOrder
+	case asked != nil || name == "array" || len(call.Args.Items) > 2:
+		a.order = a.copied(asked, false)
+	}
+	if call.Arg(-1, "ndmin").Value != nil {
+		a.shape, a.shaped = nil, false
+	}
+	return a
+}
+
+// convertArray is `asarray(data, dtype)`, where the dtype may be nil.
+func (r *reader) convertArray(data, asked eval.Value, at place) *array {
+	a := &array{r: r, place: at, dtype: asked}
+	if asked == nil {
+		a.dtype = r.dtypeOfData(data, 0)
+	}
+	switch data := data.(type) {
+	case *array:
+		// A change of dtype or of place makes a copy, which closes the gaps of a view.
+		if a.shape, a.shaped, a.order = data.shape, data.shaped, data.order; asked != nil || data.place != at {
+			a.order = data.copied(nil, false)
+		}
+	case *eval.Number, *scalar:
+		a.shaped, a.order = true, cOrder
+	case *eval.Tuple, *eval.List:
+		a.items, a.order = r.in.Items(data), cOrder
+		r.shapeOfData(a, data)
+	}
+	return a
+}
+
+// shapeOfData reads the shape of nested sequences. With a structured dtype, a tuple is one record.
+func (r *reader) shapeOfData(a *array, data eval.Value) {
+	element := a.element()
+	for range maxTypeDepth {
+		items := r.in.Sequence(data)
+		_, tuple := data.(*eval.Tuple)
+		switch data.(type) {
+		case *eval.Number, *scalar, *address:
+			a.shaped = true
+		}
+		if tuple && !isNumeric(element) {
+			a.shaped = element.Known()
+			break
+		}
+		if items == nil || items.Open || len(items.Items) == 0 {
+			break
+		}
+		a.shape, data = append(a.shape, eval.NewInt(int64(len(items.Items)))), items.Items[0].Value
+	}
+	if !a.shaped {
+		a.shape = nil
+	}
+}
+
+// dtypeOfData is the dtype that NumPy finds for some data, or nil.
+func (r *reader) dtypeOfData(data eval.Value, depth int) eval.Value {
+	switch data := eval.Collapse(r.in.Resolve(data)).(type) {
+	case *array:
+		return data.dtype
+	case *scalar:
+		return data.dtype
+	case *eval.Number:
+		return r.dtype([]string{eval.Bool: "bool", eval.Int: "int64", eval.Float: "float64", eval.Complex: "complex128"}[data.Kind])
+	case *eval.Unknown:
+		return r.in.Attr(data, "dtype")
+	case *eval.Tuple, *eval.List:
+		items := r.in.Items(data)
+		if items.Open && items.Rest == nil || depth > maxTypeDepth || !r.in.Spend(len(items.Items)) {
+			return nil
+		}
+		if items.Open {
+			items = &eval.Tuple{Items: append(slices.Clone(items.Items), eval.Item{Value: items.Rest})}
+		}
+		var common *abi.Type
+		for _, item := range items.Items {
+			t := r.layoutOf(r.dtypeOfData(item.Value, depth+1))
+			switch {
+			case !t.Known():
+				return nil
+			case common == nil || common == t || t.Name == "float64" && common.Name == "int64":
+				common = t
+			case common.Name != "float64" || t.Name != "int64":
+				return nil
+			}
+		}
+		if common != nil {
+			return &dtype{r, common}
+		}
+	}
+	return nil
+}
+
+func (r *reader) space(name string, call *eval.Call, result *array) {
+	result.shape, result.shaped, result.order = []eval.Value{anyInt()}, true, cOrder
+	position := map[string]int{"arange": 3, "linspace": 5, "logspace": 5, "eye": 3, "identity": 1}[name]
+	if name == "eye" || name == "identity" {
+		result.shape = append(result.shape, anyInt())
+	}
+	if result.dtype = given(call.Arg(position, "dtype")); result.dtype != nil {
+		return
+	}
+	bounds := &eval.Tuple{Items: call.Args.Items, Open: call.Args.Open}
+	switch {
+	case name == "arange" && len(call.Keywords) == 0:
+		// Narrow NumPy scalars as bounds are widened, by rules that differ between releases.
+		if t := r.layoutOf(r.dtypeOfData(bounds, 0)); t.Size == 8 && !isComplex(t) {
+			result.dtype = &dtype{r, t}
+		}
+	case name == "eye" || name == "identity":
+		result.dtype = r.dtype("float64")
+	case name != "arange" && len(bounds.Items) >= 2:
+		if bounds.Items = bounds.Items[:2]; r.layoutOf(r.dtypeOfData(bounds, 0)).Size == 8 {
+			result.dtype = r.dtype("float64")
+		}
+	}
+}
+
+// A generator is `random.default_rng()` or a RandomState.
+type generator struct {
+	r  *reader
+	at place
+}
+
+// Attr implements eval.Attributed.
+func (g *generator) Attr(name string) eval.Value { return g.r.random(name, g.at) }
+
+func (r *reader) random(name string, at place) eval.Value {
+	if name == "default_rng" || name == "RandomState" {
+		return eval.Returning(&generator{r, at})
+	}
+	sizeAt, known := map[string]int{
+		"rand": 0, "randn": 0, "random": 0, "random_sample": 0, "standard_normal": 0, "uniform": 2, "normal": 2, "randint": 2, "integers": 2, "permutation": 0,
+	}[name]
+	if !known {
+		return nil
+	}
+	return eval.Func(func(call *eval.Call) eval.Value {
+		a := &array{r: r, place: at, dtype: given(call.Arg(sizeAt+1, "dtype")), order: cOrder}
+		size := given(call.Arg(sizeAt, "size"))
+		if name == "rand" || name == "randn" {
+			a.dtype, size = given(call.Arg(-1, "dtype")), call.Args
+		}
+		if a.setShape(size); at == onHost && (size == nil || a.rank() == 0) {
+			return nil
+		}
+		_, counted := size.(*eval.Number)
+		switch {
+		case a.dtype != nil:
+		case name == "permutation" && !counted:
+			return a.derived()
+		case name == "randint":
+			a.dtype = r.dtype("long")
+		case name == "integers" || name == "permutation":
+			a.dtype = r.dtype("int64")
+		default:
+			a.dtype = r.dtype("float64")
+		}
+		return a
+	})
+}

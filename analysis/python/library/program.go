@@ -1,0 +1,284 @@
+package library
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A program is device code that Python holds, from its source text to the loaded module.
+type program struct {
+	r          *reader
+	convention *abi.Convention // nil if the library is not known
+
+	text    *eval.Str // C++ or PTX; nil for none
+	home    source.Span
+	options fact.Options
+	files   []string
+	linked  []*program
+	unknown string
+
+	// openInstances is set where it may be asked for template instances beyond those in options.
+	openInstances bool
+	module        *fact.Module // filled in at the end, since options may follow the first use
+}
+
+// Carried implements eval.Carried.
+func (*program) Carried() {}
+
+func (r *reader) unknownProgram(why string) *program { return &program{r: r, unknown: why} }
+
+// newProgram is a program from a string of source.
+func (r *reader) newProgram(code eval.Item, compiler abi.Family, convention *abi.Convention) *program {
+	p := &program{r: r, convention: convention, home: code.Span, options: fact.Options{Compiler: compiler}}
+	switch v := code.Value.(type) {
+	case *image:
+		p.linked = []*program{v.program}
+	case *program:
+		p.linked = []*program{v}
+	case *eval.Str:
+		if strings.TrimSpace(strings.ReplaceAll(v.Text, eval.Hole, "")) != "" {
+			p.text, p.options.Unsure = v, v.Loose
+			break
+		}
+		p.unknown = "the module's source is not known"
+	default:
+		p.unknown = "the module's source is not known"
+	}
+	return p
+}
+
+// loadProgram is a program from the path of its source, or of what was compiled from that.
+func (r *reader) loadProgram(path eval.Item, compiler abi.Family, convention *abi.Convention) *program {
+	places := r.in.Locate(path.Value)
+	for _, place := range places {
+		if language := fact.LanguageOf(place); (language == fact.CXX || language == fact.PTX) && r.files.Open(place) != nil {
+			return r.newProgram(eval.Item{Value: r.in.ReadFile(eval.Text(place)), Span: path.Span}, compiler, convention)
+		}
+	}
+	p := &program{r: r, convention: convention, unknown: "the module's path is chosen at run time"}
+	for _, place := range places {
+		p.unknown = "`" + filepath.Base(place) + "` is not source in the project"
+		if beside := strings.TrimSuffix(place, filepath.Ext(place)) + ".cu"; p.files == nil && r.files.Open(beside) != nil {
+			p.files = []string{beside}
+		}
+	}
+	return p
+}
+
+// texts reads a string or a sequence of strings. Complete is false if there may be others.
+func (r *reader) texts(v eval.Value) (texts []string, complete bool) {
+	items := r.in.Sequence(eval.Collapse(r.in.Resolve(v)))
+	if v == nil || v == eval.None {
+		return nil, true
+	} else if items == nil {
+		items = eval.NewTuple(v)
+	}
+	complete = !items.Open
+	for _, item := range items.Items {
+		if text, ok := eval.Collapse(r.in.Resolve(item.Value)).(*eval.Str); ok && text.Text != eval.Hole {
+			texts = append(texts, text.Text)
+		} else {
+			complete = false
+		}
+	}
+	return texts, complete
+}
+
+// addFlags reads a compiler's command line.
+func (p *program) addFlags(v eval.Value) {
+	flags, complete := p.r.texts(v)
+	p.options.Unsure = p.options.Unsure || !complete
+	for i := 0; i < len(flags); i++ {
+		flag := strings.TrimSpace(flags[i])
+		for _, spelling := range [][2]string{
+			{"--define-macro", "-D"}, {"-D", "-D"}, {"--include-path", "-I"}, {"-I", "-I"}, {"--gpu-architecture", "-arch"}, {"-arch", "-arch"},
+			{"--pre-include", ""}, {"-include", ""}, {"-U", ""}, {eval.Hole, ""},
+		} {
+			value, ok := strings.CutPrefix(flag, spelling[0])
+			if !ok {
+				continue
+			}
+			if value = strings.TrimLeft(value, "= "); value == "" && i+1 < len(flags) {
+				i++
+				value = flags[i]
+			}
+			p.addOption(spelling[1], value)
+			break
+		}
+	}
+}
+
+func (p *program) addOption(flag, value string) {
+	name, _, _ := strings.Cut(value, "=")
+	switch {
+	case flag == "-arch":
+		p.options.Arch, _ = abi.ParseArch(value)
+	case flag == "-I":
+		p.options.Includes = append(p.options.Includes, p.r.in.Locate(eval.Text(value))...)
+	case flag == "-D" && !strings.Contains(name, eval.Hole):
+		p.options.Defines = append(p.options.Defines, value)
+	default:
+		p.options.Unsure = true
+	}
+}
+
+// addOptions gives one flag to each of some strings.
+func (p *program) addOptions(flag string, v eval.Value) {
+	if items := p.r.in.Sequence(v); flag == "-I" && items != nil {
+		for _, item := range items.Items {
+			p.options.Includes = append(p.options.Includes, p.r.in.Locate(item.Value)...)
+		}
+		return
+	}
+	values, complete := p.r.texts(v)
+	for _, value := range values {
+		p.addOption(flag, value)
+	}
+	p.options.Unsure = p.options.Unsure || !complete && flag == "-D"
+}
+
+func (p *program) addInstances(v eval.Value) {
+	names, complete := p.r.texts(v)
+	for _, name := range names {
+		if strings.Contains(name, eval.Hole) {
+			complete = false
+		} else if !slices.Contains(p.options.Instances, name) {
+			p.options.Instances = append(p.options.Instances, name)
+		}
+	}
+	p.openInstances = p.openInstances || !complete
+}
+
+// Attr implements eval.Attributed.
+func (p *program) Attr(name string) eval.Value {
+	switch name {
+	case "get_function", "get_kernel":
+		return eval.Func(func(call *eval.Call) eval.Value {
+			if p.convention == nil && len(call.Items()) != 1 {
+				return nil // some other method of that name
+			}
+			return p.kernel(call.Arg(0, "name"))
+		})
+	case "compile", "link":
+		return eval.Func(func(call *eval.Call) eval.Value {
+			p.addInstances(call.Arg(1, "name_expressions").Value)
+			return p
+		})
+	case "code":
+		return &image{p}
+	}
+	return nil
+}
+
+// kernel looks a name up in the program.
+func (p *program) kernel(name eval.Item) *kernel {
+	lookup := &fact.Lookup{Span: name.Span, Space: abi.Kernel, Module: p.asModule(), Intended: p.r.in.Expecting || p.r.in.Guarded}
+	if text, ok := name.Value.(*eval.Str); ok {
+		lookup.Names = []fact.Name{{Text: text.Text, Span: text.Span().Or(name.Span)}}
+		if p.openInstances && text.Known() && text.Text != "" {
+			p.addInstances(text)
+		}
+	}
+	k := &kernel{r: p.r, program: p, lookup: lookup, format: p.r.in.NewCell(nil)}
+	if p.convention != nil {
+		p.r.stateLookup(lookup)
+	}
+	return k
+}
+
+func (p *program) asModule() *fact.Module {
+	if p.module == nil {
+		p.module = &fact.Module{}
+		p.r.programs = append(p.r.programs, p)
+	}
+	return p.module
+}
+
+// stateLookup records a look-up. Those that turn out alike are dropped at the end.
+func (r *reader) stateLookup(lookup *fact.Lookup) {
+	if !r.in.Quiet {
+		r.facts.Lookups = append(r.facts.Lookups, lookup)
+	}
+}
+
+// A textKey identifies a composed source, so that evaluating it again gives the same file.
+type textKey struct {
+	text string
+	home source.Span
+}
+
+// fill adds the program's sources to a module.
+func (p *program) fill(module *fact.Module, files map[textKey]*source.File, depth int) {
+	if module.Unknown == "" {
+		module.Unknown = p.unknown
+	}
+	module.Files = append(module.Files, p.files...)
+	if p.text != nil {
+		key := textKey{p.text.Text, p.home}
+		if files[key] == nil {
+			files[key] = p.text.File(p.home)
+		}
+		unit := fact.Unit{Language: fact.CXX, File: files[key], Options: p.options}
+		if isPTX(unit.File) {
+			unit.Language, unit.Options = fact.PTX, fact.Options{}
+		}
+		module.Units = append(module.Units, unit)
+	}
+	for _, part := range p.linked {
+		if depth > maxTypeDepth || len(module.Units) > maxLinked {
+			module.Unknown = "too many parts are linked together"
+			return
+		}
+		part.fill(module, files, depth+1)
+	}
+}
+
+// maxLinked is how many sources one module may have.
+const maxLinked = 1024
+
+func isPTX(file *source.File) bool {
+	if !file.Composed() {
+		return fact.LanguageOf(file.Path) == fact.PTX
+	}
+	return strings.Contains(file.Text, ".version ") && strings.Contains(file.Text, ".target ")
+}
+
+// moduleEssence is equal for modules that hold the same.
+func moduleEssence(module *fact.Module) string {
+	if module == nil {
+		return ""
+	}
+	essence := fmt.Sprint(module.Unknown, module.Files)
+	for _, unit := range module.Units {
+		essence += fmt.Sprintf("%p%v", unit.File, unit.Options)
+	}
+	return essence
+}
+
+// An image is compiled code as bytes, or its size, on the way from a compiler to a loader. However it is wrapped,
+// copied or addressed on that way, it stays the same program.
+type image struct{ program *program }
+
+// Carried implements eval.Carried.
+func (*image) Carried() {}
+
+// Attr implements eval.Attributed.
+func (i *image) Attr(string) eval.Value { return i }
+
+// Call implements eval.Callable.
+func (i *image) Call(*eval.Call) eval.Value { return i }
+
+// Operate implements eval.Operand.
+func (i *image) Operate(operator string, _ eval.Value, _ bool) eval.Value {
+	if isComparison(operator) {
+		return nil
+	}
+	return i
+}

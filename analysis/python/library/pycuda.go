@@ -1,0 +1,339 @@
+package library
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/python/outline"
+)
+
+func (r *reader) pycuda(module, name string) eval.Value {
+	switch module + "." + name {
+	case "compiler.SourceModule", "compiler.DynamicSourceModule":
+		return eval.Func(r.sourceModule)
+	case "driver.module_from_file":
+		return eval.Func(func(call *eval.Call) eval.Value { return r.loadProgram(call.Arg(0), "", abi.PyCUDA) })
+	case "driver.module_from_buffer":
+		return eval.Func(func(call *eval.Call) eval.Value { return r.newProgram(call.Arg(0), "", abi.PyCUDA) })
+	case "compiler.compile":
+		return eval.Func(func(call *eval.Call) eval.Value { return &image{r.sourceModule(call).(*program)} })
+	case "driver.In", "driver.Out", "driver.InOut", "driver.to_device", "driver.mem_alloc_like":
+		return eval.Func(func(call *eval.Call) eval.Value {
+			return &memory{address{r.convertArray(call.Arg(0).Value, nil, onDevice)}}
+		})
+	case "driver.mem_alloc":
+		return eval.Func(func(*eval.Call) eval.Value { return &memory{} })
+	case "driver.memcpy_htod", "driver.memcpy_htod_async":
+		return eval.Func(copyToDevice)
+	case "driver.managed_empty", "driver.managed_zeros", "driver.managed_empty_like", "driver.managed_zeros_like":
+		return r.numpy("", strings.TrimPrefix(name, "managed_"), onDevice)
+	case "gpuarray.to_gpu", "gpuarray.to_gpu_async":
+		return eval.Func(func(call *eval.Call) eval.Value { return r.convertArray(call.Arg(0, "ary").Value, nil, onDevice) })
+	case "gpuarray.empty", "gpuarray.GPUArray", "gpuarray.zeros", "gpuarray.ones":
+		return r.numpy("", "empty", onDevice)
+	case "gpuarray.empty_like", "gpuarray.zeros_like", "gpuarray.ones_like":
+		return r.numpy("", "empty_like", onDevice)
+	case "curandom.rand":
+		return eval.Func(func(call *eval.Call) eval.Value {
+			if given(call.Arg(1, "dtype")) == nil {
+				return &array{r: r, place: onDevice, dtype: r.dtype("float32")}
+			}
+			return r.applyRoutine("empty", call, onDevice)
+		})
+	case "tools.dtype_to_ctype", "compyte.dtypes.dtype_to_ctype":
+		return r.typeName(map[string]string{"float16": "", "complex64": "pycuda::complex<float>", "complex128": "pycuda::complex<double>"})
+	case "compyte.dtypes.parse_c_arg_backend":
+		return eval.Func(r.parseCArgument)
+	}
+	if module == "gpuarray.vec" {
+		return r.vec(name)
+	}
+	return nil
+}
+
+// copyToDevice is `memcpy_htod(memory, array)`. It tells what raw memory holds, unless several kinds are copied in.
+func copyToDevice(call *eval.Call) eval.Value {
+	m, _ := call.Arg(0, "dest").Value.(*memory)
+	a, _ := call.Arg(1, "src").Value.(*array)
+	if m != nil && a != nil && m.at.of == nil {
+		m.at.of = a.derived()
+	} else if m != nil && a != nil && m.at.of.element() != a.element() {
+		m.at.of = &array{r: a.r}
+	}
+	return eval.None
+}
+
+func (r *reader) sourceModule(call *eval.Call) eval.Value {
+	code := call.Arg(0, "source")
+	if _, unknown := code.Value.(*eval.Unknown); !unknown {
+		code.Value = r.in.Str(code.Value)
+	}
+	p := r.newProgram(code, "", abi.PyCUDA)
+	bare, known := r.in.Flag(call.Arg(4, "no_extern_c").Value, false)
+	p.options.ExternC = !bare || !known
+	p.addFlags(call.Arg(2, "options").Value)
+	p.addOptions("-arch", call.Arg(5, "arch").Value)
+	p.addOptions("-I", call.Arg(-1, "include_dirs").Value)
+	return p
+}
+
+// vec is a dtype of `gpuarray.vec`, such as float4, or the function that makes a value of it.
+func (r *reader) vec(name string) eval.Value {
+	base, making := strings.CutPrefix(name, "make_")
+	element := strings.TrimRight(base, "1234")
+	count := len(base) - len(element)
+	spelling, known := map[string]string{
+		"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I", "long": "l", "ulong": "L",
+		"longlong": "q", "ulonglong": "Q", "float": "f", "double": "d",
+	}[element]
+	if !known || count != 1 {
+		return nil
+	}
+	vector := &dtype{r, newVector(base, r.scalar(spelling), int(base[len(base)-1]-'0'))}
+	if making {
+		return eval.Returning(&array{r: r, place: onHost, dtype: vector, shaped: true})
+	}
+	return vector
+}
+
+func newVector(name string, element *abi.Type, count int) *abi.Type {
+	fields := make([]abi.Field, count)
+	for i := range fields {
+		fields[i] = abi.Field{Name: "xyzw"[i : i+1], Type: element}
+	}
+	return abi.NewRecord(abi.Struct, name, fields, 0, 0)
+}
+
+// parseCArgument turns "float *x" into an object of one of the two classes that it is given, for a scalar or a vector.
+func (r *reader) parseCArgument(call *eval.Call) eval.Value {
+	declaration, ok := call.Arg(0).Value.(*eval.Str)
+	if !ok || declaration.Loose {
+		return nil
+	}
+	class, text := call.Arg(1).Value, declaration.Text
+	if strings.ContainsAny(text, "*[") {
+		class = call.Arg(2).Value
+	}
+	words := slices.DeleteFunc(strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune("*[] \t\n", c) }),
+		func(word string) bool { return word == "const" || word == "volatile" })
+	if len(words) < 2 {
+		return nil
+	}
+	var element eval.Value = &eval.Unknown{}
+	if i := slices.IndexFunc(scalarRows, func(row scalarRow) bool { return row.cName == strings.Join(words[:len(words)-1], " ") }); i >= 0 {
+		element = r.dtype(scalarRows[i].name)
+	}
+	name := eval.Text(outline.FirstWord(words[len(words)-1]))
+	if !name.Known() {
+		name = eval.Word()
+	}
+	return r.in.Invoke(class, call.Span, eval.Item{Value: element}, eval.Item{Value: name})
+}
+
+func (r *reader) sendPyCUDA(v eval.Value) abi.Value {
+	switch v := v.(type) {
+	case *eval.Number:
+		return refuse(r.sendNumber(v), "PyCUDA raises TypeError on a Python number")
+	case *address:
+		return refuse(sendAddress(v), "PyCUDA raises TypeError on a Python number")
+	case *cvalue:
+		return refuse(abi.Value{Type: v.Type}, "PyCUDA raises TypeError on a ctypes value")
+	case *memory:
+		return sendAddress(&v.at)
+	case *scalar:
+		value := r.sendScalar(v)
+		if t := value.Type; t.Kind == abi.Bool || t.Kind == abi.Float && t.Size == 2 {
+			return refuse(value, "PyCUDA cannot pack a "+t.Name)
+		} else if !isNumeric(t) {
+			value.Align = 1
+		}
+		return value
+	case *array:
+		switch size := v.size(); {
+		case v.place != onHost:
+			return sendArray(v)
+		case size == 1:
+			return abi.Value{Type: v.element(), Align: 1}
+		case size > 1:
+			return abi.Value{Type: abi.NewArray("host array of "+v.element().Name, v.element(), size), Align: 1}
+		}
+	}
+	if v == eval.None {
+		return refuse(sendNull(), "PyCUDA raises TypeError on None")
+	}
+	return unknownValue()
+}
+
+// A format is what `prepare` was told of the arguments.
+type format struct {
+	values []fact.Value
+	open   bool
+}
+
+// Attr implements eval.Attributed.
+func (k *kernel) Attr(name string) eval.Value {
+	switch name {
+	case "prepare":
+		return eval.Func(k.prepare)
+	case "prepared_call", "prepared_timed_call":
+		return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value { return k.preparedCall(call, 2) }}
+	case "prepared_async_call":
+		return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value { return k.preparedCall(call, 3) }}
+	case "kernel", "_handle", "handle":
+		return k
+	}
+	return nil
+}
+
+func (k *kernel) prepare(call *eval.Call) eval.Value {
+	r, types := k.r, call.Arg(0, "arg_types")
+	f := &format{}
+	if text, ok := types.Value.(*eval.Str); ok {
+		r.addLetters(f, text, types)
+	} else {
+		list := r.in.Items(types.Value)
+		for _, item := range list.Items {
+			r.addFormatType(f, item)
+		}
+		f.open = f.open || list.Open
+	}
+	r.in.Store(k.format, f)
+	if declaration := r.newCall(abi.PyCUDA, call, &eval.Tuple{Open: f.open, Span: types.Span}); declaration != nil {
+		declaration.Args, declaration.Declares = f.values, true
+		k.state(declaration)
+	}
+	return k
+}
+
+func (r *reader) addFormatType(f *format, item eval.Item) {
+	value := fact.Value{Span: item.Span, Value: unknownValue()}
+	switch v := eval.Collapse(r.in.Resolve(item.Value)).(type) {
+	case *eval.Str:
+		r.addLetters(f, v, item)
+		return
+	case *dtype:
+		if value.Type, value.Retype = v.Type, r.replaceType(item, numpySpelling); !isNumeric(v.Type) {
+			value.Align = 1
+		} else if v.Kind == abi.Bool {
+			value = fact.Value{Span: item.Span, Value: unknownValue()} // np.bool_ is no np.number, but its dtype packs
+		}
+	case *eval.Unknown:
+	default:
+		value.Type = abi.NewPointer("pointer", abi.NewVoid("void"))
+	}
+	if !f.open {
+		f.values = append(f.values, value)
+	}
+}
+
+// addLetters reads a format of the struct module. A hole that is one word is taken for one dtype's letter.
+func (r *reader) addLetters(f *format, text *eval.Str, whole eval.Item) {
+	var offset, padding int64
+	for at := 0; at < len(text.Text) && !f.open; at++ {
+		rest := strings.TrimLeft(text.Text[at:], "0123456789")
+		count, err := strconv.ParseInt(text.Text[at:len(text.Text)-len(rest)], 10, 16)
+		start := at
+		if at = len(text.Text) - len(rest); start == at {
+			count, err = 1, nil
+		}
+		if f.open = rest == "" || err != nil || len(f.values) > maxLinked; f.open {
+			return
+		}
+		value := fact.Value{Span: text.Slice(start, at+1).Span().Or(whole.Span)}
+		switch letter := rest[:1]; {
+		case strings.HasPrefix(rest, eval.Hole):
+			at += len(eval.Hole) - 1
+			value.Value, f.open = unknownValue(), text.Loose || strings.HasPrefix(rest, eval.Hole+"s") || start+len(eval.Hole)-1 != at
+		case letter == " " || letter == "@":
+			continue
+		case letter == "x":
+			padding += count
+			continue
+		case letter == "s":
+			value.Type, value.Align, count = abi.NewArray(strconv.FormatInt(count, 10)+"s", r.scalar("uint8"), count), 1, 1
+		case letter == "P":
+			value.Type = abi.NewPointer("P", abi.NewVoid("void"))
+		default:
+			if value.Type = r.scalar(strings.Replace(letter, "c", "b", 1)); value.Type == nil {
+				f.open = true
+			}
+		}
+		if f.open {
+			return
+		}
+		if count == 1 && value.Span != whole.Span {
+			value.Retype = retypeLetter(value.Span)
+		}
+		for range count {
+			next := abi.AlignUp(offset+padding, max(value.Align, value.Type.Align))
+			if value.Align = max(value.Align, 0); padding > 0 {
+				// Padding can only be told as the alignment that it amounts to.
+				if value.Align = next & -next; abi.AlignUp(offset, value.Align) != next {
+					value.Value = unknownValue()
+				}
+			}
+			f.values, offset, padding = append(f.values, value), next+value.Type.Size, 0
+		}
+	}
+}
+
+// preparedCall launches with the arguments after the first few, which the format converts.
+func (k *kernel) preparedCall(call *eval.Call, skipped int) eval.Value {
+	r, args := k.r, *call.Args
+	args.Items = args.Items[min(skipped, len(args.Items)):]
+	// An old form leaves the block out.
+	if _, isNumber := eval.Collapse(call.Arg(1).Value).(*eval.Number); isNumber || addressOf(call.Arg(1).Value) != nil {
+		args.Items = call.Args.Items[min(skipped-1, len(call.Args.Items)):]
+	} else if _, tuple := eval.Collapse(call.Arg(1).Value).(*eval.Tuple); !tuple && skipped == 2 && !isBlock(call.Arg(1)) {
+		args.Items, args.Open = nil, true
+	}
+	f, _ := eval.Collapse(r.in.Load(k.format)).(*format)
+	launch := r.newCall(abi.PyCUDA, call, &args)
+	if launch == nil {
+		return nil
+	}
+	for i, item := range args.Items {
+		actual := r.argument(item, r.sendPyCUDA, nil)
+		value := fact.Value{Value: abi.Value{Type: unknownType("the prepared format is not known"), Name: item.Name}, Span: item.Span}
+		if f != nil && i < len(f.values) && (f.open || args.Open || len(f.values) == len(args.Items)) {
+			value = refine(f.values[i], actual)
+		}
+		launch.Args = append(launch.Args, value)
+	}
+	if f != nil && !f.open && len(f.values) == len(args.Items) {
+		launch.Restates = true
+	}
+	k.state(launch)
+	return nil
+}
+
+func isBlock(item eval.Item) bool {
+	return strings.Contains(strings.ToLower(item.Span.Text()), "block") || strings.Contains(strings.ToLower(item.Span.Text()), "thread")
+}
+
+// refine is a declared argument, made exact by the actual one where the declaration leaves room: what a pointer
+// points to, and what a run of bytes holds.
+func refine(declared, actual fact.Value) fact.Value {
+	d, a := declared.Type, actual.Type
+	declared.Name, declared.Span, declared.Declared = actual.Name, actual.Span, true
+	switch {
+	case d.Kind == abi.Pointer && a.Kind == abi.Pointer && (a.Elem.Known() && a.Elem.Kind != abi.Void && !sameShape(d.Elem, a.Elem) || actual.Strided):
+		actual.Refused, actual.OrScalar = "", false
+		return actual
+	case d.Kind == abi.Array && a.IsAggregate() && a.Size == d.Size:
+		actual.Align = declared.Align
+		return actual
+	}
+	return declared
+}
+
+func sameShape(a, b *abi.Type) bool {
+	for b.Kind == abi.Array {
+		b = b.Elem
+	}
+	return a.Kind == b.Kind && a.Size == b.Size && (!a.IsAggregate() || a.Name == b.Name)
+}

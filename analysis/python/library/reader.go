@@ -1,0 +1,218 @@
+// Package library knows the Python libraries that reach CUDA. Each is one or two files of objects for the evaluator,
+// which state facts as the program's calls reach them.
+package library
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A reader is the eval.Host of one unit, and gathers its facts.
+type reader struct {
+	in       *eval.Interp
+	files    fact.Files
+	settings *fact.Settings
+	facts    fact.Facts
+
+	scalars map[string]*abi.Type
+	stated  map[string]bool // the facts so far, by their essence
+
+	launching
+	foreignState
+	numbaState
+}
+
+// Read gives the facts of a Python file.
+func Read(unit fact.Unit, files fact.Files) *fact.Facts {
+	r := &reader{files: files, settings: unit.Settings, scalars: map[string]*abi.Type{}, stated: map[string]bool{}}
+	r.in = eval.New(unit.File, files, r)
+	var wanted func(*outline.Statement) bool
+	if unit.Detail {
+		wanted = func(s *outline.Statement) bool { return s.Kind == outline.Assignment || s.Kind == outline.Class }
+	}
+	r.in.Run(wanted)
+	if unit.Detail {
+		r.in.Globals(r.nameType)
+	}
+	r.finishNumba()
+	r.finishLaunches()
+
+	facts := r.facts // a copy, so that the evaluator's state can be freed
+	facts.Carriers, facts.Refusals = r.in.Carriers(), r.in.Refusals
+	return &facts
+}
+
+// nameType records a name that is bound to a type with a layout.
+func (r *reader) nameType(global eval.Item) {
+	var t *abi.Type
+	switch v := global.Value.(type) {
+	case *dtype:
+		t = v.Type
+	case *ctype:
+		t = v.layout()
+	case *eval.Class:
+		if t = r.structure(v); t == nil {
+			t = r.modelOf(v)
+		}
+	case *numbaType, *eval.Instance, *gpuStruct:
+		if n := r.numbaTypeOf(v); n != nil && n.record {
+			t = n.Elem
+		} else if n != nil {
+			t = n.Type
+		} else if s, ok := v.(*gpuStruct); ok {
+			t = s.model.Type
+		}
+	}
+	if t != nil && (t.IsAggregate() || !t.Known()) {
+		r.facts.Types = append(r.facts.Types, &fact.TypeName{Name: global.Name, Span: global.Span, Type: t.Named(global.Name), Target: r.defaultTarget()})
+	}
+}
+
+// isNew reports whether a fact is to be stated: it is not, if evaluation is quiet or has come this way before.
+func (r *reader) isNew(essence string) bool {
+	if r.in.Quiet || r.stated[essence] {
+		return false
+	}
+	r.stated[essence] = true
+	return true
+}
+
+// Opaque implements eval.Host.
+func (r *reader) Opaque(name string) bool {
+	switch name {
+	case "numpy", "cupy", "numba", "numba_cuda_mlir", "llvmlite", "ctypes", "cuda", "scipy", "torch":
+		return true
+	}
+	return false
+}
+
+// Named implements eval.Host. A library spreads one name over several modules, so mostly the last part decides.
+func (r *reader) Named(path string) eval.Value {
+	root, rest, _ := strings.Cut(path, ".")
+	module, name := "", rest
+	if dot := strings.LastIndexByte(rest, '.'); dot >= 0 {
+		module, name = rest[:dot], rest[dot+1:]
+	}
+	var v eval.Value
+	switch root {
+	case "numpy":
+		v = r.numpy(module, name, onHost)
+	case "cupy":
+		v = r.cupy(module, name)
+	case "pycuda":
+		v = r.pycuda(module, name)
+	case "ctypes":
+		v = r.ctypes(rest)
+	case "numba", "numba_cuda_mlir":
+		v = r.numba(module, name)
+	case "llvmlite":
+		v = r.llvm(name)
+	case "cuda":
+		v = r.cudaPython(module, name)
+	}
+	if b, ok := v.(*eval.Builtin); ok && b.Path == "" {
+		b.Path = path
+	}
+	return v
+}
+
+func (r *reader) cudaPython(module, name string) eval.Value {
+	switch {
+	case strings.HasPrefix(name, "gpu_struct"):
+		return r.cccl(module, name)
+	case strings.HasPrefix(module, "core"):
+		return r.cudaCore(module, name)
+	}
+	return r.bindings(name)
+}
+
+// Guess implements eval.Host.
+func (r *reader) Guess(owner *eval.Unknown, name string) eval.Value {
+	switch name {
+	case "get_function", "get_kernel":
+		return r.unknownProgram("the module could not be traced to its source").Attr(name)
+	case "prepared_call", "prepared_async_call", "prepared_timed_call":
+		return r.untracedKernel(abi.PyCUDA).Attr(name)
+	case "call", "get_constant":
+		return r.builderMethod(name)
+	}
+	return r.guessArray(owner, name)
+}
+
+// Unfollowed implements eval.Host.
+func (r *reader) Unfollowed(callee eval.Value, call *eval.Call) eval.Value {
+	if v := unwrapStatus(call); v != nil {
+		return v
+	}
+	if extension := r.numbaTypeOf(callee); extension != nil {
+		return extension.Call(call)
+	}
+	for _, item := range call.Items() {
+		if handed, ok := item.Value.(interface{ handOver() }); ok && !strings.HasPrefix(eval.PathOf(callee), "builtins.") {
+			handed.handOver()
+		}
+	}
+	if unknown, ok := callee.(*eval.Unknown); ok && unknown.Path == "" {
+		r.launchUntraced(call)
+	}
+	return nil
+}
+
+type marksKey struct{ *outline.Statement }
+
+// Marks implements eval.Host.
+func (r *reader) Marks(s *outline.Statement) eval.Mark {
+	if s.Kind == outline.Imports {
+		return 0
+	}
+	return source.Derive(s.File, marksKey{s}, func() (marks eval.Mark) {
+		for _, mention := range s.Mentions() {
+			marks |= markOf(mention, s.File)
+		}
+		if marks == 0 && looksLikeLaunch(s) {
+			marks = eval.Crosses
+		}
+		return marks
+	})
+}
+
+func markOf(mention string, file *source.File) eval.Mark {
+	switch name := mention[strings.LastIndexByte(mention, '.')+1:]; name {
+	case "RawKernel", "RawModule", "SourceModule", "DynamicSourceModule", "nvrtcCreateProgram", "get_function", "get_kernel",
+		"declare_device", "compile_ptx", "compile_all", "compile_for_current_device", "compile_ptx_for_current_device", "CUSource", "PTXSource":
+		return eval.Crosses | eval.Builds
+	case "argtypes", "restype":
+		return eval.Crosses | eval.Declares
+	case "prepared_call", "prepared_async_call", "prepared_timed_call", "cuLaunchKernel", "cuLaunchKernelEx", "cuLaunchCooperativeKernel",
+		"cuModuleGetFunction", "cuLibraryGetKernel", "module_from_file", "module_from_buffer",
+		"CDLL", "WinDLL", "PyDLL", "LoadLibrary", "load_library", "get_or_insert_function":
+		return eval.Crosses
+	case "Program", "launch", "Linker":
+		if importsFrom(file, "cuda") {
+			return eval.Crosses | eval.Builds
+		}
+	case "compile", "jit", "intrinsic", "Function":
+		if mention != "re.compile" && (importsFrom(file, "numba") || importsFrom(file, "llvmlite")) {
+			return eval.Crosses
+		}
+	default:
+		if strings.Contains(mention, "cdll.") || strings.Contains(name, "sync") && abi.LookupIntrinsic("numba.cuda."+name) != nil {
+			return eval.Crosses
+		}
+	}
+	return 0
+}
+
+func importsFrom(file *source.File, root string) bool {
+	return slices.ContainsFunc(outline.Of(file).Imports, func(one outline.Import) bool { return strings.HasPrefix(one.Module, root) })
+}
+
+func (r *reader) defaultTarget() abi.Target {
+	return abi.Target{Toolchain: abi.Newest(abi.NVRTC), Arch: r.settings.Arch, Host: r.settings.Host}
+}

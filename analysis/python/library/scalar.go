@@ -1,0 +1,93 @@
+package library
+
+import (
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/python/eval"
+)
+
+// A scalar is a NumPy scalar, or one record of a structured array.
+type scalar struct {
+	r     *reader
+	dtype eval.Value
+	of    eval.Value // what was converted, or nil
+}
+
+// An address is a Python int that holds one.
+type address struct {
+	of *array // nil if it is not known
+}
+
+// A memory is an object that owns device memory and is passed as its address, such as `a.data` or `mem_alloc(n)`.
+type memory struct{ at address }
+
+// Attr implements eval.Attributed.
+func (s *scalar) Attr(name string) eval.Value {
+	switch name {
+	case "dtype", "__class__":
+		return s.dtype
+	case "item":
+		return eval.Func(func(*eval.Call) eval.Value { return pythonNumber(s.r.layoutOf(s.dtype)) })
+	case "astype":
+		return eval.Func(func(call *eval.Call) eval.Value { return &scalar{r: s.r, dtype: call.Arg(0, "dtype").Value} })
+	case "__str__":
+		return eval.Word()
+	}
+	return guessMeasure(name)
+}
+
+// Operate implements eval.Operand. NumPy 1 and 2 disagree on a scalar with a Python number, unless it has 64 bits.
+func (s *scalar) Operate(operator string, other eval.Value, _ bool) eval.Value {
+	t := s.r.layoutOf(s.dtype)
+	_, number := other.(*eval.Number)
+	if a, ok := other.(*array); ok {
+		return a.Operate(strings.TrimSuffix(operator, "="), s, true)
+	}
+	if isComparison(operator) || number && (t.Size < 8 || t.Name == "uint64" || t.Name == "complex64") {
+		return nil
+	}
+	if t = s.r.promote(strings.TrimSuffix(operator, "="), t, other); t == nil {
+		return nil
+	}
+	return &scalar{r: s.r, dtype: &dtype{s.r, t}}
+}
+
+// Join implements eval.Joiner.
+func (s *scalar) Join(other eval.Value) eval.Value {
+	if t, ok := other.(*scalar); ok && s.r.layoutOf(s.dtype) == s.r.layoutOf(t.dtype) {
+		return &scalar{r: s.r, dtype: s.dtype}
+	}
+	return nil
+}
+
+// Attr implements eval.Attributed.
+func (a *address) Attr(name string) eval.Value {
+	if name == "__int__" {
+		return a
+	}
+	return nil
+}
+
+// Operate implements eval.Operand. An offset in bytes may lead to data of any type.
+func (a *address) Operate(operator string, other eval.Value, reflected bool) eval.Value {
+	if _, two := other.(*address); !two && (operator[0] == '+' || operator[0] == '-' && !reflected) {
+		return &address{}
+	}
+	return nil
+}
+
+// Join implements eval.Joiner.
+func (a *address) Join(other eval.Value) eval.Value {
+	if _, ok := other.(*address); ok {
+		return &address{}
+	}
+	return nil
+}
+
+// Attr implements eval.Attributed.
+func (m *memory) Attr(name string) eval.Value {
+	if name == "ptr" || name == "__int__" || name == "value" {
+		return &m.at
+	}
+	return nil
+}

@@ -1,0 +1,215 @@
+package library
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// callWarp is a call of one of numba.cuda's warp functions. A literal is as constant as its caller can make it.
+func (r *reader) callWarp(intrinsic *abi.Intrinsic, call *eval.Call) eval.Value {
+	var operands []fact.Operand
+	for i, operand := range intrinsic.Operands {
+		if item := call.Arg(i, operand.Name, "member"+operand.Name); item.Value != nil && operand.Role != abi.Free {
+			value := r.asDeviceValue(item.Value)
+			operands = append(operands, fact.Operand{Index: i, Span: item.Span, Constness: value.constness, Value: value.number})
+		}
+	}
+	r.stateIntrinsic(intrinsic, call.Span, operands)
+	if len(intrinsic.Operands) == 3 && intrinsic.Operands[1].Name == "value" { // a shuffle
+		return r.runtime(r.asDeviceValue(call.Arg(1, "value").Value).numbaType)
+	}
+	return r.runtime(nil)
+}
+
+func (r *reader) stateIntrinsic(intrinsic *abi.Intrinsic, at source.Span, operands []fact.Operand) {
+	call := &fact.IntrinsicCall{Intrinsic: intrinsic, Span: at, Operands: operands, Intended: r.in.Expecting}
+	call.Target, call.ArchKnown = r.numbaTarget()
+	essence := fmt.Sprint(placeOf(at), call.Target.Arch, r.compiling == nil)
+	for _, operand := range operands {
+		if essence += fmt.Sprint(operand.Span.Start, operand.Constness); operand.Value != nil {
+			essence += fmt.Sprint(*operand.Value)
+		}
+	}
+	switch {
+	case !r.isNew(essence):
+	case r.compiling == nil:
+		r.uncalled = append(r.uncalled, call)
+	default:
+		r.facts.Intrinsics = append(r.facts.Intrinsics, call)
+	}
+}
+
+// finishIntrinsics states the calls in functions that were never seen compiled. The others are judged at their callers.
+func (r *reader) finishIntrinsics() {
+	compiled := map[source.Span]bool{}
+	for _, call := range r.facts.Intrinsics {
+		compiled[call.Span] = true
+	}
+	r.facts.Intrinsics = append(r.facts.Intrinsics, slices.DeleteFunc(r.uncalled, func(call *fact.IntrinsicCall) bool { return compiled[call.Span] })...)
+}
+
+// An irValue is an LLVM value in a lowering.
+type irValue struct {
+	constness fact.Constness
+	number    *int64
+	from      source.Span // where a caller wrote it, if it is one of the lowering's arguments
+}
+
+// An irFunction is an LLVM declaration of an intrinsic that has demands.
+type irFunction struct{ intrinsic *abi.Intrinsic }
+
+// Carried implements eval.Carried.
+func (*irFunction) Carried() {}
+
+// An irBuilder is the `builder` of a lowering.
+type irBuilder struct{ r *reader }
+
+// Carried implements eval.Carried.
+func (*irBuilder) Carried() {}
+
+// irConstant is a constant to LLVM, whatever Python value it is made from.
+func irConstant(v eval.Value) eval.Value {
+	if n, known := eval.AsInt(v); known {
+		return &irValue{constness: fact.Constant, number: &n}
+	}
+	return &irValue{constness: fact.Constant}
+}
+
+func (r *reader) llvm(name string) eval.Value {
+	switch name {
+	case "Constant":
+		return eval.Func(func(call *eval.Call) eval.Value { return irConstant(call.Arg(1, "constant").Value) })
+	case "IntType":
+		return eval.Returning(eval.Func(func(call *eval.Call) eval.Value { return irConstant(call.Arg(0).Value) }))
+	case "Function":
+		return eval.Func(func(call *eval.Call) eval.Value {
+			symbol, _ := eval.AsText(call.Arg(2, "name").Value)
+			if intrinsic := abi.LookupIntrinsic(symbol); intrinsic != nil {
+				return &irFunction{intrinsic}
+			}
+			return nil
+		})
+	}
+	return nil
+}
+
+// Attr implements eval.Attributed.
+func (b *irBuilder) Attr(name string) eval.Value { return b.r.builderMethod(name) }
+
+// builderMethod is a method of an IRBuilder, or the target context's get_constant.
+func (r *reader) builderMethod(name string) eval.Value {
+	return eval.Func(func(call *eval.Call) eval.Value {
+		switch name {
+		case "get_constant":
+			return irConstant(call.Arg(1).Value)
+		case "call":
+			callee, ok := call.Arg(0, "fn").Value.(*irFunction)
+			if !ok {
+				return nil
+			}
+			r.callIR(callee, call)
+			return &irValue{constness: fact.Runtime}
+		case "load", "phi":
+			return &irValue{constness: fact.Runtime}
+		}
+		return instruction(name, call)
+	})
+}
+
+// instruction is the result of an instruction, which is at best constant after optimisation.
+func instruction(name string, call *eval.Call) eval.Value {
+	result, inputs := &irValue{constness: fact.Folded}, 0
+	for _, item := range call.Args.Items {
+		input, ok := item.Value.(*irValue)
+		if _, unknown := item.Value.(*eval.Unknown); unknown && name == "select" {
+			input, ok = &irValue{constness: fact.Runtime}, true
+		}
+		if !ok {
+			continue
+		}
+		if inputs++; input.constness == fact.Undecided {
+			return nil
+		}
+		if result.constness = max(result.constness, input.constness); name == "trunc" || name == "zext" || name == "sext" {
+			result.number, result.from = input.number, input.from
+		}
+	}
+	if inputs == 0 {
+		return nil
+	}
+	return result
+}
+
+func (r *reader) callIR(callee *irFunction, call *eval.Call) {
+	var operands []fact.Operand
+	for i, item := range r.in.Items(call.Arg(1, "args").Value).Items {
+		for _, v := range eval.Alternatives(r.in.Resolve(item.Value)) {
+			if value, ok := v.(*irValue); ok && i < len(callee.intrinsic.Operands) && callee.intrinsic.Operands[i].Role != abi.Free {
+				operands = append(operands, fact.Operand{Index: i, Span: value.from.Or(item.Span), Constness: value.constness, Value: value.number})
+			}
+		}
+	}
+	r.stateIntrinsic(callee.intrinsic, call.Span, operands)
+}
+
+// Parameters implements eval.Host. A lowering takes (context, builder, signature, args), and its args are never
+// constants to NVVM, whatever the caller writes.
+func (r *reader) Parameters(f *eval.Function) []eval.Value {
+	if !importsFrom(f.Source.File, "numba") || !f.Source.Uses("builder") {
+		return nil
+	}
+	if params := f.Parameters(); len(params) != 4 || params[1].Name != "builder" {
+		return nil
+	}
+	return r.loweringArguments(&eval.Tuple{Open: true, Rest: &irValue{constness: fact.Folded}})
+}
+
+func (r *reader) loweringArguments(args *eval.Tuple) []eval.Value {
+	return []eval.Value{&eval.Unknown{}, &irBuilder{r}, &eval.Unknown{}, args}
+}
+
+// An intrinsicFunction is a function under @intrinsic, which returns its signature and its lowering.
+type intrinsicFunction struct {
+	r     *reader
+	typer *eval.Function
+}
+
+func (r *reader) newIntrinsic(call *eval.Call) eval.Value {
+	if typer, ok := call.Arg(0).Value.(*eval.Function); ok {
+		return &intrinsicFunction{r, typer}
+	}
+	return eval.Func(r.newIntrinsic)
+}
+
+// Call implements eval.Callable.
+func (f *intrinsicFunction) Call(call *eval.Call) eval.Value {
+	r, compiled := f.r, f.r.in.Compiled
+	types, args := []eval.Item{{Value: &eval.Unknown{}}}, &eval.Tuple{Open: call.Args.Open || len(call.Keywords) > 0}
+	for _, item := range call.Args.Items {
+		value := r.asDeviceValue(item.Value)
+		if value.constness == fact.Constant {
+			value.constness = fact.Folded
+		}
+		types = append(types, eval.Item{Value: &eval.Unknown{}})
+		args.Items = append(args.Items, eval.Item{Value: &irValue{value.constness, value.number, item.Span}})
+	}
+	// The typer and the lowering are ordinary Python.
+	r.in.Compiled = nil
+	defer func() { r.in.Compiled = compiled }()
+	var result *numbaType
+	r.in.Each(r.in.Invoke(f.typer, call.Span, types...), func(v eval.Value) eval.Value {
+		if pair := r.in.Sequence(v); pair != nil && len(pair.Items) == 2 {
+			if sig, ok := pair.Items[0].Value.(*signature); ok {
+				result = r.numbaTypeOf(sig.result.Value)
+			}
+			r.in.Invoke(pair.Items[1].Value, call.Span, eval.NewTuple(r.loweringArguments(args)...).Items...)
+		}
+		return eval.None
+	})
+	return r.runtime(result)
+}
