@@ -14,7 +14,7 @@ func Nearest(word string, choices []string) (nearest string, slip bool) {
 	fold := func(text string) string { return strings.ToLower(text[:min(len(text), longestWord)]) }
 	best, tied := 0, false
 	for _, choice := range choices {
-		switch distance := levenshtein.ComputeDistance(fold(word), fold(choice)); {
+		switch distance := distance(fold(word), fold(choice)); {
 		case nearest == "" || distance < best:
 			nearest, best, tied = choice, distance, false
 		case distance == best && choice != nearest:
@@ -22,4 +22,17 @@ func Nearest(word string, choices []string) (nearest string, slip bool) {
 		}
 	}
 	return nearest, nearest != "" && !tied && best <= max(1, len(word)/4)
+}
+
+// distance counts the slips between two words. Two neighbours in the wrong order are one.
+func distance(a, b string) int {
+	for i := 0; i+1 < len(a) && len(a) == len(b); i++ {
+		if a[i] != b[i] {
+			if a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:] {
+				return 1
+			}
+			break
+		}
+	}
+	return levenshtein.ComputeDistance(a, b)
 }
