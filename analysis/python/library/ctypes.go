@@ -308,12 +308,16 @@ func (r *reader) layOutStructure(c *eval.Class, kind abi.Kind) *abi.Type {
 	}
 	for _, item := range list.Items {
 		parts := r.in.Items(item.Value)
-		if len(parts.Items) == 3 {
-			return abi.NewUnknown(name, "`"+name+"` has bit-fields, which Python's releases lay out differently")
-		} else if parts.Open || len(parts.Items) != 2 {
+		if parts.Open || len(parts.Items) != 2 && len(parts.Items) != 3 {
 			return unknown
 		}
-		fields = append(fields, abi.Field{Name: fieldName(parts.Items[0].Value), Type: r.ctypeLayout(parts.Items[1].Value)})
+		field := abi.Field{Name: fieldName(parts.Items[0].Value), Type: r.ctypeLayout(parts.Items[1].Value)}
+		if len(parts.Items) == 3 {
+			if field.Bits, _ = eval.AsInt(parts.Items[2].Value); field.Bits <= 0 {
+				return unknown
+			}
+		}
+		fields = append(fields, field)
 	}
 	var limits [2]int64
 	for i, attribute := range []string{"_pack_", "_align_"} {
@@ -327,7 +331,7 @@ func (r *reader) layOutStructure(c *eval.Class, kind abi.Kind) *abi.Type {
 	if limits[1] > 0 && r.supportsOldPython(c.Source.File) {
 		limits[1] = 0
 	}
-	t := abi.NewRecord(kind, name, fields, limits[0], limits[1])
+	t := newCtypesRecord(kind, name, fields, limits[0], limits[1])
 	t.Origin = &fact.TypeOrigin{Span: c.Source.NameSpan}
 	return t
 }
