@@ -25,7 +25,7 @@ func (p *page) layout(name *fact.TypeName) {
 	}
 	p.code("text", report.Layout(name.Type))
 	if name.Target.Toolchain.Family != "" {
-		p.say("As laid out by %s, on %s.", name.Target.Toolchain, name.Target.Host)
+		p.say("As laid out by %s, with %s as the host.", name.Target.Toolchain, name.Target.Host)
 	}
 }
 
@@ -114,14 +114,14 @@ func (p *page) otherSides(function *fact.Function, pairings []*fact.Pairing) {
 	}
 	pairings = distinct(pairings, func(p *fact.Pairing) source.Span { return p.Call.Span })
 	for _, pairing := range pairings[:min(len(pairings), maxShown)] {
-		verdict := "agrees"
+		verdict := ""
 		if slices.ContainsFunc(pairing.Mismatches, func(m abi.Mismatch) bool { return m.Severity != abi.Harmless }) {
-			verdict = "differs"
+			verdict = ", with a mismatch,"
 		}
 		if declared := pairing.Declaration; declared == nil {
-			p.sayAt(pairing.Call.Span, "A call through %s %s:", pairing.Call.Convention.Name, verdict)
+			p.sayAt(pairing.Call.Span, "Called through %s%s at", pairing.Call.Convention.Name, verdict)
 		} else {
-			p.sayAt(declared.Span, "A declaration in %s %s:", declared.Language, verdict)
+			p.sayAt(declared.Span, "Declared in %s%s at", declared.Language, verdict)
 			if onDevice(declared) && len(pairings) == 1 {
 				p.function(declared)
 			}
@@ -161,11 +161,26 @@ func (p *page) exchange(pairing *fact.Pairing, current int) {
 		rows = append(rows, row)
 	}
 	p.code("text", report.Aligned(rows))
+	if 0 <= current && current < len(pairing.Params) {
+		p.record("Sent", call.Args[current].Type)
+		p.record("Expected", pairing.Params[current].Type)
+	}
 	for _, t := range unknown[:min(len(unknown), maxShown)] {
 		p.say("`%s` is not compared: %s.", t.Name, t.Reason)
 	}
 	if call.Open != "" {
 		p.say("More arguments may follow: %s.", call.Open)
+	}
+}
+
+// record shows the layout of a struct that is passed, or pointed to.
+func (p *page) record(label string, t *abi.Type) {
+	if t.Kind == abi.Pointer {
+		t = t.Elem
+	}
+	if len(t.Fields) > 0 && t.Means == nil {
+		p.say("%s:", label)
+		p.code("text", report.Layout(t))
 	}
 }
 

@@ -2,7 +2,9 @@ package server
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
+	"slices"
 
 	"go.lsp.dev/protocol"
 
@@ -13,10 +15,26 @@ const settingsSection = "abilsp"
 
 // settings is the editor's "abilsp" section. The keys are those of abilsp.toml.
 type settings struct {
-	Toolchains, Includes, Defines []string
-	Arch, Host                    string
+	Toolchain, Include, Define list
+	Arch, Host                 string
 
 	StatusNotifications bool // asks for methodStatus; read only from the initialization options
+}
+
+// A list is strings, of which a lone one needs no brackets.
+type list []string
+
+func (l *list) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		data = slices.Concat([]byte("["), data, []byte("]"))
+	}
+	if err := json.Unmarshal(data, (*[]string)(l)); err != nil {
+		return fmt.Errorf("%s is neither a string nor a list of strings", data)
+	}
+	if *l = slices.DeleteFunc(*l, func(item string) bool { return item == "" }); len(*l) == 0 {
+		*l = nil
+	}
+	return nil
 }
 
 // readSettings takes the section, or an object that holds it.
@@ -40,7 +58,7 @@ func sectionOf(raw protocol.LSPAny) protocol.LSPAny {
 }
 
 func (s settings) overrides() config.Values {
-	return config.Values{Toolchains: s.Toolchains, Arch: s.Arch, Host: s.Host, Includes: s.Includes, Defines: s.Defines}
+	return config.Values{Toolchains: s.Toolchain, Arch: s.Arch, Host: s.Host, Includes: s.Include, Defines: s.Define}
 }
 
 // didChangeConfiguration serves editors that send the settings, and those that only say that there are new ones.
