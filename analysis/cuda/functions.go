@@ -84,13 +84,12 @@ func (r *reader) interestIn(d *syntax.Decl) interest {
 	if r.hoverable(d) {
 		return whole
 	}
-	templated := d.TemplateDepth() > 0 && len(d.TemplateParams()[0]) > 0
 	switch {
 	case d.Branch != nil && !d.Is(syntax.Defined|syntax.Instantiation):
 		return none
 	case d.Is(syntax.Global):
 		return whole
-	case templated || d.Is(syntax.Static|syntax.Constexpr) || d.Is(syntax.Inline) && !d.Is(syntax.ExternC):
+	case d.IsTemplate() || d.Is(syntax.Static|syntax.Constexpr) || d.Is(syntax.Inline) && !d.Is(syntax.ExternC):
 		return none
 	}
 	switch flags := r.program.FlagsOf(d); {

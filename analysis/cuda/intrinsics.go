@@ -14,7 +14,6 @@ func (r *reader) intrinsics() []*fact.IntrinsicCall {
 	if passFor(r.unit) != preprocess.DevicePass {
 		return nil
 	}
-	isTemplate := func(d *syntax.Decl) bool { return d.TemplateDepth() > 0 }
 	var functions []warp.Function
 	r.program.Definitions(func(d *syntax.Decl, classes []*syntax.Decl) {
 		body, params := d.BodyTokens(), d.ParamTokens()
@@ -23,7 +22,7 @@ func (r *reader) intrinsics() []*fact.IntrinsicCall {
 		}
 		functions = append(functions, warp.Function{
 			Name: d.Name, Body: body[0], Params: params[1 : len(params)-1], Scope: r.program.Surrounding(d, classes),
-			Template: isTemplate(d) || slices.ContainsFunc(classes, isTemplate),
+			Template: d.IsTemplate() || slices.ContainsFunc(classes, (*syntax.Decl).IsTemplate),
 			Inline:   len(classes) > 0 || d.Is(syntax.Inline|syntax.Static|syntax.Constexpr) && !d.Is(syntax.Global),
 		})
 	})

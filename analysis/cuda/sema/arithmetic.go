@@ -3,6 +3,7 @@ package sema
 import (
 	"cmp"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
@@ -12,6 +13,7 @@ import (
 // The names of operations that have no symbol of their own.
 const (
 	castOperator     = "cast"
+	staticCast       = "static_cast"
 	memberOperator   = "::"
 	callOperator     = "()"
 	variableTemplate = "<>"
@@ -30,6 +32,49 @@ func dependentOperation(name string, operands ...*term) *term {
 		operands[i] = asOperand(operand)
 	}
 	return compose(&term{kind: operation, name: name, args: operands})
+}
+
+// unfolded gives the operation t, which e evaluates to, with its constant operands as they are written. A mangled name
+// has `2 * 3` for that part of `N + 2 * 3`.
+func (p *Program) unfolded(t *term, e *syntax.Expr, s *scope) *term {
+	var written []*syntax.Expr
+	switch e.Kind {
+	case syntax.Binary:
+		written = []*syntax.Expr{e.X, e.Y}
+	case syntax.Conditional:
+		written = append([]*syntax.Expr{e.X}, e.List...)
+	case syntax.Cast:
+		written = []*syntax.Expr{e.Y}
+	case syntax.Call, syntax.FunctionType:
+		written = e.List
+	default:
+		return t
+	}
+	if len(written) != len(t.args) {
+		return unspellable()
+	}
+	t = t.copied()
+	t.args = slices.Clone(t.args)
+	for i, operand := range t.args {
+		if operand.kind == constant {
+			t.args[i] = p.asWritten(written[i], s)
+		}
+	}
+	return t
+}
+
+func (p *Program) asWritten(e *syntax.Expr, s *scope) *term {
+	switch e.Kind {
+	case syntax.Paren:
+		return p.asWritten(e.X, s)
+	case syntax.Literal, syntax.Name, syntax.Operator:
+		return p.eval(e, s)
+	case syntax.Unary:
+		return dependentOperation(e.Text, p.asWritten(e.X, s))
+	case syntax.Binary:
+		return dependentOperation(e.Text, p.asWritten(e.X, s), p.asWritten(e.Y, s))
+	}
+	return unspellable()
 }
 
 // promote gives the type that a value of type t has in arithmetic.

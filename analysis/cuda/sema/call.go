@@ -31,6 +31,8 @@ func (p *Program) call(callee *term, args []*term) *term {
 		return callee
 	case callee.kind == overloadSet && !callee.templated && callee.elem == nil && anyDependent(args...):
 		return compose(&term{kind: operation, name: callOperator, elem: callee, args: dependentOperation("", args...).args})
+	case callee.kind == builtinType && len(args) == 1 && args[0].dependent:
+		return p.cast(callee, args[0], "")
 	case callee.dependent || anyDependent(args...):
 		return unspellable()
 	case callee.isType():

@@ -78,7 +78,7 @@ func (d *deduction) match(pattern, actual *term) verdict {
 }
 
 func (d *deduction) deduce(param, actual *term) verdict {
-	if param.qualifiers&^actual.qualifiers != 0 {
+	if param.qualifiers&^innermost(actual).qualifiers != 0 {
 		if actual.failed() {
 			return mayFit
 		}

@@ -54,7 +54,7 @@ func (p *Program) Describe(d *syntax.Decl) []Function {
 	p.ask(d)
 	found := p.declarationOf(d)
 	switch {
-	case found.function == nil && (d.TemplateDepth() == 0 || isSpecialisation(d)):
+	case found.function == nil && !d.IsTemplate():
 		described := p.describe(found.header, p.signatureOf(d, found.home), d.Flags)
 		described.Mangled, described.Symbol = true, ""
 		described.Unknown = cmp.Or(described.Unknown, "which function `"+d.Name+"` refers to could not be worked out")

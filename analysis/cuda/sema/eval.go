@@ -17,6 +17,9 @@ func (p *Program) eval(e *syntax.Expr, s *scope) *term {
 	}
 	t := p.evalKind(e, s)
 	p.leave()
+	if t.kind == operation {
+		t = p.unfolded(t, e, s)
+	}
 	if e.Qualifiers != 0 && e.Kind != syntax.FunctionType {
 		return t.qualified(e.Qualifiers)
 	}

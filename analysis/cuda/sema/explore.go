@@ -117,9 +117,8 @@ func (x *explorer) findLeads(names []string) {
 // start follows a declaration at namespace scope that is compiled whether or not anything uses it.
 func (x *explorer) start(d *syntax.Decl) {
 	x.onDevice = false
-	templated := d.TemplateDepth() > 0 && len(d.TemplateParams()[0]) > 0
 	switch {
-	case templated || d.Is(syntax.Instantiation) && d.Is(syntax.Extern):
+	case d.IsTemplate() || d.Is(syntax.Instantiation) && d.Is(syntax.Extern):
 	case d.Kind == syntax.Class && d.Is(syntax.Instantiation):
 		x.methods(x.resolve(d.FullName(), x.scopeOf(d), wantScope), 0)
 	case d.Kind == syntax.Class && d.Is(syntax.Defined):

@@ -69,6 +69,9 @@ func (p *Program) layoutKind(t *term) *abi.Type {
 			return p.model.MemberPointer(p.spell(t), t.elem.kind == functionType)
 		}
 	case enumType:
+		if hasAttribute(t.enum.decl, "aligned") {
+			return abi.NewUnknown(p.spell(t), "an enum with an alignment of its own is not modelled")
+		}
 		layout := p.layout(p.underlying(t.enum)).Named(p.spell(t.unqualified()))
 		layout.Origin = p.originOf(t.enum.decl)
 		return layout

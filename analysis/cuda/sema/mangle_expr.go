@@ -41,8 +41,8 @@ func (m *mangler) templateArg(t *term) {
 			m.templateArg(element)
 		}
 		m.write("E")
-	case t.kind == constant:
-		m.literal(t)
+	case t.kind == constant || t.kind == address && t.elem.kind == referenceType:
+		m.expression(t)
 	case t.kind == operation && t.name == variableTemplate:
 		m.variableTemplateArg(t)
 	case t.isValue() || t.kind == expansion && t.elem.isValue():
@@ -74,6 +74,10 @@ func (m *mangler) variable(outer *term, name string) {
 }
 
 func (m *mangler) literal(t *term) {
+	if t.elem.is("nullptr_t") && !m.byClang() {
+		m.write("LDnE")
+		return
+	}
 	if f := m.fundamentalOf(t.elem); !f.integral() && t.elem.kind != pointerType {
 		m.fail("a template argument of type " + quoted(m.spell(t.elem)) + " is not modelled")
 	}
@@ -97,7 +101,10 @@ func (m *mangler) expression(t *term) {
 	case t.kind == placeholder:
 		m.templateParam(t)
 	case t.kind == address:
-		m.write("adL")
+		if t.elem.kind != referenceType {
+			m.write("ad")
+		}
+		m.write("L")
 		m.addressed(t.args[0])
 		m.write("E")
 	case m.byClang():
@@ -133,6 +140,9 @@ func (m *mangler) operation(t *term) {
 		return
 	case castOperator:
 		m.write("cv")
+		m.typeName(t.elem)
+	case staticCast:
+		m.write("sc")
 		m.typeName(t.elem)
 	case callOperator:
 		if f := t.elem.functions[0]; m.outer(f.entity) != m.root.term {

@@ -236,7 +236,7 @@ func (p *Program) declareTag(e entity) *term {
 		if first == nil {
 			first = d
 		}
-		if definition == nil && d.Is(syntax.Defined) {
+		if d.Is(syntax.Defined) && (definition == nil || d.TemplateDepth() > 0 && !d.IsTemplate()) {
 			definition = d
 		}
 	}

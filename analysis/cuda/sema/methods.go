@@ -27,7 +27,7 @@ func (p *Program) DescribeMethods(class *syntax.Decl) []Function {
 // tagOf is the type that a declaration of a class or an enum declares, defines or specialises.
 func (p *Program) tagOf(e entity) *term {
 	switch d := e.decl; {
-	case d.TemplateDepth() > 0 && len(d.TemplateParams()[0]) > 0:
+	case d.IsTemplate():
 		return unknown(d.Name, "`"+d.Name+"` is a template, and only its instances have layouts")
 	case d.Is(syntax.Qualified | syntax.Specialised):
 		return p.resolve(d.FullName(), p.home(e), wantScope)

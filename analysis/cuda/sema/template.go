@@ -231,6 +231,8 @@ func (p *Program) fitValue(arg, to *term) *term {
 		return p.fitValue(p.zero(arg.elem), to)
 	case arg.isType():
 		return invalid("", "a type is given for a value")
+	case to.kind == referenceType && (arg.kind == overloadSet || arg.lvalue):
+		return &term{kind: address, args: []*term{arg}, elem: to}
 	case arg.kind == overloadSet:
 		return &term{kind: address, args: []*term{arg}, elem: p.valueType(arg).decayed()}
 	case arg.kind == address:

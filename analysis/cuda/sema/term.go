@@ -171,10 +171,13 @@ func (t *term) qualified(add syntax.Qualifiers) *term {
 }
 
 func (t *term) without(drop syntax.Qualifiers) *term {
-	if t.qualifiers&drop == 0 {
+	if innermost(t).qualifiers&drop == 0 {
 		return t
 	}
 	twin := t.copied()
+	if t.kind == arrayType {
+		twin.elem = t.elem.without(drop)
+	}
 	twin.qualifiers &^= drop
 	return twin
 }

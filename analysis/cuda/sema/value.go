@@ -129,8 +129,8 @@ func (p *Program) cast(to, value *term, keyword string) *term {
 	switch {
 	case to.isValue():
 		return p.call(to, []*term{value})
-	case anyDependent(to, value) && keyword == "":
-		return compose(&term{kind: operation, name: castOperator, elem: to, args: []*term{asOperand(value)}})
+	case anyDependent(to, value) && (keyword == "" || keyword == staticCast):
+		return compose(&term{kind: operation, name: cmp.Or(keyword, castOperator), elem: to, args: []*term{asOperand(value)}})
 	}
 	return p.convert(value, to)
 }

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"slices"
+
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -226,6 +228,11 @@ func (d *Decl) Members() []*Decl {
 
 // TemplateDepth is the number of `template<...>` before d.
 func (d *Decl) TemplateDepth() int { return len(d.headers) }
+
+// IsTemplate reports whether d has template parameters, its own or its class's. An explicit specialisation has none.
+func (d *Decl) IsTemplate() bool {
+	return slices.ContainsFunc(d.headers, func(header extent) bool { return header.to-header.from > 2 })
+}
 
 // TemplateParams lists the parameters of each `template<...>` before d.
 func (d *Decl) TemplateParams() [][]*Decl {

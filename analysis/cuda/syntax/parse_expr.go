@@ -109,12 +109,13 @@ func operatorText(n grammars.Node) string {
 	}
 }
 
+func isCast(word string) bool {
+	return word == "static_cast" || word == "reinterpret_cast" || word == "const_cast" || word == "dynamic_cast"
+}
+
 func call(callee *Expr, args []*Expr) *Expr {
-	if callee.Kind == Name && callee.X == nil && len(callee.List) == 1 && len(args) == 1 {
-		switch strings.TrimSuffix(callee.Text, "_cast") {
-		case "static", "reinterpret", "const", "dynamic":
-			return &Expr{Kind: Cast, Text: callee.Text, X: callee.List[0], Y: args[0]}
-		}
+	if isCast(callee.Text) && len(callee.List) == 1 && len(args) == 1 {
+		return &Expr{Kind: Cast, Text: callee.Text, X: callee.List[0], Y: args[0]}
 	}
 	return &Expr{Kind: Call, X: callee, List: args}
 }

@@ -77,7 +77,7 @@ func (r run) asType() *Expr {
 	if r.kind(0) != preprocess.Ident && r.text(0) != "::" || r.len() > MaxNesting && !r.withinLimits() {
 		return nil
 	}
-	if d := r.parameter(); !d.Is(Malformed|Stray|Initialised) && d.Name == "" && !isOperator(r.text(0)) {
+	if d := r.parameter(); !d.Is(Malformed|Stray|Initialised) && d.Name == "" && !isOperator(r.text(0)) && !isCast(r.text(0)) {
 		if t := d.Type(); t.Kind != Bad {
 			return t
 		}
