@@ -130,7 +130,8 @@ func (b *classBuilder) classify() {
 	b.dynamic, b.empty = special.Virtual, true
 	b.aggregate = !special.Virtual && !special.Constructor && special.Copy != UserWritten && special.Move != UserWritten
 	b.pod = len(b.class.Bases) == 0 && special.Destructor != UserWritten && special.CopyAssign != UserWritten
-	b.unusual = b.packed || b.class.Pack > 0 || b.target.Host == Windows
+	b.pod = b.pod && (special.MoveAssign != UserWritten || b.compiler == gcc || b.compiler == llvm)
+	b.unusual = b.packed || b.class.Pack > 0 || b.target.Host == Windows || special.MoveAssign == UserWritten
 	for _, base := range b.class.Bases {
 		shape := shapeOf(base.Type)
 		b.dynamic = b.dynamic || base.Virtual || shape.dynamic

@@ -253,7 +253,7 @@ func (p *Program) assign(operator string, variable, value *term) *term {
 	if value = p.convert(value, variable.elem); value.kind != constant {
 		value = runtimeValue(variable.elem, value.why)
 	}
-	*variable = *stored(value, true)
+	*variable = *p.stored(value, true)
 	return variable
 }
 

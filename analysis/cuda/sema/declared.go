@@ -91,7 +91,7 @@ func (p *Program) explicitly(f *instance) *header {
 	}
 	if f.explicit == nil {
 		f.explicit = map[*instance]*header{}
-		candidates := p.outline.QualifiedAs(f.decl.Name)
+		candidates := p.qualifiedIn(p.outer(f.entity), f.decl.Name)
 		if f.owner == nil {
 			candidates = slices.Concat(candidates, p.outline.Named(f.decl.Namespace, f.decl.Name))
 		}

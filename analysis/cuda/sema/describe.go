@@ -25,7 +25,7 @@ type Function struct {
 
 // FlagsOf gives the flags of a function at namespace scope, with those that it takes from its other declarations.
 func (p *Program) FlagsOf(d *syntax.Decl) syntax.Flags {
-	p.ask(d)
+	p.asked = d
 	const telling = sharedFlags &^ syntax.Defined
 	plain := !d.Is(syntax.Qualified) && !isSpecialisation(d)
 	if plain && p.agree(d, telling) {
@@ -51,7 +51,7 @@ func (p *Program) agree(d *syntax.Decl, flags syntax.Flags) bool {
 // Describe gives the function that a declaration at namespace scope declares. A constructor or a destructor is two, and
 // a member of a class template none.
 func (p *Program) Describe(d *syntax.Decl) []Function {
-	p.ask(d)
+	p.asked = d
 	found := p.declarationOf(d)
 	switch {
 	case found.function == nil && !d.IsTemplate():
@@ -246,7 +246,7 @@ func SpaceOf(flags syntax.Flags) abi.Space {
 
 // Instance gives the function that a name such as `scale<float>` or `&ns::step` means at the end of the unit.
 func (p *Program) Instance(text string) (Function, bool) {
-	p.ask(nil)
+	p.asked = nil
 	set := p.eval(p.outline.Expression(p.outline.Lex(text)), &scope{space: p.root, view: view{}.everything()})
 	if set.kind == address {
 		set = set.args[0]

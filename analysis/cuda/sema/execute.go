@@ -51,7 +51,7 @@ func (p *Program) bindParameters(d *syntax.Decl, s *scope, args []*term) *scope 
 				value = p.convert(args[next], t)
 			}
 			if t.kind != referenceType || !value.mutable {
-				value = stored(value, running)
+				value = p.stored(value, running)
 			}
 			values = append(values, value)
 		}
@@ -101,12 +101,12 @@ func (p *Program) runConstructor(t *term, args []*term) *term {
 	}
 	this := &term{kind: constant, elem: t}
 	for _, field := range fieldsOf(t.class) {
-		this.args = append(this.args, stored(p.zero(p.typeOf(field.Type(), t.class.scope)), true))
+		this.args = append(this.args, p.stored(p.zero(p.typeOf(field.Type(), t.class.scope)), true))
 	}
 	if p.execute(f, this, args).kind != constant {
 		return notRun
 	}
-	this = stored(this, false)
+	this = p.stored(this, false)
 	this.lvalue = false
 	return this
 }
@@ -121,7 +121,7 @@ func (p *Program) initialiseFields(c *class, this *term, constructor *syntax.Dec
 			delete(written, field.Name)
 		}
 		if value != nil {
-			*this.args[i] = *stored(p.initialised(p.typeOf(field.Type(), c.scope), value, where), true)
+			*this.args[i] = *p.stored(p.initialised(p.typeOf(field.Type(), c.scope), value, where), true)
 		}
 	}
 	if len(written) > 0 {
@@ -187,7 +187,7 @@ func (f *frame) step(stmt *syntax.Stmt, s *scope) (flow, *scope) {
 		return f.check(f.eval(stmt.Expr(), s)), s
 	case syntax.Return:
 		if f.value = (&term{kind: constant, elem: f.result}); stmt.Expr() != nil {
-			f.value = stored(f.initialised(f.result, stmt.Expr(), s), false)
+			f.value = f.stored(f.initialised(f.result, stmt.Expr(), s), false)
 			f.value.lvalue, f.value.decl, f.value.name = false, nil, ""
 		}
 		return returning, s
@@ -268,7 +268,7 @@ func (f *frame) rangeLoop(stmt *syntax.Stmt, s *scope) flow {
 	variable := stmt.Init.Decls[0]
 	for _, element := range array.args {
 		if t := f.typeOf(variable.Type(), s); t.kind != referenceType {
-			element = stored(f.initialisedFrom(t, element), true)
+			element = f.stored(f.initialisedFrom(t, element), true)
 		}
 		if outcome, ends := f.run(stmt.Then, s.bind(variable.Name, element)).leaves(); ends {
 			return outcome

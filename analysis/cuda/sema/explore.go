@@ -25,12 +25,12 @@ func (p *Program) Explore(names []string) Uses {
 	x.findLeads(names)
 	for _, d := range p.outline.Decls {
 		if d.Branch == nil {
-			p.ask(d)
+			p.asked = d
 			x.start(d)
 		}
 	}
 	for i := 0; i < len(x.queue); i++ {
-		p.ask(x.queue[i].decl)
+		p.asked = x.queue[i].decl
 		x.onDevice = x.queue[i].onDevice
 		if definition, s := p.enterBody(x.queue[i].instance, nil, nil); definition != nil {
 			x.thorough = slices.ContainsFunc(x.queue[i].args, isClosure)
@@ -68,7 +68,7 @@ func (p *Program) Definitions(visit func(d *syntax.Decl, classes []*syntax.Decl)
 		for _, d := range decls {
 			switch {
 			case d.Branch != nil:
-			case d.Kind == syntax.Class && len(classes) < syntax.MaxNesting:
+			case d.Kind == syntax.Class:
 				walk(d.Members(), append(classes, d))
 			case d.Kind == syntax.Function && d.Is(syntax.Defined) || d.Kind == syntax.Variable && d.Is(syntax.Initialised):
 				visit(d, classes)
@@ -120,9 +120,9 @@ func (x *explorer) start(d *syntax.Decl) {
 	switch {
 	case d.IsTemplate() || d.Is(syntax.Instantiation) && d.Is(syntax.Extern):
 	case d.Kind == syntax.Class && d.Is(syntax.Instantiation):
-		x.methods(x.resolve(d.FullName(), x.scopeOf(d), wantScope), 0)
+		x.methods(x.resolve(d.FullName(), x.scopeOf(d), wantScope))
 	case d.Kind == syntax.Class && d.Is(syntax.Defined):
-		x.methods(x.tagOf(entity{decl: d}), 0)
+		x.methods(x.tagOf(entity{decl: d}))
 	case d.Kind == syntax.Variable && x.leading[d]:
 		x.onDevice = d.Is(syntax.Device)
 		x.variable(d, x.scopeOf(d))
@@ -135,15 +135,15 @@ func (x *explorer) start(d *syntax.Decl) {
 }
 
 // methods follows the members of a class that are compiled with it: on the host, all that are not templates.
-func (x *explorer) methods(t *term, depth int) {
-	if t.kind != classType || x.complete(t.class) != nil || depth > syntax.MaxNesting {
+func (x *explorer) methods(t *term) {
+	if t.kind != classType || x.complete(t.class) != nil {
 		return
 	}
 	for _, d := range t.class.definition.Members() {
 		switch {
 		case d.TemplateDepth() > 0 || d.Is(syntax.Friend):
-		case d.Kind == syntax.Class:
-			x.methods(x.meaning(entity{t.class, d}), depth+1)
+		case d.Kind == syntax.Class && d.Is(syntax.Defined):
+			x.methods(x.meaning(entity{t.class, d}))
 		case d.Kind == syntax.Function && x.leads[d.Name]:
 			x.enqueue(x.instanceWith(x.functionOf(entity{t.class, d}), nil), false)
 		}
@@ -313,7 +313,7 @@ func (x *explorer) closure(lambda header, args []*term) {
 	s := x.bindParameters(lambda.decl, lambda.home, nil)
 	for i, param := range lambda.decl.Params() {
 		if i < len(args) && isGeneric(param) && !param.Is(syntax.Pack) {
-			s = s.bind(param.Name, stored(x.initialisedFrom(x.typeOf(param.Type(), s), args[i]), false))
+			s = s.bind(param.Name, x.stored(x.initialisedFrom(x.typeOf(param.Type(), s), args[i]), false))
 		}
 	}
 	x.body(lambda.decl.Body(), s)

@@ -138,7 +138,7 @@ func (p *Program) functionOf(e entity) *function {
 func (p *Program) definitionOf(f *function) *header {
 	if f.definition == nil && !f.searched {
 		f.searched = true
-		for _, d := range p.outline.QualifiedAs(f.decl.Name) {
+		for _, d := range p.qualifiedIn(p.outer(f.entity), f.decl.Name) {
 			if d.Kind != syntax.Function || !d.Is(syntax.Defined) || d.Branch != nil || f.templated() && isSpecialisation(d) {
 				continue
 			}

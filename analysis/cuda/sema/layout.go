@@ -11,7 +11,7 @@ import (
 )
 
 // maxPointerDepth is how many pointers are followed from a parameter to lay out a new instance of a template.
-const maxPointerDepth = 8
+const maxPointerDepth = 4
 
 // A pointee is a class that is laid out after whatever points to it, since it may hold that.
 type pointee struct {

@@ -128,7 +128,7 @@ func (p *Program) variable(d *syntax.Decl, s *scope) *term {
 	case !fixed:
 		value = &term{kind: object, elem: value.elem}
 	}
-	if value = stored(value, s.running); value.why == "" && value.kind == object {
+	if value = p.stored(value, s.running); value.why == "" && value.kind == object {
 		value.why = quoted(d.Name) + " is not a constant"
 	}
 	value.decl, value.name = d, d.Name
@@ -175,12 +175,31 @@ func (p *Program) siblings(e entity) []*syntax.Decl {
 	if d.Kind == syntax.Function {
 		return decls
 	}
-	for _, other := range p.outline.QualifiedAs(d.Name) {
+	for _, other := range p.qualifiedIn(p.outer(e), d.Name) {
 		if other.Kind == d.Kind && all.sees(other) && p.qualifierScope(other, p.outer(e)) != nil {
 			decls = append(slices.Clip(decls), other)
 		}
 	}
 	return decls
+}
+
+// qualifiedIn lists the declarations whose qualified names may mean a member of outer. Where there are many, as of a
+// method that every class has, only those are given that spell outer's own name.
+func (p *Program) qualifiedIn(outer *term, name string) []*syntax.Decl {
+	const fewEnoughToSearch = 16
+	all := p.outline.QualifiedAs(name)
+	if len(all) <= fewEnoughToSearch || outer.kind != classType {
+		return all
+	}
+	if p.qualified[name] == nil {
+		p.qualified[name] = map[string][]*syntax.Decl{}
+		for _, d := range all {
+			if owner := d.FullName().X; owner != nil {
+				p.qualified[name][owner.Text] = append(p.qualified[name][owner.Text], d)
+			}
+		}
+	}
+	return p.qualified[name][outer.class.name]
 }
 
 // qualifierScope is where a declaration with a qualified name is read, if that name is a member of outer; else nil.

@@ -15,7 +15,7 @@ func (p *Program) DescribeMethods(class *syntax.Decl) []Function {
 		if d.Kind != syntax.Function || !d.Is(syntax.Device) || d.Is(syntax.Friend|syntax.Deleted|syntax.Defaulted) || d.TemplateDepth() > 0 {
 			continue
 		}
-		p.ask(d)
+		p.asked = d
 		if t := p.tagOf(entity{decl: class}); t.kind == classType && t.class.definition == class {
 			f := p.functionOf(entity{t.class, d})
 			methods = append(methods, p.describeVariants(f.declarations[0], p.instanceWith(f, nil))...)
@@ -50,7 +50,7 @@ func (p *Program) Surrounding(d *syntax.Decl, classes []*syntax.Decl) *Surroundi
 
 func (u *Surrounding) enter() *scope {
 	p := u.program
-	if p.ask(u.decl); u.scope != nil {
+	if p.asked = u.decl; u.scope != nil {
 		return u.scope
 	}
 	chain := append(u.classes, u.decl)

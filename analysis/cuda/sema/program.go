@@ -20,11 +20,11 @@ import (
 // The limits of evaluation.
 const (
 	MaxDepth = 4096    // of nested evaluations; a template or a constexpr call takes about four
-	MaxSteps = 1 << 20 // for one function, type or constant
+	MaxSteps = 1 << 19 // for one type or constant
 
-	// After maxExhausted questions have run out of steps, the rest get only reducedSteps each.
-	maxExhausted = 2
-	reducedSteps = MaxSteps >> 8
+	// An evaluation is heavy if it takes more than lightSteps. Once those have taken heavySteps in all, no more may be.
+	lightSteps = MaxSteps >> 6
+	heavySteps = MaxSteps << 1
 )
 
 // A Program is one unit as one compiler pass sees it. It is not safe for concurrent use.
@@ -44,6 +44,7 @@ type Program struct {
 	overloads    map[overloadKey][]*function
 	functions    map[entity]*function
 	members      map[*syntax.Decl]map[string][]*syntax.Decl
+	qualified    map[string]map[string][]*syntax.Decl // by name, then by the qualifier's last component
 	builtins     map[string]*term
 	declarations map[*syntax.Decl]declaration
 	implied      map[overloadKey]*term // classes that only `struct Name` declares
@@ -51,10 +52,10 @@ type Program struct {
 	pointees     []pointee
 	entities     int
 
-	asked                   *syntax.Decl // what the question at hand is about
-	steps, depth, exhausted int
-	pointerDepth            int
-	dry                     int // above 0, only types are wanted: no function runs and no variable changes
+	asked                       *syntax.Decl // where a refusal is placed
+	budget, steps, heavy, depth int
+	pointerDepth                int
+	dry                         int // above 0, only types are wanted: no function runs and no variable changes
 }
 
 // New prepares to answer questions about an outline.
@@ -66,6 +67,7 @@ func New(outline *syntax.Outline, model abi.CXXModel) *Program {
 		overloads:    map[overloadKey][]*function{},
 		functions:    map[entity]*function{},
 		members:      map[*syntax.Decl]map[string][]*syntax.Decl{},
+		qualified:    map[string]map[string][]*syntax.Decl{},
 		builtins:     map[string]*term{},
 		declarations: map[*syntax.Decl]declaration{},
 		implied:      map[overloadKey]*term{},
@@ -76,18 +78,18 @@ func New(outline *syntax.Outline, model abi.CXXModel) *Program {
 	return p
 }
 
-// ask starts a question about d, with a fresh budget of steps.
-func (p *Program) ask(d *syntax.Decl) {
-	if p.steps < 0 {
-		p.exhausted++
-	}
-	if p.asked, p.steps = d, MaxSteps; p.exhausted >= maxExhausted {
-		p.steps = reducedSteps
-	}
-}
-
-// enter counts a step and a level, or gives the failure at a limit. Each success is paired with a leave.
+// enter counts a step and a level, or gives the failure at a limit. Each success is paired with a leave. An evaluation
+// that is part of no other starts with a fresh budget.
 func (p *Program) enter() *term {
+	if p.depth == 0 {
+		if taken := p.budget - p.steps; taken > lightSteps {
+			p.heavy += taken
+		}
+		if p.budget = MaxSteps; p.heavy >= heavySteps {
+			p.budget = lightSteps
+		}
+		p.steps = p.budget
+	}
 	switch p.steps--; {
 	case p.steps < 0:
 		return p.refuse(fmt.Sprintf("templates or constants take more than the limit of %d steps", MaxSteps))

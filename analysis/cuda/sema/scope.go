@@ -263,7 +263,7 @@ func (p *Program) choose(decls []*syntax.Decl, owner *class, q query) *term {
 		if chosen == nil || hides(d, chosen) {
 			chosen = d
 		}
-		if chosen.Kind == syntax.Function && q.view.branch == nil {
+		if (chosen.Kind == syntax.Function || chosen.TemplateDepth() > 0) && q.view.branch == nil {
 			break
 		}
 	}

@@ -1,7 +1,6 @@
 package sema
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
@@ -10,8 +9,9 @@ import (
 // A template is one of classes, aliases or variables.
 type template struct {
 	entity
-	declarations    []header // of the template itself, the definition first
-	specialisations []header
+	declarations    []header       // of the template itself, the definition first
+	specialisations []header       // those that are not in full
+	full            map[int]choice // the explicit specialisations so far, by their arguments
 	instances       map[int]*term
 	term            *term
 	number          int
@@ -246,87 +246,4 @@ func (p *Program) fitValue(arg, to *term) *term {
 		return notConstant(arg)
 	}
 	return &term{kind: constant, elem: arg.elem, n: arg.n, real: arg.real, args: arg.args}
-}
-
-// A choice is the declaration that defines an instance.
-type choice struct {
-	header
-	scope   *scope
-	bound   []*term
-	pattern []*term
-}
-
-// specialisationFor picks the most specialised declaration of a template that fits the arguments.
-func (p *Program) specialisationFor(t *template, args []*term) (choice, *term) {
-	var fitting []choice
-	for _, h := range t.specialisations {
-		candidate, fit := p.trySpecialisation(t, h, args)
-		switch fit {
-		case fits:
-			fitting = append(fitting, candidate)
-		case mayFit:
-			return choice{}, undecided(t.decl.Name, args)
-		}
-	}
-	if len(fitting) == 0 {
-		return choice{header: t.declarations[0], scope: t.declarations[0].with(args), bound: args}, nil
-	}
-	covers := func(general, special choice) bool {
-		return p.newDeduction(general.params()).list(general.pattern, special.pattern) == fits
-	}
-	best := bestOf(fitting, func(a, b choice) bool { return len(a.params()) == 0 || covers(b, a) && !covers(a, b) })
-	if best < 0 {
-		return choice{}, undecided(t.decl.Name, args)
-	}
-	return fitting[best], p.doubted(fitting[best].decl)
-}
-
-// bestOf is the index of the candidate that beats every other, or -1.
-func bestOf[T any](candidates []T, beats func(a, b T) bool) int {
-	best := 0
-	for i := 1; i < len(candidates); i++ {
-		if beats(candidates[i], candidates[best]) {
-			best = i
-		}
-	}
-	for i := range candidates {
-		if i != best && !beats(candidates[best], candidates[i]) {
-			return -1
-		}
-	}
-	return best
-}
-
-func undecided(name string, args []*term) *term {
-	if all := compose(&term{kind: pack, args: args}); all.tainted {
-		return unknown(name, all.taint().why)
-	}
-	return unknown(name, fmt.Sprintf("which specialisation of `%s` applies could not be worked out", name))
-}
-
-func (p *Program) trySpecialisation(t *template, h header, args []*term) (choice, verdict) {
-	patternIn := func(s *scope) ([]*term, verdict) {
-		written := p.list(h.decl.FullName().List, s)
-		pattern, failure := p.completeArguments(t.declarations, distribute(t.declarations[0].params(), written))
-		return pattern, verdictOf(failure)
-	}
-	pattern, fit := patternIn(h.with(h.placeholders()))
-	deduced := p.newDeduction(h.params())
-	if fit == fits {
-		fit = deduced.list(pattern, args)
-	}
-	if fit != fits || len(h.params()) == 0 {
-		return choice{header: h, scope: h.home, pattern: pattern}, fit
-	}
-	// Deduction passes over such parts as `typename T::type`, so the pattern is checked again with what it found.
-	bound, failure := p.completeArguments([]header{h}, deduced.args)
-	if failure != nil || h.decl.Is(syntax.Constrained) {
-		return choice{}, min(verdictOf(failure), mayFit)
-	}
-	s := h.with(bound)
-	actual, fit := patternIn(s)
-	if fit == fits {
-		fit = p.newDeduction(nil).list(actual, args)
-	}
-	return choice{h, s, bound, pattern}, fit
 }

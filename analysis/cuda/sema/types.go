@@ -8,9 +8,9 @@ import (
 
 // TypeNames lists the types that a declaration at namespace scope declares, its members included, and those that it names.
 func (p *Program) TypeNames(d *syntax.Decl) []*fact.TypeName {
-	p.ask(d)
+	p.asked = d
 	c := &typeCollector{Program: p}
-	c.declaration(entity{decl: d}, 0)
+	c.declaration(entity{decl: d})
 	p.finishPointees()
 	return c.names
 }
@@ -26,7 +26,7 @@ func (c *typeCollector) add(name string, span source.Span, t *term) {
 	}
 }
 
-func (c *typeCollector) declaration(e entity, depth int) {
+func (c *typeCollector) declaration(e entity) {
 	d, s := e.decl, c.home(e)
 	if d.TemplateDepth() > 0 {
 		h := header{d, s}
@@ -34,7 +34,7 @@ func (c *typeCollector) declaration(e entity, depth int) {
 	}
 	switch d.Kind {
 	case syntax.Class, syntax.Enum:
-		c.tag(e, s, depth)
+		c.tag(e, s)
 	case syntax.Typedef:
 		if c.namesIn(d.Type(), s); d.TemplateDepth() == 0 {
 			name := speller{Program: c.Program}
@@ -56,19 +56,19 @@ func (c *typeCollector) declaration(e entity, depth int) {
 	}
 }
 
-func (c *typeCollector) tag(e entity, s *scope, depth int) {
+func (c *typeCollector) tag(e entity, s *scope) {
 	d, t := e.decl, c.tagOf(e)
 	if d.Name != "" {
 		c.add(c.spell(t), d.NameSpan(), t)
 	}
-	if t.kind != classType || c.complete(t.class) != nil || t.class.definition != d || depth > syntax.MaxNesting {
+	if t.kind != classType || c.complete(t.class) != nil || t.class.definition != d {
 		return
 	}
 	for _, b := range d.Bases() {
 		c.namesIn(b.Type, s)
 	}
 	for _, member := range d.Members() {
-		c.declaration(entity{t.class, member}, depth+1)
+		c.declaration(entity{t.class, member})
 	}
 }
 

@@ -136,13 +136,14 @@ func (p *Program) cast(to, value *term, keyword string) *term {
 }
 
 // stored is a value as a variable holds it, sharing nothing with the original.
-func stored(value *term, mutable bool) *term {
+func (p *Program) stored(value *term, mutable bool) *term {
 	value = value.copied()
 	value.lvalue, value.mutable = true, mutable
 	if value.kind == constant && len(value.args) > 0 {
+		p.steps -= len(value.args)
 		value.args = slices.Clone(value.args)
 		for i, element := range value.args {
-			value.args[i] = stored(element, mutable)
+			value.args[i] = p.stored(element, mutable)
 		}
 	}
 	return value

@@ -97,6 +97,7 @@ type Decl struct {
 
 	run              // from the first specifier to the end of this declarator
 	qualifiers       Qualifiers
+	depth            uint16   // the number of classes around it
 	last             int32    // where the name's last component starts
 	headers          []extent // the `<` of each template<...>
 	specifiers, base extent   // base is the specifier that names the type; of a class, its bases; of an enum, its type
@@ -166,12 +167,17 @@ func (d *Decl) Type() *Expr {
 		case !d.base.exists():
 			return nil
 		}
-		base := d.part(d.base).specifier(d.Tag)
-		base.Qualifiers |= d.qualifiers
-		if d.declarator == d.own {
-			return base
+		// The specifier is parsed last: if this is not a type after all, it is parsed again as an expression.
+		base := new(Expr)
+		t := base
+		if d.declarator != d.own {
+			t = d.part(d.declarator).declared(base, extent{d.own.from - d.declarator.from, d.own.to - d.declarator.from})
 		}
-		return d.part(d.declarator).declared(base, extent{d.own.from - d.declarator.from, d.own.to - d.declarator.from})
+		if t == base || t.Kind != Bad {
+			*base = d.part(d.base).specifier(d.Tag)
+			base.Qualifiers |= d.qualifiers
+		}
+		return t
 	})
 }
 

@@ -50,7 +50,7 @@ func (s *shape) expression(n grammars.Node) *Expr {
 	case "number_literal":
 		return s.behind(n).primary()
 	case "identifier", "type_identifier", "field_identifier", "primitive_type":
-		return s.behind(n).specifier(nil)
+		return new(s.behind(n).specifier(nil))
 	case "qualified_identifier", "template_function", "template_type", "template_method":
 		return s.covered(n).fullName()
 	case "type_descriptor":

@@ -6,16 +6,18 @@ import (
 )
 
 // specifier parses the specifier that names a declaration's type.
-func (r run) specifier(defined *Decl) *Expr {
+func (r run) specifier(defined *Decl) Expr {
 	switch {
 	case defined != nil:
-		return &Expr{Kind: Tag, Decl: defined}
+		return Expr{Kind: Tag, Decl: defined}
 	case r.role(0) == builtinWord:
 		return r.builtin()
 	case r.role(0) == tagWord:
-		return &Expr{Kind: Tag, Text: r.text(0), X: r.slice(r.afterAttributes(1), r.len()).fullName()}
+		return Expr{Kind: Tag, Text: r.text(0), X: r.slice(r.afterAttributes(1), r.len()).fullName()}
+	case r.len() == 1:
+		return Expr{Kind: Name, Text: r.text(0), at: r}
 	}
-	return r.fullName()
+	return *r.fullName()
 }
 
 // fullName parses a name with its qualifiers and template arguments.

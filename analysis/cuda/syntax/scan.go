@@ -276,9 +276,16 @@ func (s *scanner) scanSecondName(d *Decl, end int) bool {
 	case named && !macro:
 		d.Flags |= Malformed
 	}
-	s.stray(d, s.at)
-	s.at = end
+	s.skipStray(d, end)
 	return true
+}
+
+// skipStray passes over the name at hand, though the macro may as well be the word at end, as in `int n MORE`.
+func (s *scanner) skipStray(d *Decl, end int) {
+	if s.stray(d, s.at); s.text(end) == fact.Hole && !LooksLikeMacro(s.word()) {
+		s.stray(d, end)
+	}
+	s.at = end
 }
 
 // continuesDeclarator reports whether the token at i shows that the word before it was not the declared name.

@@ -70,6 +70,10 @@ func (s *scanner) scanTagName(tag *Decl) {
 }
 
 func (d *Decl) members() []*Decl {
+	if d.depth >= MaxNesting {
+		d.refuse("the nesting of classes", MaxNesting)
+		return []*Decl{{run: d.run, Kind: Opaque}}
+	}
 	var members []*Decl
 	body, private := d.inside(int(d.body.from)), d.Is(classKeyword)
 	for i := 0; i < body.len(); {
@@ -82,7 +86,7 @@ func (d *Decl) members() []*Decl {
 		members, length = body.slice(i, body.len()).declaration(inClass, d.Name, members)
 		i += length
 		for _, member := range members[first:] {
-			if private {
+			if member.depth = d.depth + 1; private {
 				member.Flags |= NonPublic
 			}
 		}

@@ -55,11 +55,7 @@ func (s *scanner) scanPointers(d *Decl) (open int) {
 			case end > s.at && s.text(end) == "::":
 				s.at = end + 1
 			case end > s.at && s.continuesDeclarator(end):
-				s.stray(d, s.at)
-				if s.role(end) == plainWord && !LooksLikeMacro(s.word()) {
-					s.stray(d, end)
-				}
-				s.at = end
+				s.skipStray(d, end)
 			default:
 				return open
 			}

@@ -19,7 +19,7 @@ import (
 
 // The limits of the syntax.
 const (
-	MaxNesting    = 256     // of brackets, namespaces or statements
+	MaxNesting    = 256     // of brackets, namespaces, classes or statements
 	MaxPartTokens = 1 << 14 // in one declarator or expression
 )
 
@@ -103,35 +103,38 @@ func (r run) opensBraces(i int) bool { return r.kind(i) == preprocess.Body || r.
 // skip gives the index after the token at i, or after the bracket that closes it. Round and square brackets that are
 // still open at a semicolon end before it, so that one missing bracket does not swallow the file.
 func (r run) skip(i int) int {
+	if r.kind(i) != preprocess.Punct || !isOpening(r.tokens[i]) {
+		return i + 1
+	}
 	depth, braces := 0, 0
 	if before := r.text(i - 1); before == "for" || before == "if" || before == "constexpr" || before == "switch" {
 		braces++
 	}
 	for at := i; at < r.len(); at++ {
-		if r.tokens[at].Kind == preprocess.Punct {
-			switch r.text(at) {
-			case "{":
-				braces++
-				depth++
-			case "}":
-				braces--
-				depth--
-			case "(", "[":
-				depth++
-			case ")", "]":
-				depth--
-			case ";":
-				if braces <= 0 && at > i {
-					return at
-				}
+		switch r.tokens[at].Word {
+		case '{':
+			braces++
+			depth++
+		case '}':
+			braces--
+			depth--
+		case '(', '[':
+			depth++
+		case ')', ']':
+			depth--
+		case ';':
+			if braces <= 0 {
+				return at
 			}
 		}
-		if depth <= 0 {
+		if depth == 0 {
 			return at + 1
 		}
 	}
-	return max(r.len(), i+1)
+	return r.len()
 }
+
+func isOpening(t preprocess.Token) bool { return t.Word == '(' || t.Word == '[' || t.Word == '{' }
 
 // inside is what the brackets at i enclose.
 func (r run) inside(i int) run {
@@ -160,7 +163,7 @@ func (r run) opensAngles(i int) bool {
 func (r run) angles(i int) (end int, shared bool) {
 	const longestList = 2048
 	depth := 1
-	for at := i + 1; at < min(r.len(), i+longestList); at = r.skip(at) {
+	for at := i + 1; at < min(r.len(), i+longestList) && depth <= MaxNesting; at = r.skip(at) {
 		switch r.text(at) {
 		case "<":
 			if r.opensAngles(at) {

@@ -127,8 +127,8 @@ func (r run) qualifiers() (set Qualifiers) {
 }
 
 // builtin gives the usual spelling of the fundamental type that r's words make: "unsigned long" for `long unsigned int`.
-func (r run) builtin() *Expr {
-	t := &Expr{Kind: Builtin, Text: "int"}
+func (r run) builtin() Expr {
+	t := Expr{Kind: Builtin, Text: "int"}
 	sign, longs := "", 0
 	for i := range r.len() {
 		switch word := r.text(i); {
