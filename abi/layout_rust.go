@@ -88,9 +88,9 @@ func (t *Type) withRust(name string, change func(*RustTraits)) *Type {
 	return copied
 }
 
-// NewRustChar is Rust's `char`.
-func NewRustChar() *Type {
-	return NewInt("", 4, false).withRust("char", func(r *RustTraits) { r.niche = newNiche(4, 0x110000) })
+// NewRustBounded is an unsigned integer that holds only so many values, as `char` is.
+func NewRustBounded(name string, size int64, values uint64) *Type {
+	return NewInt(name, size, false).withRust(name, func(r *RustTraits) { r.niche = newNiche(size, values) })
 }
 
 // NewRustNever is `!`, or an enum without variants.

@@ -105,7 +105,7 @@ var rustRules = []rustRule{
 	{rustc(81, 87), onDevice, rustValue.several128, crashing, false},
 
 	{rustc(0, 0), nativeParam, rustValue.pair, asScalars, true},
-	{rustc(0, 85), nativeResult, rustValue.widePair, notRecorded, true},
+	{rustc(82, 85), nativeResult, rustValue.widePair, notRecorded, true},
 	{rustc(85, 0), nativeResult, rustValue.widePair, byAddress, true},
 	{rustc(0, 0), nativeResult, rustValue.pair, whole, true},
 	{rustc(0, 0), nativeParam | nativeResult, rustValue.small, asInteger, true},

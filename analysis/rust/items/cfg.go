@@ -74,7 +74,7 @@ func (s *Scope) option(name, value string) Truth {
 	}
 	switch name {
 	case "feature":
-		return c.feature(value)
+		return s.feature(value)
 	case "true", "false":
 		return truth(name == "true")
 	case "unix", "windows":
@@ -109,9 +109,11 @@ func (s *Scope) option(name, value string) Truth {
 // gpuFeatures are the usual names of the feature that builds a crate's CUDA side. Without it there is nothing to check.
 var gpuFeatures = []string{"cuda", "gpu", "cudarc", "cust"}
 
-func (c *Crate) feature(name string) Truth {
-	switch byDefault, declared := c.Package.Features[name]; {
-	case byDefault || declared && slices.Contains(gpuFeatures, name):
+func (s *Scope) feature(name string) Truth {
+	pkg := s.Crate.Package
+	asked, _ := s.Program.first.Uses(pkg.Name)
+	switch byDefault, declared := pkg.Features[name]; {
+	case byDefault || slices.Contains(asked.Features, name) || slices.Contains(gpuFeatures, name) && (declared || !s.Crate.Device):
 		return Yes
 	case declared:
 		return Maybe

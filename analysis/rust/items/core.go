@@ -79,6 +79,7 @@ func (p *Program) coreLayout(t *Type) *abi.Type {
 	variant := func(name string, discriminant int64, fields ...abi.Field) abi.RustVariant {
 		return abi.RustVariant{Name: name, Fields: fields, Discriminant: big.NewInt(discriminant)}
 	}
+	record := func(fields ...abi.Field) *abi.Type { return abi.NewRustStruct(name, fields, abi.RustRepr{}) }
 	wrapper := func(inner *abi.Type) *abi.Type {
 		return abi.NewRustStruct(name, []abi.Field{{Name: "0", Type: inner}}, abi.RustRepr{Transparent: true})
 	}
@@ -86,7 +87,7 @@ func (p *Program) coreLayout(t *Type) *abi.Type {
 	case "c_void":
 		return abi.NewVoid(name)
 	case "PhantomData", "PhantomPinned":
-		return abi.NewRustStruct(name, nil, abi.RustRepr{})
+		return record()
 	case "Infallible":
 		return abi.NewRustNever(name)
 	case "Option":
@@ -103,7 +104,16 @@ func (p *Program) coreLayout(t *Type) *abi.Type {
 		variants := []abi.RustVariant{variant("Less", -1), variant("Equal", 0), variant("Greater", 1)}
 		return abi.NewRustEnum(name, variants, abi.RustRepr{Tag: p.primitiveLayout("i8")})
 	case "Range":
-		return abi.NewRustStruct(name, []abi.Field{field("start", 0), field("end", 0)}, abi.RustRepr{})
+		return record(field("start", 0), field("end", 0))
+	case "RangeFrom", "RangeTo", "RangeToInclusive":
+		return record(field("0", 0))
+	case "RangeInclusive":
+		return record(field("start", 0), field("end", 0), abi.Field{Name: "exhausted", Type: p.primitiveLayout("bool")})
+	case "Duration":
+		return record(abi.Field{Name: "secs", Type: p.primitiveLayout("u64")}, abi.Field{Name: "nanos", Type: abi.NewRustBounded("u32", 4, 1e9)})
+	case "RefCell":
+		value := abi.Field{Name: "value", Type: abi.NewRustCell(t.arg(0).String(), p.layout(t.arg(0)), false)}
+		return abi.NewRustStruct(name, []abi.Field{{Name: "borrow", Type: p.primitiveLayout("isize")}, value}, abi.RustRepr{KeepLast: true})
 	case "ManuallyDrop", "Wrapping", "Saturating", "Reverse", "Pin":
 		return wrapper(p.layout(t.arg(0)))
 	case "Cell", "UnsafeCell", "SyncUnsafeCell":

@@ -22,6 +22,9 @@ type expansion struct {
 // An expansionBudget counts all that follows from one macro call in a real file.
 type expansionBudget struct{ expansions, bytes int }
 
+// patience is the number of refusals after which budgets shrink, so that many endless macros cost little more than one.
+const patience = 4
+
 // A macroDefinition is a macro_rules! that is in force from an offset on.
 type macroDefinition struct {
 	from int
@@ -281,7 +284,11 @@ func (s *Scope) expand(path []string, whole, arguments outline.Range) (file *sou
 	if budget = s.budget; budget == nil {
 		budget = &expansionBudget{}
 	}
-	if budget.expansions++; budget.expansions > maxExpansions || budget.bytes > maxExpandedBytes {
+	strictness := 1
+	if len(s.Program.Refusals) >= patience {
+		strictness = 256
+	}
+	if budget.expansions++; budget.expansions > maxExpansions/strictness || budget.bytes > maxExpandedBytes/strictness {
 		return nil, nil, s.overLimit(name, call.Span)
 	}
 	var err error

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
@@ -80,7 +81,7 @@ func (p *Program) primitiveLayout(name string) *abi.Type {
 	case "bool":
 		return abi.NewBool(name)
 	case "char":
-		return abi.NewRustChar()
+		return abi.NewRustBounded(name, 4, unicode.MaxRune+1)
 	case "!":
 		return abi.NewRustNever(name)
 	}

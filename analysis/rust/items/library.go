@@ -51,9 +51,9 @@ func (p *Program) libraryLayout(t *Type) *abi.Type {
 	}
 	name := t.String()
 	switch {
-	case t.Is("half", "f16"):
+	case t.Is("half", "f16") || t.Is("cuda_std", "f16"):
 		return floatInBits(name, 2, abi.IEEE)
-	case t.Is("half", "bf16"):
+	case t.Is("half", "bf16") || t.Is("cuda_std", "bf16"):
 		return floatInBits(name, 2, abi.Brain)
 	case t.Is("float8", "F8E4M3"):
 		return floatInBits(name, 1, abi.E4M3)
@@ -74,6 +74,10 @@ func (p *Program) libraryLayout(t *Type) *abi.Type {
 	case t.In("vek") && !strings.Contains(t.Path+strings.Join(t.Globs, ""), "repr_simd"):
 		if fields := vekFields(t.Name()); fields != "" {
 			return vector(name, p.layout(t.arg(0)), 0, strings.Split(fields, "")...)
+		}
+		if side, ok := strings.CutPrefix(t.Name(), "Mat"); ok && vekFields("Vec"+side) != "" {
+			lanes := strings.Split(vekFields("Vec"+side), "")
+			return vector(name, vector("Vec"+side, p.layout(t.arg(0)), 0, lanes...), 0, lanes...)
 		}
 	}
 	if t.In("glam") {

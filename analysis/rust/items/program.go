@@ -7,7 +7,6 @@ package items
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
@@ -44,6 +43,7 @@ type Program struct {
 	layouts     map[string]*abi.Type // nil while one is being made
 	pointees    map[string]*abi.Type
 	pending     []func() // pointees yet to be laid out
+	refused     map[source.Span]bool
 	itemCount   int
 	layingOut   int // how many layouts are under way
 	importing   int // how many imports are being resolved
@@ -84,9 +84,10 @@ func (p *Program) leave() {
 }
 
 func (p *Program) refuse(span source.Span, reason string) {
-	if refusal := (fact.Refusal{Span: span, Reason: reason}); !slices.Contains(p.Refusals, refusal) {
-		p.Refusals = append(p.Refusals, refusal)
-	}
+	remember(&p.refused, span, func() bool {
+		p.Refusals = append(p.Refusals, fact.Refusal{Span: span, Reason: reason})
+		return true
+	})
 }
 
 // A Crate is a tree of modules.

@@ -60,7 +60,7 @@ func (d Def) In(crate string) bool {
 		return d.Item.Scope.Crate.Name == crate
 	}
 	through := func(path string) bool {
-		return strings.HasPrefix(path, crate+"::") || strings.Contains(path, "::"+crate+"::")
+		return strings.HasPrefix(path, crate+"::") || crate != "core" && strings.Contains(path, "::"+crate+"::")
 	}
 	return through(d.Path) || slices.ContainsFunc(d.Globs, func(glob string) bool { return through(glob + "::") })
 }
