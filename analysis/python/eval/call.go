@@ -250,7 +250,38 @@ func (in *Interp) unfollowed(callee Value, call *Call) Value {
 			in.forget(item.Value)
 		}
 	}
-	return &Unknown{}
+	return in.setting(callee, call, func() Value { return &Unknown{} })
+}
+
+// setting takes a call without arguments whose result is not known for a question about the environment, such as
+// `has_double_support()`, which gets the same answer each time.
+func (in *Interp) setting(callee Value, call *Call, ask func() Value) Value {
+	if len(call.Args.Items) > 0 || len(call.Keywords) > 0 || call.Args.Open {
+		return ask()
+	}
+	if answer := in.settings[callee]; answer != nil {
+		return answer
+	}
+	answer := ask()
+	if !slices.ContainsFunc(Alternatives(answer), func(one Value) bool {
+		number, _ := one.(*Number)
+		_, unknown := one.(*Unknown)
+		_, tested := one.(*truthy)
+		return !unknown && !tested && (number == nil || number.Kind != Bool)
+	}) {
+		in.settings[callee] = answer
+	}
+	return answer
+}
+
+func (c *Call) hasMutable() bool {
+	return slices.ContainsFunc(c.Items(), func(item Item) bool {
+		switch item.Value.(type) {
+		case *List, *Dict, *Instance, *Function, *Either:
+			return true
+		}
+		return false
+	}) || len(c.Args.Items) == 0
 }
 
 func (in *Interp) forget(v Value) {

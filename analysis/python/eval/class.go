@@ -187,6 +187,9 @@ func (in *Interp) instantiate(c *Class, call *Call) Value {
 		return self
 	}
 	self.BaseArgs = call.Items()
+	for _, keyword := range call.Keywords {
+		self.attrs.cell(keyword.Keyword).value = keyword.Value
+	}
 	for i, field := range in.Annotations(c) { // a dataclass or a named tuple
 		if given := call.Arg(i, field.Name); given.Value != nil {
 			self.attrs.cell(field.Name).value = given.Value
@@ -196,7 +199,7 @@ func (in *Interp) instantiate(c *Class, call *Call) Value {
 }
 
 func (in *Interp) instanceAttr(self *Instance, name string) Value {
-	if c := self.attrs.cells[name]; c != nil && c.value != nil && self.ran == nil {
+	if c := self.attrs.cells[name]; c != nil && c.value != nil && (self.ran == nil || self.ran[name]) {
 		return in.Load(c)
 	}
 	if name == "__class__" {

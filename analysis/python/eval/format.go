@@ -2,8 +2,11 @@ package eval
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
@@ -213,18 +216,13 @@ func (t *template) substitute(given *Dict) Value {
 	})
 }
 
-// render fills a template's plain variables. One with statements could yield anything.
+// render fills a template's plain variables. What a block of statements yields is not known.
 func (t *template) render(given *Dict) Value {
-	opening, closing, statements := "{{", "}}", []string{"{%", "{#"}
+	opening, closing := "{{", "}}"
 	if t.engine == "mako" {
-		opening, closing, statements = "${", "}", []string{"<%", "% for", "%for", "% if", "%if"}
+		opening, closing = "${", "}"
 	}
-	for _, statement := range statements {
-		if strings.Contains(t.text.Text, statement) {
-			return Text(Hole)
-		}
-	}
-	pieces := t.text.split(opening)
+	pieces := t.withoutBlocks().split(opening)
 	filled := pieces[:1:1]
 	for _, piece := range pieces[1:] {
 		text := piece.(*Str)
@@ -232,4 +230,31 @@ func (t *template) render(given *Dict) Value {
 		filled = append(filled, orUnknown(t.in.Entry(given, strings.TrimSpace(name)).Value), text.Slice(len(text.Text)-len(after), len(text.Text)))
 	}
 	return t.in.Concat(filled...)
+}
+
+// statements match the control statements of each engine, with the keyword as the group.
+var statements = sync.OnceValue(func() map[string]*regexp.Regexp {
+	return map[string]*regexp.Regexp{
+		"jinja2": regexp.MustCompile(`(?s)\{%[-+]?\s*(\w+).*?%\}|\{#().*?#\}`),
+		"mako":   regexp.MustCompile(`(?m)^[ \t]*% *(\w+).*$|(?s:</?%().*?>)`),
+	}
+})
+
+// withoutBlocks puts a Hole in the place of each outermost statement.
+func (t *template) withoutBlocks() *Str {
+	var pieces []*Str
+	done, depth := 0, 0
+	for _, match := range statements()[t.engine].FindAllStringSubmatchIndex(t.text.Text, -1) {
+		if depth == 0 {
+			pieces = append(pieces, t.text.Slice(done, match[0]), Text(Hole))
+		}
+		switch keyword := t.text.Text[max(match[2], 0):max(match[3], 0)]; {
+		case strings.HasPrefix(keyword, "end"):
+			depth = max(0, depth-1)
+		case slices.Contains([]string{"for", "if", "while", "macro", "block", "raw", "filter", "call", "with"}, keyword):
+			depth++
+		}
+		done = match[1]
+	}
+	return glue(append(pieces, t.text.Slice(done, len(t.text.Text))))
 }

@@ -14,7 +14,8 @@ const (
 	maxSidestep      = 2      // calls deep, for a function up to wrapperSize
 	maxEagerSidestep = 6      // calls deep in code that builds a kernel, for a function up to helperSize
 	helperSize       = 24_000 // bytes
-	maxSidestepSteps = 20_000
+	maxSidestepSteps = 1_000
+	maxEagerSteps    = 20_000
 )
 
 // binding is what a method gets as its first argument.
@@ -150,9 +151,10 @@ func (in *Interp) callFunction(f *Function, call *Call) Value {
 		return in.enter(f, call)
 	case in.wraps(m, f.Source) && in.reaches(m, f.Source, owner, maxHops):
 		return in.enter(f, call)
+	case !call.Used && !call.hasMutable():
 	case in.frame.eager && f.Source.Size() <= helperSize && in.frame.sidestep < maxEagerSidestep,
 		f.Source.Size() <= wrapperSize && in.frame.sidestep < maxSidestep:
-		return in.sidestep(f, call)
+		return in.setting(f, call, func() Value { return in.sidestep(f, call) })
 	}
 	return in.skip(f, call)
 }
@@ -160,6 +162,9 @@ func (in *Interp) callFunction(f *Function, call *Call) Value {
 // sidestep follows a call for its result alone, as long as that is cheap.
 func (in *Interp) sidestep(f *Function, call *Call) Value {
 	reserve := max(0, in.steps-maxSidestepSteps)
+	if in.frame.eager {
+		reserve = max(0, in.steps-maxEagerSteps)
+	}
 	in.steps -= reserve
 	in.frame.sidestep++
 	result := in.enter(f, call)
@@ -247,7 +252,8 @@ func (in *Interp) bindParameters(f *Function, call *Call) {
 			case len(rest.Items) > 0:
 				v, rest.Items = rest.Items[0].Value, rest.Items[1:]
 			case given >= 0:
-				v, keywords = keywords[given].Value, slices.Delete(keywords, given, given+1)
+				v = keywords[given].Value
+				keywords = slices.Delete(keywords, given, given+1)
 			case call.blind:
 				v = in.blindParameter(f, name.Text(), in.frame.self)
 			case rest.Open || call.OpenKeywords:

@@ -98,6 +98,9 @@ type Interp struct {
 	reached          map[reachKey]bool
 	active           map[*outline.Statement]int
 	followed         map[*outline.Statement]bool
+	classes          []*Class        // likewise
+	settings         map[Value]Value // the results of calls without arguments, by callee
+	popular          map[string]bool
 	closures         []*Function // defined since the current root began
 }
 
@@ -105,7 +108,7 @@ type Interp struct {
 func New(file *source.File, files fact.Files, host Host) *Interp {
 	in := &Interp{
 		host: host, files: files, fileSteps: MaxFileSteps + stepsPerByte*len(file.Text),
-		equalities: map[Value]Value{}, conditions: map[conditionKey]*condition{},
+		settings: map[Value]Value{}, popular: map[string]bool{}, equalities: map[Value]Value{}, conditions: map[conditionKey]*condition{},
 		modules: map[string]*Module{}, imports: map[importKey]*Module{}, externals: map[string]Value{},
 		reached: map[reachKey]bool{}, active: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
 	}

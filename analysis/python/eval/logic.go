@@ -33,6 +33,13 @@ func identity(v Value) any {
 	if key, ok := constantKey(v); ok {
 		return key
 	}
+	if t, ok := v.(*Tuple); ok && !t.Open && len(t.Items) <= 3 && t.constant() { // such as a version
+		var keys [3]any
+		for i, item := range t.Items {
+			keys[i], _ = constantKey(item.Value)
+		}
+		return keys
+	}
 	return v
 }
 
@@ -42,6 +49,8 @@ func (in *Interp) Truth(v Value) Value {
 		switch v := v.(type) {
 		case singleton:
 			return NewBool(v != None)
+		case *truthy:
+			return NewBool(v.truth)
 		case *Number:
 			if v.Known {
 				return NewBool(v.Int != 0 || v.Float != 0)
@@ -150,15 +159,48 @@ func (in *Interp) logic(n grammars.Node) Value {
 		return in.branch(left, keep, lazily(n.Field("right")))
 	}
 	if n.Named(2).Exists() {
-		return verdict(&condition{})
+		return &Unknown{}
 	}
-	return in.compare(n.Field("operators").Kind(), in.eval(n.Named(0)), in.eval(n.Named(1)))
+	operator, left, right := n.Field("operators").Kind(), in.eval(n.Named(0)), in.eval(n.Named(1))
+	result := in.compare(operator, left, right)
+	if operator[0] == 'i' || operator[0] == 'n' || isPlain(left) && isPlain(right) {
+		return result
+	}
+	return vague(result)
+}
+
+// A truthy is the result of comparing what may be an array, so that only its truth is known, and not its type.
+type truthy struct{ truth bool }
+
+func vague(v Value) Value {
+	switch v := v.(type) {
+	case *Either:
+		return either(v.on, vague(v.yes), vague(v.no))
+	case *Number:
+		if v.Known {
+			return &truthy{v.Int != 0}
+		}
+		return &Unknown{}
+	}
+	return v
+}
+
+func isPlain(v Value) bool {
+	if choice, ok := v.(*Either); ok {
+		return isPlain(choice.yes) && isPlain(choice.no)
+	}
+	_, plain := builtinClasses(v)
+	return plain
 }
 
 func (in *Interp) compare(operator string, left, right Value) Value {
 	switch operator {
 	case "!=", "<>":
-		return in.not(in.compare("==", left, right))
+		equal := in.compare("==", left, right)
+		if operand, ok := equal.(Operand); ok {
+			return operand // an array of truths, or a value in compiled code
+		}
+		return in.not(equal)
 	case "is not":
 		return in.not(in.compare("is", left, right))
 	case "not in":

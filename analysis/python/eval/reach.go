@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 )
 
@@ -17,6 +18,8 @@ const (
 	wrapperSize = 1500
 	// smallFile is the size in bytes of the largest file in which every function is taken for a wrapper.
 	smallFile = 12_000
+	// manyFiles is the number of files past which a function is popular.
+	manyFiles = 6
 )
 
 type reachKey struct {
@@ -121,7 +124,7 @@ func (in *Interp) importReaches(m *Module, one outline.Import, rest string, hops
 		inner := submodule(module, name)
 		if in.findModule(m, inner) == nil {
 			if from := in.findModule(m, module); from != nil {
-				return from != m && in.nameReaches(from, name, rest, hops)
+				return from != m && in.nameReaches(from, name, rest, hops) && in.isWorthCallers(from, name)
 			}
 		}
 		module = inner
@@ -132,6 +135,26 @@ func (in *Interp) importReaches(m *Module, one outline.Import, rest string, hops
 // wraps reports whether a definition's users may decide its boundaries, or get a kernel from it.
 func (in *Interp) wraps(m *Module, s *outline.Statement) bool {
 	return s.Size() <= wrapperSize || len(m.File.Text) <= smallFile || in.host.Marks(s)&Builds != 0
+}
+
+// isWorthCallers reports whether other files are evaluated for using a name. They are, unless it is a function that many
+// files use and that states its boundaries itself, so that they could only add to what is known of the arguments.
+func (in *Interp) isWorthCallers(m *Module, name string) bool {
+	binders := m.Outline.Binders(name)
+	if len(binders) == 0 {
+		return true
+	}
+	s := m.Outline.Statements[binders[0]]
+	if !s.IsDefinition() || s.Size() <= wrapperSize && s.Uses("return") && in.host.Marks(s)&^Declares != 0 ||
+		in.host.Marks(s)&Builds != 0 && (s.Kind == outline.Class || s.ReturnsWord("kern", "mod", "func")) {
+		return true
+	}
+	popular, known := in.popular[name]
+	if !known {
+		popular = len(in.files.Mentioning(fact.Python, name)) > manyFiles
+		in.popular[name] = popular
+	}
+	return !popular || strings.Contains(s.Text(), "*args") && s.Size() <= wrapperSize
 }
 
 // Carriers lists words, one of which is in each file that can reach a boundary through the main module.
@@ -147,7 +170,7 @@ func (in *Interp) Carriers() []string {
 			continue
 		}
 		for _, name := range s.Binds() {
-			if strings.HasPrefix(strings.ToLower(name), "test") || !in.nameReaches(m, name, "", maxHops-1) {
+			if strings.HasPrefix(strings.ToLower(name), "test") || !in.nameReaches(m, name, "", maxHops-1) || !in.isWorthCallers(m, name) {
 				continue
 			}
 			// An importer spells out both, and the longer is likely to be the rarer.

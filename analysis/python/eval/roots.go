@@ -29,6 +29,14 @@ func (in *Interp) Run(wanted func(*outline.Statement) bool) {
 			in.runDefinition(s, m.definitions[s], declaring)
 		}
 	}
+	seen := map[*outline.Statement]bool{}
+	for ; len(in.classes) > 0; in.classes = in.classes[1:] {
+		if class := in.classes[0]; class.Module() == m && !seen[class.Source] {
+			seen[class.Source] = true
+			in.frame = &frame{scope: m.scope}
+			in.runDefinition(class.Source, class, false)
+		}
+	}
 }
 
 // runDefinition evaluates a function, or the methods of a class, as roots.

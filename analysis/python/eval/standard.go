@@ -53,6 +53,8 @@ func (in *Interp) standard(path string) Value {
 		return in.External("builtins.dict")
 	case "types.SimpleNamespace":
 		b.Raw, b.Run = true, func(call *Call) Value { return &simpleNamespace{call} }
+	case "collections.namedtuple":
+		b.Run = in.namedTuple
 	case "itertools.product":
 		b.Run = in.product
 	case "io.open":
@@ -96,6 +98,25 @@ type simpleNamespace struct{ call *Call }
 
 // Attr implements Attributed.
 func (s *simpleNamespace) Attr(name string) Value { return s.call.Arg(-1, name).Value }
+
+// namedTuple is a class whose instances have their arguments as attributes.
+func (in *Interp) namedTuple(class *Call) Value {
+	var fields []string
+	if text, ok := AsText(class.Arg(1, "field_names").Value); ok {
+		fields = strings.Fields(strings.ReplaceAll(text, ",", " "))
+	} else {
+		for _, item := range in.Items(class.Arg(1, "field_names").Value).Items {
+			fields = append(fields, in.oneStr(item.Value).Text)
+		}
+	}
+	return &Builtin{Raw: true, Run: func(call *Call) Value {
+		named := &Call{Args: &Tuple{}}
+		for i, field := range fields {
+			named.Keywords = append(named.Keywords, Keyword{field, call.Arg(i, field)})
+		}
+		return &simpleNamespace{named}
+	}}
+}
 
 func (in *Interp) product(call *Call) Value {
 	rows := []Value{&Tuple{}}

@@ -81,6 +81,9 @@ func (in *Interp) statement(n grammars.Node) Value {
 			if child.Kind() != "string" {
 				in.eval(child)
 			}
+			if callee := child.Field("function").Text(); callee == "sys.exit" || callee == "pytest.skip" || callee == "self.skipTest" {
+				return never
+			}
 		}
 	case "return_statement":
 		if !n.Named(0).Exists() {
@@ -94,7 +97,7 @@ func (in *Interp) statement(n grammars.Node) Value {
 	case "continue_statement":
 		return continued
 	case "assert_statement":
-		in.branch(in.eval(n.Named(0)), func() Value { return onward }, func() Value { return never })
+		return in.branch(in.eval(n.Named(0)), func() Value { return onward }, func() Value { return never })
 	case "if_statement":
 		return in.runIf(n, grammars.Node{})
 	case "for_statement":
@@ -148,6 +151,9 @@ func (in *Interp) runDefinitionNode(n grammars.Node) {
 		in.bind(s.Name(), in.decorate(s, in.closure(s, n)))
 	case outline.Class:
 		in.bind(s.Name(), in.define(s, nil))
+		if class, ok := in.frame.module.definitions[s].(*Class); ok && !in.Quiet {
+			in.classes = append(in.classes, class)
+		}
 	}
 }
 
@@ -221,6 +227,9 @@ func (in *Interp) runFor(n grammars.Node) Value {
 
 // iterate runs a loop's body over a sequence: item by item if they are known, else for any number of rounds.
 func (in *Interp) iterate(sequence Value, round func(Item) Value) Value {
+	if choice, ok := in.Contents(sequence).(*Either); ok && choice.count <= maxFolded && in.rounds <= 1 {
+		return in.Each(choice, func(one Value) Value { return in.iterate(one, round) })
+	}
 	items := in.Items(sequence)
 	if in.Compiled != nil {
 		return in.loop(func() Value { return round(Item{Value: in.Compiled()}) })

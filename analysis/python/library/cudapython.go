@@ -179,7 +179,7 @@ func (r *reader) bindings(name string) eval.Value {
 	case "nvrtcGetPTXSize", "nvrtcGetCUBINSize":
 		return onProgram(func(p *program, _ *eval.Call) eval.Value { return &image{p} })
 	case "cuModuleGetFunction", "cuLibraryGetKernel":
-		return onProgram(func(p *program, call *eval.Call) eval.Value { return p.kernel(call.Arg(1, "name")) })
+		return onProgram(func(p *program, call *eval.Call) eval.Value { return p.kernels(call.Arg(1, "name")) })
 	case "cuKernelGetFunction":
 		return eval.Func(func(call *eval.Call) eval.Value { return withStatus(call.Arg(0).Value) })
 	case "cuMemAlloc", "cuMemAllocManaged", "cuMemAllocAsync", "cudaMalloc", "cudaMallocManaged":

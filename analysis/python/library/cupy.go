@@ -11,7 +11,7 @@ func (r *reader) cupy(module, name string) eval.Value {
 		return eval.Func(func(call *eval.Call) eval.Value {
 			p := r.newProgram(call.Arg(0, "code"), cupyCompiler(call.Arg(3, "backend")), abi.CuPy)
 			p.addFlags(call.Arg(2, "options").Value)
-			return p.kernel(call.Arg(1, "name"))
+			return p.kernels(call.Arg(1, "name"))
 		})
 	case "RawModule":
 		return eval.Func(r.rawModule)

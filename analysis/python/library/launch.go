@@ -32,7 +32,7 @@ func (*kernel) Carried() {}
 
 func (r *reader) untracedKernel(convention *abi.Convention) *kernel {
 	p := r.unknownProgram("the kernel could not be traced to its source")
-	k := p.kernel(eval.Item{})
+	k := p.kernel(&fact.Lookup{Space: abi.Kernel, Module: p.asModule()})
 	p.convention = convention
 	return k
 }

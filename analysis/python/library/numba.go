@@ -58,7 +58,7 @@ func (r *reader) numba(module, name string) eval.Value {
 	case "get_or_insert_function":
 		return r.llvm("Function")
 	}
-	if module == "" || strings.HasSuffix(module, "types") {
+	if module == "" || module == "cuda" || strings.HasSuffix(module, "types") {
 		return r.namedNumbaType(name)
 	}
 	return nil

@@ -104,7 +104,10 @@ func (r *reader) applyRoutine(name string, call *eval.Call, at place) eval.Value
 			result.dtype = r.dtype("float64")
 		}
 		result.setShape(first)
-		result.order = result.copied(call.Arg(dtypeAt+1, "order").Value, true)
+		// `empty(shape).T`, in one expression, is a way to ask for Fortran's order.
+		if whole := call.Whole(); !whole.Exists() || !strings.HasPrefix(whole.File.Text[whole.End:], ".T") {
+			result.order = result.copied(call.Arg(dtypeAt+1, "order").Value, true)
+		}
 	case alike:
 		result = r.convertArray(first, given(call.Arg(dtypeAt, "dtype")), at).with(func(a *array) {
 			if a.order = a.copied(call.Arg(-1, "order").Value, false); given(call.Arg(-1, "shape")) != nil {

@@ -160,12 +160,12 @@ func (p *program) addInstances(v eval.Value) {
 func (p *program) Attr(name string) eval.Value {
 	switch name {
 	case "get_function", "get_kernel":
-		return eval.Func(func(call *eval.Call) eval.Value {
+		return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value {
 			if p.convention == nil && len(call.Items()) != 1 {
 				return nil // some other method of that name
 			}
-			return p.kernel(call.Arg(0, "name"))
-		})
+			return p.kernels(call.Arg(0, "name"))
+		}}
 	case "compile", "link":
 		return eval.Func(func(call *eval.Call) eval.Value {
 			p.addInstances(call.Arg(1, "name_expressions").Value)
@@ -177,20 +177,40 @@ func (p *program) Attr(name string) eval.Value {
 	return nil
 }
 
-// kernel looks a name up in the program.
-func (p *program) kernel(name eval.Item) *kernel {
+// kernels looks a name up in the program, and gives a kernel for each of the name's alternatives.
+func (p *program) kernels(name eval.Item) eval.Value {
+	whole := p.lookup(name)
+	if p.convention != nil {
+		p.r.stateLookup(whole)
+	}
+	return p.r.in.Each(name.Value, func(one eval.Value) eval.Value {
+		if len(whole.Names) <= 1 {
+			return p.kernel(whole)
+		}
+		return p.kernel(p.lookup(eval.Item{Value: one, Span: name.Span}))
+	})
+}
+
+func (p *program) kernel(lookup *fact.Lookup) *kernel {
+	return &kernel{r: p.r, program: p, lookup: lookup, format: p.r.in.NewCell(nil)}
+}
+
+func (p *program) lookup(name eval.Item) *fact.Lookup {
 	lookup := &fact.Lookup{Span: name.Span, Space: abi.Kernel, Module: p.asModule(), Intended: p.r.in.Expecting || p.r.in.Guarded}
-	if text, ok := name.Value.(*eval.Str); ok {
-		lookup.Names = []fact.Name{{Text: text.Text, Span: text.Span().Or(name.Span)}}
+	choices := eval.Alternatives(p.r.in.Resolve(name.Value))
+	for _, choice := range choices {
+		text, ok := choice.(*eval.Str)
+		if !ok {
+			text = eval.Word()
+		}
+		// Parts that are chosen by separate tests may combine in ways that the program rules out.
+		composed := len(choices) > 1 && !text.Span().Exists()
+		lookup.Names = append(lookup.Names, fact.Name{Text: text.Text, Span: text.Span().Or(name.Span), Speculative: composed})
 		if p.openInstances && text.Known() && text.Text != "" {
 			p.addInstances(text)
 		}
 	}
-	k := &kernel{r: p.r, program: p, lookup: lookup, format: p.r.in.NewCell(nil)}
-	if p.convention != nil {
-		p.r.stateLookup(lookup)
-	}
-	return k
+	return lookup
 }
 
 func (p *program) asModule() *fact.Module {

@@ -285,13 +285,14 @@ func (r *reader) addLetters(f *format, text *eval.Str, whole eval.Item) {
 func (k *kernel) preparedCall(call *eval.Call, skipped int) eval.Value {
 	r, args := k.r, *call.Args
 	args.Items = args.Items[min(skipped, len(args.Items)):]
-	// An old form leaves the block out.
-	if _, isNumber := eval.Collapse(call.Arg(1).Value).(*eval.Number); isNumber || addressOf(call.Arg(1).Value) != nil {
-		args.Items = call.Args.Items[min(skipped-1, len(call.Args.Items)):]
-	} else if _, tuple := eval.Collapse(call.Arg(1).Value).(*eval.Tuple); !tuple && skipped == 2 && !isBlock(call.Arg(1)) {
-		args.Items, args.Open = nil, true
-	}
 	f, _ := eval.Collapse(r.in.Load(k.format)).(*format)
+	// An old form leaves the block out.
+	if block := call.Arg(1); len(call.Args.Items) >= skipped && !isBlock(block) && (f == nil || len(f.values) != len(args.Items)) {
+		args.Items, args.Open = call.Args.Items[skipped-1:], args.Open || f == nil
+		if f == nil {
+			args.Items = nil
+		}
+	}
 	launch := r.newCall(abi.PyCUDA, call, &args)
 	if launch == nil {
 		return nil
@@ -312,7 +313,9 @@ func (k *kernel) preparedCall(call *eval.Call, skipped int) eval.Value {
 }
 
 func isBlock(item eval.Item) bool {
-	return strings.Contains(strings.ToLower(item.Span.Text()), "block") || strings.Contains(strings.ToLower(item.Span.Text()), "thread")
+	_, tuple := eval.Collapse(item.Value).(*eval.Tuple)
+	text := strings.ToLower(item.Span.Text())
+	return tuple || strings.Contains(text, "block") || strings.Contains(text, "thread") || strings.Contains(text, "tpb")
 }
 
 // refine is a declared argument, made exact by the actual one where the declaration leaves room: what a pointer

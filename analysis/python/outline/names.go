@@ -151,6 +151,17 @@ func (s *Statement) Uses(name string) bool {
 	return found || i < len(mentions) && strings.HasPrefix(mentions[i], name+".")
 }
 
+// ReturnsWord reports whether a `return` in the statement holds one of some lower-case fragments of names.
+func (s *Statement) ReturnsWord(fragments ...string) bool {
+	for _, after := range strings.Split(s.Text(), "return ")[1:] {
+		returned, _, _ := strings.Cut(after, "\n")
+		if slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(strings.ToLower(returned), fragment) }) {
+			return true
+		}
+	}
+	return false
+}
+
 var mutators = []string{".append", ".extend", ".insert", ".update", ".setdefault", ".pop", ".remove", ".clear"}
 
 // Writes reports whether a function may change what a global name or a "self.attribute" holds.
