@@ -1,7 +1,10 @@
 package eval
 
-// maxAlternatives is how many values an Either holds. More are joined into one.
-const maxAlternatives = 64
+// How many values an Either holds, and how many if they are mere data. More are joined into one.
+const (
+	maxAlternatives      = 64
+	maxPlainAlternatives = 6
+)
 
 // A condition is a test that the source does not decide. Within a branch, it is assumed one way.
 type condition struct {
@@ -23,6 +26,7 @@ type Either struct {
 	on      *condition
 	yes, no Value
 	count   int
+	telling bool // some alternative may decide a kernel, its source or its list of arguments
 }
 
 func alternatives(v Value) int {
@@ -40,11 +44,36 @@ func either(on *condition, yes, no Value) Value {
 	case no == nil || no == never || same(yes, no):
 		return yes
 	}
-	choice := &Either{on, yes, no, alternatives(yes) + alternatives(no)}
-	if choice.count > maxAlternatives {
+	if isBlank(yes) && isBlank(no) {
+		return &Unknown{}
+	}
+	choice := &Either{on, yes, no, alternatives(yes) + alternatives(no), isTelling(yes) || isTelling(no)}
+	if choice.count > maxAlternatives || choice.count > maxPlainAlternatives && !choice.telling {
 		return Collapse(choice)
 	}
 	return choice
+}
+
+func isBlank(v Value) bool {
+	unknown, ok := v.(*Unknown)
+	return ok && unknown.Path == ""
+}
+
+func isTelling(v Value) bool {
+	switch v := v.(type) {
+	case *Either:
+		return v.telling
+	case singleton:
+		return v != None
+	case *Number:
+		return v.Kind == Bool && v.Known
+	case *Unknown:
+		return false
+	case *Str, *Tuple, *table:
+		return true
+	}
+	_, data := v.(Joiner)
+	return !data
 }
 
 // OneOf is either value, for reasons that are not known.
@@ -121,6 +150,7 @@ func (in *Interp) retract(count int) {
 func (in *Interp) Resolve(v Value) Value {
 	switch v := v.(type) {
 	case *Either:
+		in.steps--
 		if holds, settled := in.decide(v.on); settled && holds {
 			return in.Resolve(v.yes)
 		} else if settled {

@@ -274,6 +274,10 @@ func (in *Interp) setting(callee Value, call *Call, ask func() Value) Value {
 	return answer
 }
 
+func (c *Call) passesClosure() bool {
+	return slices.ContainsFunc(c.Items(), func(item Item) bool { f, ok := item.Value.(*Function); return ok && f.defaults != nil })
+}
+
 func (c *Call) hasMutable() bool {
 	return slices.ContainsFunc(c.Items(), func(item Item) bool {
 		switch item.Value.(type) {

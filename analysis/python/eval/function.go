@@ -37,7 +37,6 @@ type Function struct {
 	owner    *Class
 	binding  binding
 	defaults map[string]Value // of an inner function, as they were when it was defined
-	called   bool
 }
 
 func (in *Interp) newFunction(s *outline.Statement, owner *Class) *Function {
@@ -153,7 +152,7 @@ func (in *Interp) callFunction(f *Function, call *Call) Value {
 		return in.enter(f, call)
 	case !call.Used && !call.hasMutable():
 	case in.frame.eager && f.Source.Size() <= helperSize && in.frame.sidestep < maxEagerSidestep,
-		f.Source.Size() <= wrapperSize && in.frame.sidestep < maxSidestep:
+		f.Source.Size() <= wrapperSize && in.frame.sidestep < maxSidestep && !call.passesClosure():
 		return in.setting(f, call, func() Value { return in.sidestep(f, call) })
 	}
 	return in.skip(f, call)
@@ -204,13 +203,12 @@ func (in *Interp) enter(f *Function, call *Call) Value {
 			self.ran[f.Source] = true
 		}
 	}
-	if !in.Quiet {
-		f.called, in.followed[f.Source] = true, true
-	}
 	in.active[f.Source]++
 	choosing := in.Choosing
 	in.frame, in.Choosing = callee, false
 	defer func() { in.frame, in.Choosing = caller, choosing; in.active[f.Source]-- }()
+
+	defer func() { in.followed[f.Source] = in.followed[f.Source] || !in.Quiet && in.steps > 0 }()
 
 	in.bindParameters(f, call)
 	body := f.tree().Field("body")

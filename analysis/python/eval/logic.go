@@ -97,6 +97,9 @@ func (in *Interp) branch(test Value, yes, no func() Value) Value {
 	} else if choice.count == 2 {
 		return in.fork(choice.on, no, yes)
 	}
+	if choice.count > 2*maxPlainAlternatives {
+		return in.fork(&condition{}, yes, no)
+	}
 	return in.fork(in.compound(choice), yes, no)
 }
 

@@ -197,13 +197,23 @@ func (in *Interp) runWriters(m *Module, name string) {
 		return
 	}
 	for _, s := range m.writers(name) {
-		if in.active[s] > 0 {
-			m.settled[name] = false
+		// What a function that has been followed stores, it has stored, or does so before it reads.
+		if in.active[s] > 0 || in.followed[s] && in.Main.position < len(in.Main.started) {
 			continue
 		}
 		in.detach(true, func() {
 			in.frame = &frame{scope: m.scope}
-			in.maybe(func() { in.callBlind(in.newFunction(s, nil), nil) })
+			cell := m.scope.cell(name)
+			switch cell.value.(type) {
+			case nil, singleton, *Dict, *List:
+				if in.reaches(m, s, nil, maxHops-1) {
+					in.maybe(func() { in.callBlind(in.newFunction(s, nil), nil) })
+					return
+				}
+			}
+			if in.forget(cell.value); s.Uses("global") {
+				cell.value = &Unknown{}
+			}
 		})
 	}
 }

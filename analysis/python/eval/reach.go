@@ -74,7 +74,7 @@ func (in *Interp) nameReaches(m *Module, name, rest string, hops int) bool {
 			if hops > 0 && in.wraps(m, s) && in.reaches(m, s, nil, hops-1) {
 				return true
 			}
-		case s.Kind != outline.Imports && in.reaches(m, s, nil, hops):
+		case s.Kind != outline.Imports && len(m.Outline.ImportsOf(name)) == 0 && in.reaches(m, s, nil, hops):
 			return true
 		}
 	}
@@ -166,11 +166,14 @@ func (in *Interp) Carriers() []string {
 	}
 	var words []string
 	for _, s := range m.Outline.Statements {
-		if s.Kind == outline.Effect || s.Kind == outline.Imports && stem != "" || strings.HasPrefix(s.Text(), "if __name__") {
+		if s.Kind == outline.Effect || strings.HasPrefix(s.Text(), "if __name__") {
 			continue
 		}
 		for _, name := range s.Binds() {
-			if strings.HasPrefix(strings.ToLower(name), "test") || !in.nameReaches(m, name, "", maxHops-1) || !in.isWorthCallers(m, name) {
+			if stem != "" && len(m.Outline.ImportsOf(name)) > 0 {
+				continue // only a package passes on what it imports
+			}
+			if strings.HasPrefix(strings.ToLower(name), "test") || strings.HasPrefix(name, "__") || !in.nameReaches(m, name, "", maxHops-1) || !in.isWorthCallers(m, name) {
 				continue
 			}
 			// An importer spells out both, and the longer is likely to be the rarer.

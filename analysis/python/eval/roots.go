@@ -75,7 +75,7 @@ func (in *Interp) runRoot(f *Function, lasting bool) {
 func (in *Interp) runClosures() {
 	for ; len(in.closures) > 0; in.closures = in.closures[1:] {
 		f := in.closures[0]
-		if f.called || in.followed[f.Source] {
+		if in.followed[f.Source] {
 			continue
 		}
 		if f.parent.module == in.Main && (in.reaches(in.Main, f.Source, nil, maxHops) || in.capturesObject(f)) {
