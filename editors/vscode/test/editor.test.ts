@@ -2,6 +2,7 @@
 // With SCREENSHOT=PATH it saves the picture that the README shows.
 
 import assert from "node:assert/strict";
+import * as fs from "node:fs";
 import * as path from "node:path";
 import { test, type TestContext } from "node:test";
 import { Workbench, writeSettings } from "./workbench";
@@ -17,6 +18,16 @@ async function open(t: TestContext, options: Parameters<typeof Workbench.open>[1
   t.after(() => code.close());
   await code.openFile(caller);
   return code;
+}
+
+/** Saves a picture, with the hover pulled down to its full height. */
+async function photograph(code: Workbench, file: string): Promise<void> {
+  const { mouse } = code.page;
+  await code.page.locator(".monaco-resizable-hover .monaco-sash.horizontal:not(.disabled)").first().hover();
+  await mouse.down();
+  await mouse.move(900, 730, { steps: 5 });
+  await mouse.up();
+  await code.page.screenshot({ path: file });
 }
 
 void test("a finding is seen, followed into CUDA and fixed", async (t) => {
@@ -41,7 +52,7 @@ void test("a finding is seen, followed into CUDA and fixed", async (t) => {
   const plain = await code.see(`${hover} .monaco-tokenized-source span`, "CuPy sends");
   assert.notEqual(await keyword.getAttribute("class"), await plain.getAttribute("class"), "PTX is not highlighted");
   if (process.env.SCREENSHOT !== undefined) {
-    await code.page.screenshot({ path: process.env.SCREENSHOT });
+    await photograph(code, process.env.SCREENSHOT);
   }
   await keyboard.press("Escape");
 
@@ -55,7 +66,17 @@ void test("a finding is seen, followed into CUDA and fixed", async (t) => {
   await code.see(".quick-input-list .monaco-list-row", caller);
   await keyboard.press("Escape");
 
-  writeSettings(path.join(code.project, ".vscode"), { "abilsp.toolchains": ["gcc"] });
+  fs.writeFileSync(path.join(code.project, "shapes.cuh"), "struct Pair { char tag; int count; };\n");
+  await code.run("View: Toggle Primary Side Bar Visibility");
+  await code.openFile("shapes.cuh");
+  await code.goTo("shapes.cuh", /Pair/);
+  await keyboard.press("Control+Shift+R");
+  await code.see(".action-widget .monaco-list-row.focused", "NumPy twin");
+  await keyboard.press("Enter");
+  await code.see(".tab.active", "pair_dtype.py");
+  await code.see(".view-line", /"itemsize":\s8/);
+
+  writeSettings(path.join(code.project, ".vscode"), { "abilsp.toolchain": ["gcc"] });
   await code.see(".notification-list-item", 'unknown toolchain "gcc"');
 });
 
