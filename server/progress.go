@@ -8,10 +8,10 @@ import (
 	"go.lsp.dev/protocol"
 )
 
-const (
-	progressDelay    = 250 * time.Millisecond // a check that is quicker shows nothing
-	progressInterval = 100 * time.Millisecond
-)
+const progressInterval = 100 * time.Millisecond
+
+// progressDelay is how long a check may take without being shown.
+var progressDelay = 250 * time.Millisecond
 
 // showProgress shows a revision's check in the editor if it takes long, until end is called. It talks on a goroutine of
 // its own, so a slow editor slows no check.

@@ -71,6 +71,7 @@ func TestBadMessages(t *testing.T) {
 		"bad parameters":     {request(5, "textDocument/hover", `{"position":{"line":-1}}`), "5:-32602"},
 		"no parameters":      {request(5, "textDocument/hover", "null"), "5:-32602"},
 		"an unknown command": {request(5, "workspace/executeCommand", `{"command":"rm"}`), "5:-32602"},
+		"a panic":            {request(5, "test/panic", "{}"), "5:-32603"},
 		"initialize again":   {request(5, "initialize", "{}"), "5:-32600"},
 		"bad notifications": {notification("textDocument/didOpen", "[3]") + notification("$/unknown", "{}") + notification("$/cancelRequest", `{"id":77}`) +
 			notification("textDocument/didChange", `{"textDocument":{"uri":"file:///closed.cu"},"contentChanges":[{"text":""}]}`) +
@@ -94,6 +95,22 @@ func TestLifecycle(t *testing.T) {
 	if _, err := answers(t, request(1, "initialize", "{}")+notification("exit", "null")); !errors.Is(err, server.ErrNoShutdown) {
 		t.Errorf("exit without shutdown gives %v", err)
 	}
+}
+
+func TestCancellation(t *testing.T) {
+	c := newProject(t, generated(200))
+	got, _ := answers(t, request(1, "initialize", fmt.Sprintf(`{"rootUri":%q}`, c.folder("")["uri"]))+
+		request(2, "abilsp/boundaries", "null")+notification("$/cancelRequest", `{"id":2}`))
+	if want := "1:0 2:-32800"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestProgress(t *testing.T) {
+	c := start(t, generated(100), object{"capabilities": object{"window": object{"workDoneProgress": true}}})
+	c.expectMessage("window/workDoneProgress/create", `"token":"abilsp/1"`)
+	c.expectMessage("$/progress", `"kind":"begin","title":"Checking mon été #1"`)
+	c.expectMessage("$/progress", `"kind":"end"`)
 }
 
 func TestPositionsOutOfRange(t *testing.T) {

@@ -1,0 +1,9 @@
+package server
+
+import "go.lsp.dev/jsonrpc2"
+
+// The tests can neither make a check slow nor the server panic from outside.
+func init() {
+	progressDelay = 0
+	requests["test/panic"] = func(*server, jsonrpc2.RawMessage) (answer, error) { panic("on purpose") }
+}
