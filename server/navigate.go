@@ -102,13 +102,17 @@ func (v *view) references(params *protocol.ReferenceParams) (any, error) {
 		return nil, err
 	}
 	definitions, _ := c.definitions(result)
+	defined, _ := innermost(c, result.Functions, func(function *fact.Function) source.Span { return function.Span })
 	named := map[identity]bool{}
-	for _, function := range definitions {
+	for _, function := range append(definitions, defined...) {
 		named[identify(function)] = true
+	}
+	if len(named) == 0 {
+		return nil, nil
 	}
 	var places []source.Span
 	for _, l := range linksIn(result, source.Span.Exists) {
-		if named[identify(l.to)] || c.on(l.to.Span) {
+		if named[identify(l.to)] {
 			if places = append(places, l.from); params.Context.IncludeDeclaration {
 				places = append(places, l.to.Span)
 			}
