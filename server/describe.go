@@ -105,10 +105,11 @@ func (p *page) parameter(function *fact.Function, index int) {
 func (p *page) otherSides(function *fact.Function, pairings []*fact.Pairing) {
 	if len(pairings) > 0 && pairings[0].Declaration != nil && identify(pairings[0].Declaration) == identify(function) {
 		showSome(p, distinct(pairings, func(p *fact.Pairing) identity { return identify(p.Definition) }), func(pairing *fact.Pairing) {
-			if !onDevice(function) {
+			if onDevice(function) {
+				p.definition(pairing.Definition)
+			} else {
 				p.exchange(pairing, -1)
 			}
-			p.definition(pairing.Definition)
 		})
 		return
 	}
@@ -128,60 +129,6 @@ func (p *page) otherSides(function *fact.Function, pairings []*fact.Pairing) {
 		}
 	}
 	p.sayMore(len(pairings))
-}
-
-// exchange sets what a call sends beside what its definition expects, and points at one argument.
-func (p *page) exchange(pairing *fact.Pairing, current int) {
-	call := pairing.Call
-	verdicts := map[int]string{}
-	for _, mismatch := range pairing.Mismatches {
-		if mismatch.Severity != abi.Harmless {
-			verdicts[mismatch.Arg] = mismatch.Severity.String()
-		}
-	}
-	rows := [][]string{{" ", call.Convention.Name + " sends", "", oneLine(pairing.Definition.Name) + " expects", "", ""}}
-	var unknown []*abi.Type
-	for i := range max(len(call.Args), len(pairing.Params)) {
-		row := []string{" ", "nothing", "", "nothing", "", verdicts[i]}
-		if i == current {
-			row[0] = ">"
-		}
-		if i < len(call.Args) {
-			arg := call.Args[i]
-			row[1], row[2] = shorten(cmp.Or(arg.Span.Text(), arg.Name))+": "+typeName(arg.Type), size(arg.Type)
-			if !arg.Type.Known() && (i == current || current < 0) {
-				unknown = append(unknown, arg.Type.Named(shorten(arg.Span.Text())))
-			}
-		} else if call.Open != "" {
-			row[1] = "?"
-		}
-		if i < len(pairing.Params) {
-			row[3], row[4] = declare(pairing.Definition.Language, pairing.Params[i]), size(pairing.Params[i].Type)
-		}
-		rows = append(rows, row)
-	}
-	p.code("text", report.Aligned(rows))
-	if 0 <= current && current < len(pairing.Params) {
-		p.record("Sent", call.Args[current].Type)
-		p.record("Expected", pairing.Params[current].Type)
-	}
-	for _, t := range unknown[:min(len(unknown), maxShown)] {
-		p.say("`%s` is not compared: %s.", t.Name, t.Reason)
-	}
-	if call.Open != "" {
-		p.say("More arguments may follow: %s.", call.Open)
-	}
-}
-
-// record shows the layout of a struct that is passed, or pointed to.
-func (p *page) record(label string, t *abi.Type) {
-	if t.Kind == abi.Pointer {
-		t = t.Elem
-	}
-	if len(t.Fields) > 0 && t.Means == nil {
-		p.say("%s:", label)
-		p.code("text", report.Layout(t))
-	}
 }
 
 var demands = map[abi.Role]string{
@@ -244,17 +191,3 @@ func parameterList(function *fact.Function) string {
 
 func typeName(t *abi.Type) string { return cmp.Or(oneLine(t.Name), "?") }
 
-func size(t *abi.Type) string {
-	if !t.Known() {
-		return "?"
-	}
-	return fmt.Sprint(t.Size, " B")
-}
-
-func shorten(expression string) string {
-	const room = 32
-	if runes := []rune(oneLine(expression)); len(runes) > room {
-		return string(runes[:room-1]) + "…"
-	}
-	return oneLine(expression)
-}

@@ -10,6 +10,7 @@ import (
 	"github.com/abilsp/abilsp/analysis"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/report"
 )
 
 // maxShown is how many of the kernels of one macro, or the callers of one kernel, a hover spells out.
@@ -22,9 +23,10 @@ func (c *cursor) hover() (any, error) {
 	if !place.Exists() {
 		place = c.hoverIntrinsic(p, facts)
 	}
-	// What the file can say on its own is not held up for the rest of the folder, unless a call is around it.
+	// What the file can say on its own is not held up for the rest of the folder, unless it is in a call or a macro's function.
 	result := noResult
-	if !place.Exists() || slices.ContainsFunc(facts.Calls, func(call *fact.Call) bool { return c.on(call.ArgsSpan) }) {
+	if !place.Exists() || slices.ContainsFunc(facts.Calls, func(call *fact.Call) bool { return c.on(call.ArgsSpan) }) ||
+		slices.ContainsFunc(facts.Functions, func(function *fact.Function) bool { return c.on(function.Span) }) {
 		var err error
 		if result, err = c.check(); err != nil {
 			return nil, err
@@ -55,6 +57,10 @@ func (c *cursor) typesAt(facts *fact.Facts) ([]*fact.TypeName, source.Span) {
 			return len(name.Type.Fields) == 0 || name.Type.Rust != nil && name.Type.Rust.Unspecified
 		})
 	}
+	// A scalar in a signature adds nothing to the header, and one that a macro writes is not what the cursor is on.
+	if _, signature := c.functionsAt(facts.Functions); signature.Exists() || strings.HasSuffix(place.Text(), ")") {
+		names = slices.DeleteFunc(names, func(name *fact.TypeName) bool { return len(name.Type.Fields) == 0 })
+	}
 	if len(names) == 0 {
 		return nil, source.Span{}
 	}
@@ -77,14 +83,25 @@ func (c *cursor) hoverIntrinsic(p *page, facts *fact.Facts) source.Span {
 	return place
 }
 
-// hoverFunction describes the function whose name, parameter or result is under the cursor.
-func (c *cursor) hoverFunction(p *page, facts *fact.Facts, result *analysis.Result) source.Span {
-	functions, place := innermost(c, facts.Functions, func(function *fact.Function) source.Span {
+// functionsAt finds the functions whose name, parameter or result is under the cursor.
+func (c *cursor) functionsAt(functions []*fact.Function) ([]*fact.Function, source.Span) {
+	return innermost(c, functions, func(function *fact.Function) source.Span {
 		if index, ok := c.parameterOf(function); ok {
 			return function.Param(index).Span
 		}
 		return function.Span
 	})
+}
+
+func (c *cursor) hoverFunction(p *page, facts *fact.Facts, result *analysis.Result) source.Span {
+	// Other files may compile this one's text too, with their own macros and template instances.
+	known := slices.Clone(facts.Functions)
+	for _, function := range result.Functions {
+		if function.Span.File == c.file {
+			known = append(known, function)
+		}
+	}
+	functions, place := c.functionsAt(known)
 	if !place.Exists() {
 		return place
 	}
@@ -101,15 +118,16 @@ func (c *cursor) hoverFunction(p *page, facts *fact.Facts, result *analysis.Resu
 	if len(functions) == 0 {
 		return source.Span{}
 	}
-	if instances := instancesOf(functions[0], facts); len(instances) > 0 {
+	if instances := instancesOf(functions[0], known); len(instances) > 0 {
 		functions = instances
 	}
-	showSome(p, distinct(functions, func(f *fact.Function) [2]string { return [2]string{f.Name, f.Symbol} }), func(function *fact.Function) {
+	showSome(p, distinctHeaders(functions), func(function *fact.Function) {
 		if onDevice(function) && strings.Contains(function.Name, "<") {
 			p.say("`%s`", function.Name)
 		}
 		p.function(function)
-		if index, ok := c.parameterOf(function); ok {
+		// What a macro writes is placed at the whole invocation, which says nothing of the parameter that is meant.
+		if index, ok := c.parameterOf(function); ok && !function.Param(index).Span.Contains(function.Span) {
 			p.parameter(function, index)
 		}
 		p.otherSides(function, sides[identify(function)])
@@ -117,9 +135,24 @@ func (c *cursor) hoverFunction(p *page, facts *fact.Facts, result *analysis.Resu
 	return place
 }
 
-// instancesOf lists the instances that a file asks for of a template, which has no header of its own.
-func instancesOf(template *fact.Function, facts *fact.Facts) (instances []*fact.Function) {
-	for _, function := range facts.Functions {
+// distinctHeaders drops the readings of a function that say no more than another.
+func distinctHeaders(functions []*fact.Function) []*fact.Function {
+	hasHeader := map[string]bool{}
+	for _, f := range functions {
+		hasHeader[f.Name] = hasHeader[f.Name] || report.NoHeader(f) == ""
+	}
+	functions = slices.DeleteFunc(functions, func(f *fact.Function) bool { return hasHeader[f.Name] && report.NoHeader(f) != "" })
+	return distinct(functions, func(f *fact.Function) string {
+		if hasHeader[f.Name] {
+			return f.Prototype().String()
+		}
+		return f.Name
+	})
+}
+
+// instancesOf lists the instances of a template, which has no header of its own.
+func instancesOf(template *fact.Function, functions []*fact.Function) (instances []*fact.Function) {
+	for _, function := range functions {
 		if template.Template && !function.Template && strings.HasPrefix(function.Name, template.Name+"<") {
 			instances = append(instances, function)
 		}
@@ -127,7 +160,7 @@ func instancesOf(template *fact.Function, facts *fact.Facts) (instances []*fact.
 	return instances
 }
 
-// parameterOf finds the parameter, or the result, under the cursor. What a macro writes has no place of its own.
+// parameterOf finds the parameter, or the result, under the cursor.
 func (c *cursor) parameterOf(function *fact.Function) (index int, ok bool) {
 	if c.on(function.Span) {
 		return 0, false
@@ -161,7 +194,6 @@ func (c *cursor) hoverCall(p *page, result *analysis.Result) source.Span {
 	}
 	showSome(p, distinct(pairings, func(p *fact.Pairing) identity { return identify(p.Definition) }), func(pairing *fact.Pairing) {
 		p.exchange(pairing, argumentOf(pairing))
-		p.definition(pairing.Definition)
 	})
 	return place
 }

@@ -1,0 +1,94 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/report"
+)
+
+// exchange sets what a call sends beside what its definition expects. Current is the argument to point at, or -1.
+func (p *page) exchange(pairing *fact.Pairing, current int) {
+	call := pairing.Call
+	p.code("text", report.Aligned(exchangeRows(pairing, current)))
+	unexplained := maxShown
+	for i, arg := range call.Args {
+		if !arg.Type.Known() && (i == current || current < 0) && unexplained > 0 {
+			p.say("`%s` is not compared: %s.", argumentName(pairing, arg), arg.Type.Reason)
+			unexplained--
+		}
+	}
+	if 0 <= current && current < len(pairing.Params) {
+		p.record("Sent", call.Args[current].Type)
+		p.record("Expected", pairing.Params[current].Type)
+	}
+	if onDevice(pairing.Definition) {
+		p.function(pairing.Definition)
+	}
+	p.sayAt(pairing.Definition.Span, "Defined at")
+}
+
+func exchangeRows(pairing *fact.Pairing, current int) [][]string {
+	call, definition := pairing.Call, pairing.Definition
+	verdicts := map[int]string{}
+	for _, mismatch := range pairing.Mismatches {
+		if mismatch.Severity != abi.Harmless {
+			verdicts[mismatch.Arg] = mismatch.Severity.String()
+		}
+	}
+	size := func(t *abi.Type) string {
+		if !t.Known() || t.Kind == abi.Void || call.Convention.Placement == abi.Converted {
+			return ""
+		}
+		return fmt.Sprint(t.Size, " B")
+	}
+	rows := [][]string{{" ", call.Convention.Name + " sends", "", oneLine(definition.Name) + " expects", "", ""}}
+	for i := range max(len(call.Args), len(pairing.Params)) {
+		row := []string{" ", "nothing", "", "nothing", "", verdicts[i]}
+		if i == current {
+			row[0] = ">"
+		}
+		if i < len(call.Args) {
+			row[1], row[2] = argumentName(pairing, call.Args[i])+": "+typeName(call.Args[i].Type), size(call.Args[i].Type)
+		} else if call.Open != "" {
+			row[1] = "?"
+		}
+		if i < len(pairing.Params) {
+			row[3], row[4] = declare(definition.Language, pairing.Params[i]), size(pairing.Params[i].Type)
+		} else if definition.Variadic || definition.Uncounted {
+			row[3] = "..."
+		}
+		rows = append(rows, row)
+	}
+	if call.Result != nil {
+		read, returned := call.Result.Type, definition.Result.Type
+		rows = append(rows, []string{" ", "reads " + typeName(read), size(read), "returns " + typeName(returned), size(returned), verdicts[abi.ResultParam]})
+	}
+	return rows
+}
+
+// argumentName is a declared parameter's name, or the start of an argument's expression.
+func argumentName(pairing *fact.Pairing, arg fact.Value) string {
+	const room = 32
+	name := cmp.Or(arg.Span.Text(), arg.Name)
+	if pairing.Declaration != nil {
+		name = cmp.Or(arg.Name, "_")
+	}
+	if runes := []rune(oneLine(name)); len(runes) > room {
+		return string(runes[:room-1]) + "…"
+	}
+	return oneLine(name)
+}
+
+// record shows the layout of a struct that is passed, or pointed to.
+func (p *page) record(label string, t *abi.Type) {
+	if t.Kind == abi.Pointer {
+		t = t.Elem
+	}
+	if len(t.Fields) > 0 && t.Means == nil {
+		p.say("%s:", label)
+		p.code("text", report.Layout(t))
+	}
+}
