@@ -62,7 +62,7 @@ func exchangeRows(pairing *fact.Pairing, current int) [][]string {
 		}
 		rows = append(rows, row)
 	}
-	if call.Result != nil {
+	if call.Result != nil && (call.Result.Type.Kind != abi.Void || definition.Result.Type.Kind != abi.Void) {
 		read, returned := call.Result.Type, definition.Result.Type
 		rows = append(rows, []string{" ", "reads " + typeName(read), size(read), "returns " + typeName(returned), size(returned), verdicts[abi.ResultParam]})
 	}
