@@ -46,6 +46,9 @@ func (c *Convention) compareArguments(sent, expected Side) []Mismatch {
 	for i := range count {
 		if m := c.compareValue(args[i], params[i]); m.found() {
 			m.Arg, m.Param = i, i
+			if m.Kind == Alignment && slotOffset(args, i) != slotOffset(params, i) {
+				m.Severity = Error
+			}
 			found = append(found, m)
 		}
 	}
@@ -59,6 +62,14 @@ func (c *Convention) compareArguments(sent, expected Side) []Mismatch {
 		}
 	}
 	return found
+}
+
+// slotOffset is where the slot of a value lies among a device function's registers, in bytes.
+func slotOffset(values []Value, index int) (offset int64) {
+	for _, value := range values[:index] {
+		offset = AlignUp(offset, value.Slot.Align) + AlignUp(value.Slot.Size, 4)
+	}
+	return AlignUp(offset, values[index].Slot.Align)
 }
 
 // distance scores how badly an argument suits a parameter.

@@ -109,6 +109,10 @@ func compareLayouts(sent, expected *Type, behind bool) Mismatch {
 	}
 	switch {
 	case differs:
+		// The layouts part earlier if a field was sent where the other side has padding.
+		if stray, found := firstConflict(want, have); found {
+			m.Offset = min(m.Offset, stray)
+		}
 		m.Kind = FieldLayout
 		if m.Offset >= sent.Size {
 			m.Kind = RecordSize

@@ -25,7 +25,7 @@ func (r *Report) GitHub(out io.Writer) error {
 	}
 	for _, f := range r.Findings {
 		// The log shows the message alone, so that names its place too.
-		annotate(f.Severity.String(), f.Span, f.Rule.Code, Printable(r.place(f.Span)+": "+f.Message)+"\n"+detail(f, r.place))
+		annotate(f.Severity.String(), f.Span, f.Rule.Code, Printable(r.place(f.Span)+": "+f.Message)+"\n"+tables(f, r.place)+Printable(f.Note))
 	}
 	for _, refusal := range r.Refusals {
 		annotate("notice", refusal.Span, "not checked", Printable(refusal.Reason))

@@ -53,7 +53,7 @@ func (r *Report) writeFinding(text *strings.Builder, f rules.Finding) {
 	fmt.Fprintf(text, "%s%s %s\n", margin, r.paint(blue, "-->"), Printable(r.place(f.Span)))
 	fmt.Fprintf(text, "%s %s\n", r.paint(blue, number+" |"), before+marked+after)
 	fmt.Fprintf(text, "%s %s%s\n", r.paint(blue, margin+" |"), strings.Repeat(" ", columns(before)), r.paint(colour, strings.Repeat("^", max(1, columns(marked)))))
-	for line := range strings.Lines(detail(f, r.place)) {
+	for line := range strings.Lines(tables(f, r.place) + wrapped(Printable(f.Note))) {
 		text.WriteString(margin + " " + line)
 	}
 	text.WriteString("\n\n")
@@ -92,10 +92,28 @@ func columns(text string) (count int) {
 }
 
 // Detail is a finding's two sides, its effect and its cure, as plain lines.
-func Detail(f rules.Finding) string { return detail(f, nil) }
+func Detail(f rules.Finding) string { return tables(f, nil) + Printable(f.Note) }
 
-// detail also shows where the other sides are, if it is given a way to.
-func detail(f rules.Finding, place func(source.Span) string) string {
+// wrapped breaks prose into lines that are easy to read.
+func wrapped(prose string) string {
+	const width = 100
+	var text strings.Builder
+	column := 0
+	for word := range strings.FieldsSeq(prose) {
+		if column > 0 && column+len(word) > width {
+			text.WriteByte('\n')
+			column = 0
+		} else if column > 0 {
+			text.WriteByte(' ')
+		}
+		text.WriteString(word)
+		column += len(word) + 1
+	}
+	return text.String()
+}
+
+// tables is a finding's sides and layouts. It also shows where the other sides are, if it is given a way to.
+func tables(f rules.Finding, place func(source.Span) string) string {
 	var sides, related [][]string
 	shown := map[source.Span]bool{}
 	for _, side := range f.Sides {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -13,6 +14,9 @@ import (
 )
 
 var errNotRegular = errors.New("not a regular file")
+
+// buffers holds a file's bytes until they are decoded.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // read loads a file. It looks before it opens, because opening a named pipe would block.
 func read(path string) (*source.File, error) {
@@ -30,12 +34,14 @@ func read(path string) (*source.File, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data := make([]byte, info.Size())
-	count, err := io.ReadFull(file, data)
-	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) { // it may have shrunk meanwhile
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	buffer.Reset()
+	buffer.Grow(int(info.Size()) + bytes.MinRead)
+	if _, err := buffer.ReadFrom(io.LimitReader(file, info.Size())); err != nil {
 		return nil, err
 	}
-	return source.Decode(path, data[:count])
+	return source.Decode(path, buffer.Bytes())
 }
 
 // Cause is an error of reading without the path, which the caller shows in its own way.

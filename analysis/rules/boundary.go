@@ -85,7 +85,7 @@ func (c clash) finding() Finding {
 	}
 	f.Note = prose(effect, cure)
 	if c.linked() {
-		f.Note = prose(linkEffect(c.LinkFails), f.Note)
+		f.Note = prose(linkEffect(c.LinkFails, c.Declaration, c.Definition), f.Note)
 		f.Sides = []Side{
 			{Label: compilerName(c.Declaration), Text: headerLine(c.Declaration.Prototype())},
 			{compilerName(c.Definition), headerLine(c.Definition.Prototype()), c.param.Span.Or(c.Definition.Span)},
@@ -180,17 +180,17 @@ func (c clash) wordLayout(f *Finding) (effect, cure string) {
 	f.Rule = structLayout
 	ours, theirs := quote(c.Sent.Name), quote(c.Expected.Name)
 	f.Table = layoutTable(c.caller(), c.Sent, c.definer(), c.Expected, c.Offset)
-	effect = fmt.Sprintf("From offset %d on, fields are read from the wrong bytes.", c.Offset)
+	effect = "Fields are read from the wrong bytes."
 	cure = "Give both the same fields, order and padding: `abilsp layout --as` writes a twin."
 	mendable := c.Sent
 	switch c.Kind {
 	case abi.FieldLayout:
-		f.Message = fmt.Sprintf("%s and %s, the type of %s, differ from offset %d", ours, theirs, c.target(), c.Offset)
+		f.Message = fmt.Sprintf("From offset %d, %s is not laid out as %s expects", c.Offset, ours, c.target())
 	case abi.FieldOrder:
-		f.Message = fmt.Sprintf("%s has the fields of %s, the type of %s, in another order", ours, theirs, c.target())
+		f.Message = fmt.Sprintf("%s has its fields in another order than %s expects", ours, c.target())
 		effect, cure = "Fields of one type get each other's values.", "Put them in the same order."
 	case abi.RecordSize:
-		f.Message = fmt.Sprintf("%s is %s, but %s, the type of %s, is %d", ours, plural(c.Sent.Size, "byte"), theirs, c.target(), c.Expected.Size)
+		f.Message = fmt.Sprintf("%s is %s, but %s expects %d", ours, plural(c.Sent.Size, "byte"), c.target(), c.Expected.Size)
 		if effect = "The shorter one lacks what the longer one has at its end."; c.Behind {
 			effect += " In an array, every element after the first is misplaced."
 		}

@@ -109,7 +109,7 @@ func quirkFinding(quirk abi.Quirk, f, peer *fact.Function) Finding {
 	if peer != nil {
 		finding.Severity, other = abi.Error, peer.Language.String()
 	}
-	effect, workaround := linkEffect(true), "pass a pointer on both sides"
+	effect, workaround := linkEffect(true, f), "pass a pointer on both sides"
 	switch quirk.Kind {
 	case abi.Flattened:
 		parts := 0

@@ -18,9 +18,22 @@ func (c clash) sends(what string) string {
 	return c.caller() + " sends " + what
 }
 
+// describeBoth describes the caller's type and the function's by what tells them apart.
+func (c clash) describeBoth() (sent, expected string) {
+	if c.Kind == abi.ScalarAggregate {
+		form := map[bool]string{true: " (a struct)", false: " (a scalar)"}
+		return quote(c.Sent.Name) + form[c.Sent.IsAggregate()], quote(c.Expected.Name) + form[c.Expected.IsAggregate()]
+	}
+	if sent = describe(c.Sent); c.arg.Bare && c.Arg != abi.ResultParam && !c.Behind {
+		sent = "a Python " + sent
+	}
+	return sent, describe(c.Expected)
+}
+
 // wordValue words a mismatch of one argument's type.
 func (c clash) wordValue(f *Finding) (effect, cure string) {
-	f.Message = fmt.Sprintf("%s, but %s is %s", c.sends(describe(c.Sent)), c.target(), describe(c.Expected))
+	sent, expected := c.describeBoth()
+	f.Message = fmt.Sprintf("%s, but %s is %s", c.sends(sent), c.target(), expected)
 	cure = "Pass the parameter's type, or change the parameter."
 	if c.Declaration != nil {
 		cure = "Give both sides the same type."
@@ -63,21 +76,30 @@ func (c clash) wordValue(f *Finding) (effect, cure string) {
 		f.Message = fmt.Sprintf("%s aligned to %d, but %s is aligned to %d", c.sends(quote(c.Sent.Name)), c.arg.Slot.Align, c.target(), c.param.Slot.Align)
 		cure = "Give both types the same alignment, or pass a pointer."
 	}
-	if !c.linked() && c.Kind != abi.Refused {
-		f.Sides = []Side{
-			{Label: c.caller() + " sends", Text: plainType(c.arg.Type)},
-			{c.definer() + " reads", plainType(c.param.Type), c.param.Span.Or(c.Definition.Span)},
-		}
+	if c.Kind != abi.Refused && c.Kind != abi.StridedView {
+		f.Sides = c.typeSides("sends", "reads")
 	}
 	return effect, c.offerRetype(f, cure)
 }
 
-func plainType(t *abi.Type) string { return strings.ReplaceAll(describe(t), "`", "") }
+// typeSides shows the value as each side has it.
+func (c clash) typeSides(callerVerb, definerVerb string) []Side {
+	text := func(t *abi.Type) string {
+		if t.Kind == abi.Pointer && t.Elem.Size > 0 {
+			return "pointer to " + shape(t.Elem)
+		}
+		return shape(t)
+	}
+	return []Side{
+		{Label: c.caller() + " " + callerVerb, Text: text(c.arg.Type)},
+		{c.definer() + " " + definerVerb, text(c.param.Type), c.param.Span.Or(c.Definition.Span)},
+	}
+}
 
 // wordResult words a mismatch of the result.
 func (c clash) wordResult(f *Finding) (effect, cure string) {
 	f.Rule, effect, cure = resultType, "The caller gets a wrong value.", "Declare the result as the function does."
-	returns, reads := describe(c.Expected), describe(c.Sent)
+	reads, returns := c.describeBoth()
 	if c.Behind {
 		returns, reads = "a pointer to "+returns, "a pointer to "+reads
 	}
@@ -102,12 +124,7 @@ func (c clash) wordResult(f *Finding) (effect, cure string) {
 	if c.arg.Bare {
 		effect = "Without `restype`, ctypes reads every result as a C `int`. " + effect
 	}
-	if !c.linked() {
-		f.Sides = []Side{
-			{Label: c.caller() + " reads", Text: plainType(c.arg.Type)},
-			{c.definer() + " returns", plainType(c.param.Type), c.param.Span.Or(c.Definition.Span)},
-		}
-	}
+	f.Sides = c.typeSides("reads", "returns")
 	return effect, c.offerRetype(f, cure)
 }
 
@@ -153,7 +170,7 @@ func (c clash) misread() string {
 	case integers && c.Severity == abi.Warning:
 		return "It works only while the upper bytes are filled in as the value needs, which fails for some values."
 	case sent.Size < expected.Size:
-		return fmt.Sprintf("%s reads %s where only %d were written.", reader, plural(expected.Size, "byte"), sent.Size)
+		return fmt.Sprintf("%s reads %s, of which the caller wrote only %d.", reader, plural(expected.Size, "byte"), sent.Size)
 	}
 	if written, arrives, ok := c.reinterpret(sent, expected); ok {
 		return fmt.Sprintf("%s reads %s as %s, with no error.", reader, written, arrives)

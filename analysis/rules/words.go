@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
@@ -122,9 +123,13 @@ func shortList(items []string) string {
 }
 
 // linkEffect says what the linker makes of two headers that differ.
-func linkEffect(fails bool) string {
-	if fails {
-		return `nvlink rejects this ("Prototype doesn't match"). Under LTO, which Numba uses by default, it links without a message.`
+func linkEffect(fails bool, sides ...*fact.Function) string {
+	if !fails {
+		return "It links without a message, with LTO and without."
 	}
-	return "It links without a message, with LTO and without."
+	lto := "LTO"
+	if slices.ContainsFunc(sides, func(f *fact.Function) bool { return f.Language == fact.Python }) {
+		lto = "LTO, Numba's default,"
+	}
+	return `nvlink rejects this ("Prototype doesn't match"), but under ` + lto + " it links without a message."
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/abilsp/abilsp/analysis"
@@ -62,11 +60,6 @@ func (c *listCommand) Run(terminal *console) error {
 
 // check checks the project around each path, and keeps what concerns those paths.
 func (s selection) check(terminal *console) (*report.Report, error) {
-	if os.Getenv("GOGC") == "" {
-		// Nearly all that a single check allocates lives until it ends, so early collections free little.
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(256 << 20)
-	}
 	byRoot := map[string][]string{}
 	for _, name := range s.Paths {
 		path, _, err := terminal.locate(name)

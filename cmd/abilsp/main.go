@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/pprof"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -60,9 +61,25 @@ func main() {
 	if err != nil {
 		os.Exit(terminal.fail(err))
 	}
+	if !slices.Contains(os.Args, "--stdio") {
+		collectLate()
+	}
 	status := run(os.Args[1:], terminal)
 	stopProfile()
 	os.Exit(status)
+}
+
+// ballast counts as live memory, but is never touched and so takes none.
+var ballast []byte //nolint:unused // it only has to be reachable
+
+// collectLate suits the collector to a single command, where most of what is allocated early lives to the end. The
+// heap may grow to 96 MiB plus one and a half times what is live. Unlike a memory limit, that never thrashes.
+func collectLate() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(-1)
+		ballast = make([]byte, 192<<20)
+		debug.SetGCPercent(50)
+	}
 }
 
 func run(arguments []string, terminal *console) int {
