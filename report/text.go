@@ -115,20 +115,20 @@ func wrapped(prose string) string {
 // tables is a finding's sides and layouts. It also shows where the other sides are, if it is given a way to.
 func tables(f rules.Finding, place func(source.Span) string) string {
 	var sides, related [][]string
-	shown := map[source.Span]bool{}
+	placed := false
 	for _, side := range f.Sides {
 		row := []string{side.Label, side.Text, ""}
 		if place != nil && side.Span.Exists() {
-			row[2], shown[side.Span] = place(side.Span), true
+			row[2], placed = place(side.Span), true
 		}
 		sides = append(sides, row)
 	}
 	for _, other := range f.Related {
-		if place != nil && !shown[other.Span] && len(shown) == 0 {
+		if place != nil && !placed {
 			related = append(related, []string{other.Message, place(other.Span)})
 		}
 	}
-	return strings.TrimRight(Aligned(sides)+Aligned(f.Table)+Aligned(related)+Printable(f.Note), "\n")
+	return Aligned(sides) + Aligned(f.Table) + Aligned(related)
 }
 
 // Aligned sets rows in columns.
