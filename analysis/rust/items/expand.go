@@ -22,137 +22,8 @@ type expansion struct {
 // An expansionBudget counts all that follows from one macro call in a real file.
 type expansionBudget struct{ expansions, bytes int }
 
-// patience is the number of refusals after which budgets shrink, so that many endless macros cost little more than one.
+// patience is how many calls of one macro may run past a limit before the rest are refused untried.
 const patience = 4
-
-// A macroDefinition is a macro_rules! that is in force from an offset on.
-type macroDefinition struct {
-	from int
-	item *Item
-}
-
-// textualMacro finds the last macro_rules! of a name before an offset, here or in the text around s.
-func (s *Scope) textualMacro(name string, offset int) *Item {
-	for ; s != nil; s, offset = s.parent, s.offset {
-		for _, definition := range slices.Backward(s.macroDefinitions(name)) {
-			if definition.from <= offset {
-				return definition.item
-			}
-		}
-	}
-	return nil
-}
-
-// macroDefinitions lists those in the scope's text, or else in its #[macro_use] modules and in what its macros write.
-func (s *Scope) macroDefinitions(name string) []macroDefinition {
-	if s.list == nil || s.depth > maxNesting {
-		return nil
-	}
-	return remember(&s.names.macros, name, func() (found []macroDefinition) {
-		for _, entry := range s.list.Index().Named[name] {
-			if entry.Kind == Macro && s.switchedOn(entry.Attributes) != No {
-				found = append(found, macroDefinition{entry.Start, s.item(entry)})
-			}
-		}
-		if len(found) > 0 || outline.IsStandardMacro(name) {
-			return found
-		}
-		for _, entry := range s.list.Index().MacroSources {
-			var inner []*Scope
-			switch {
-			case entry.Kind == Module && s.switchedOn(entry.Attributes) != No:
-				inner = []*Scope{s.item(entry).Inner()}
-			case entry.Name == "include" || entry.Kind == outline.MacroCall && entry.Name != name && source.IndexWord(entry.BodyText(), name) >= 0:
-				inner = s.expansion(entry).parts
-			}
-			for _, part := range inner {
-				if definitions := part.macroDefinitions(name); len(definitions) > 0 && part.enabled >= min(s.enabled, Maybe) {
-					found = append(found, macroDefinition{entry.End, definitions[len(definitions)-1].item})
-				}
-			}
-		}
-		return found
-	})
-}
-
-// exportedMacro finds a #[macro_export] macro, which belongs to the crate's root wherever it is written.
-func (c *Crate) exportedMacro(name string) *Item {
-	p := c.Root.Program
-	for _, path := range append([]string{c.Root.File.Path}, p.mentioningIn(c.Package, name)...) {
-		file := p.Files.Open(path)
-		if file == nil || !strings.Contains(file.Text, "macro_rules! "+name) {
-			continue
-		}
-		if definition := p.Module(file).exportedMacro(name); definition != nil && definition.Scope.Crate == c {
-			return definition
-		}
-	}
-	return nil
-}
-
-func (s *Scope) exportedMacro(name string) *Item {
-	for _, entry := range s.list.Entries {
-		switch {
-		case entry.Kind == Macro && entry.Name == name && s.item(entry).Has("macro_export") && s.item(entry).Enabled != No:
-			return s.item(entry)
-		case entry.Kind == Module && strings.Contains(entry.BodyText(), name):
-			if definition := s.item(entry).Inner().exportedMacro(name); definition != nil {
-				return definition
-			}
-		}
-	}
-	return nil
-}
-
-// macroFor finds the macro_rules! that a call means, or nil.
-func (s *Scope) macroFor(offset int, path []string) *Item {
-	if len(path) == 1 && outline.IsStandardMacro(path[0]) {
-		return s.at(offset).textualMacro(path[0], offset)
-	}
-	def := s.Resolve(offset, path, Macros)
-	for _, entry := range s.Crate.Root.list.Index().MacroCrates {
-		if def.Item == nil && len(path) == 1 && len(entry.Imports()) > 0 {
-			def = s.Resolve(offset, append(slices.Clip(entry.Imports()[0].Path), path[0]), Macros)
-		}
-	}
-	if def.Item == nil || def.Item.Kind != Macro {
-		return nil
-	}
-	return def.Item
-}
-
-// mayWrite reports whether a macro call's expansion can hold one of the words.
-func (s *Scope) mayWrite(call *outline.Entry, words []string) bool {
-	if mentions(call.Text(), words) || call.Name == "include" || strings.Contains(call.BodyText(), "[<") || call.CallsMacros() {
-		return true
-	}
-	definition := s.macroFor(call.Start, call.Path)
-	return definition != nil && (mentions(definition.Text(), words) || definition.entry.CallsMacros())
-}
-
-// Stamps names the macros at the top of a module whose bodies pass a test, or that call one which does.
-func (s *Scope) Stamps(test func(body string) bool) []string {
-	var verdicts map[*Item]bool
-	var passes func(definition *Item) bool
-	passes = func(definition *Item) bool {
-		if definition == nil || !s.Program.enter() {
-			return false
-		}
-		defer s.Program.leave()
-		return remember(&verdicts, definition, func() bool {
-			return test(definition.entry.BodyText()) || slices.ContainsFunc(definition.entry.CalledMacros(), func(name string) bool {
-				return passes(definition.Scope.textualMacro(name, len(definition.Scope.File.Text)))
-			})
-		})
-	}
-	var names []string
-	for _, entry := range s.list.Index().Macros {
-		if passes(s.item(entry)) {
-			names = append(names, entry.Name)
-		}
-	}
-	return names
-}
 
 // partsDeclaring lists the extern blocks and the expansions of s that declare a name, at any depth.
 func (s *Scope) partsDeclaring(name string) []*Scope {
@@ -284,11 +155,7 @@ func (s *Scope) expand(path []string, whole, arguments outline.Range) (file *sou
 	if budget = s.budget; budget == nil {
 		budget = &expansionBudget{}
 	}
-	strictness := 1
-	if len(s.Program.Refusals) >= patience {
-		strictness = 256
-	}
-	if budget.expansions++; budget.expansions > maxExpansions/strictness || budget.bytes > maxExpandedBytes/strictness {
+	if budget.expansions++; budget.expansions > maxExpansions || budget.bytes > maxExpandedBytes || s.Program.runaways[name] >= patience {
 		return nil, nil, s.overLimit(name, call.Span)
 	}
 	var err error
@@ -319,6 +186,8 @@ func (s *Scope) expand(path []string, whole, arguments outline.Range) (file *sou
 // overLimit refuses the call in a real file that an endless or a huge expansion comes from.
 func (s *Scope) overLimit(name string, span source.Span) string {
 	why := fmt.Sprintf("`%s!` expands past the limit on nesting or size", name)
-	s.Program.refuse(span, why)
+	if s.Program.refuse(span, why) {
+		s.Program.runaways[name]++
+	}
 	return why
 }

@@ -44,6 +44,7 @@ type Program struct {
 	pointees    map[string]*abi.Type
 	pending     []func() // pointees yet to be laid out
 	refused     map[source.Span]bool
+	runaways    map[string]int // how many calls of each macro were refused
 	itemCount   int
 	layingOut   int // how many layouts are under way
 	importing   int // how many imports are being resolved
@@ -56,6 +57,7 @@ func NewProgram(files fact.Files, settings *fact.Settings, compilation cargo.Com
 	return &Program{
 		Compilation: compilation, Files: files, Settings: settings,
 		crates: map[string]*Crate{}, modules: map[*source.File]*Scope{}, macroCrates: map[string]*Crate{},
+		refused: map[source.Span]bool{}, runaways: map[string]int{},
 	}
 }
 
@@ -83,11 +85,13 @@ func (p *Program) leave() {
 	}
 }
 
-func (p *Program) refuse(span source.Span, reason string) {
-	remember(&p.refused, span, func() bool {
-		p.Refusals = append(p.Refusals, fact.Refusal{Span: span, Reason: reason})
-		return true
-	})
+// refuse reports whether the place is refused for the first time.
+func (p *Program) refuse(span source.Span, reason string) bool {
+	if p.refused[span] {
+		return false
+	}
+	p.refused[span], p.Refusals = true, append(p.Refusals, fact.Refusal{Span: span, Reason: reason})
+	return true
 }
 
 // A Crate is a tree of modules.
@@ -97,6 +101,8 @@ type Crate struct {
 	Root    *Scope
 	Target  abi.Target
 	Device  bool // compiled for the GPU
+
+	exporters []string // the files that may export macros
 }
 
 func (p *Program) crateAt(root *source.File, pkg *cargo.Crate) *Crate {

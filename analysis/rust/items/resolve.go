@@ -365,6 +365,9 @@ func (s *Scope) imported(entry *outline.Entry, name string, namespace Namespace)
 
 // declared finds a name that the scope itself declares or imports.
 func (s *Scope) declared(name string, namespace Namespace) binding {
+	if index := s.list.Index(); len(index.Opaque) == 0 && len(index.Named[name]) == 0 && namespace != Macros {
+		return binding{} // as for most of the modules that a glob leads to
+	}
 	return remember(&s.names.declared, nameKey{name, namespace}, func() binding {
 		if namespace == Macros && s == s.Crate.Root {
 			if definition := s.Crate.exportedMacro(name); definition != nil {

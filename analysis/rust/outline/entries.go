@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// longestOpening is how many qualifiers, or segments of a macro's path, an item may start with.
+const longestOpening = 16
+
 func scanItems(text string, within Range) *List {
 	list, s := &List{Range: within}, scan(text, within)
 	for s.skipTrivia(); s.pos < len(s.text); s.skipTrivia() {
@@ -163,7 +166,7 @@ func kindOf(keyword string) Kind {
 
 // declaration takes an item's qualifiers and the rest of it, or reports that there is none.
 func (s *scanner) declaration(entry *Entry) bool {
-	for {
+	for range longestOpening {
 		t := s.step()
 		entry.Keyword = t.start
 		ahead := *s
@@ -201,6 +204,7 @@ func (s *scanner) declaration(entry *Entry) bool {
 			return false
 		}
 	}
+	return false
 }
 
 func isQualifier(text string) bool {
@@ -231,7 +235,7 @@ func (s *scanner) macro(entry *Entry, t token) bool {
 	if t.text == "::" {
 		t = s.step()
 	}
-	for ; t.kind == word; t = s.step() {
+	for ; t.kind == word && len(entry.Path) < longestOpening; t = s.step() {
 		entry.Path = append(entry.Path, t.name())
 		entry.setName(t)
 		if !s.take("::") {

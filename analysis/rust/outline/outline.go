@@ -82,16 +82,18 @@ type List struct {
 	Broken     bool     // some of the text is not an item
 
 	index lazy[Index]
+	calls lazy[map[string][]*Entry]
 }
 
 // An Index sorts a list's entries by how a name is found in them.
 type Index struct {
-	Named  map[string][]*Entry // those that declare or import a name
-	Globs  []*Entry            // each Use with a `*`
-	Opaque []*Entry            // macro calls and extern blocks, whose names are further in
+	Named   map[string][]*Entry // those that declare or import a name
+	Modules []*Entry            // those that are inline
+	Globs   []*Entry            // each Use with a `*`
+	Opaque  []*Entry            // macro calls and extern blocks, whose names are further in
 
 	Macros       []*Entry // each Macro
-	MacroSources []*Entry // the #[macro_use] modules and the macro calls, which may define more
+	MacroSources []*Entry // the #[macro_use] modules and each include!, which may define more
 	MacroCrates  []*Entry // each #[macro_use] extern crate
 }
 
@@ -121,7 +123,9 @@ func (l *List) Index() Index {
 	return l.index.get(func() Index {
 		index := Index{Named: make(map[string][]*Entry, len(l.Entries))}
 		for _, entry := range l.Entries {
-			index.addMacros(entry)
+			if index.addMacros(entry); entry.Kind == Module && entry.HasBody() {
+				index.Modules = append(index.Modules, entry)
+			}
 			switch entry.Kind {
 			case MacroCall, ExternBlock:
 				index.Opaque = append(index.Opaque, entry)
@@ -135,6 +139,21 @@ func (l *List) Index() Index {
 	})
 }
 
+// CallsNaming lists the macro calls that have an identifier among their arguments.
+func (l *List) CallsNaming(name string) []*Entry {
+	return l.calls.get(func() map[string][]*Entry {
+		calls := map[string][]*Entry{}
+		for _, entry := range l.Index().Opaque {
+			if entry.Kind == MacroCall {
+				for word := range Words(entry.BodyText()) {
+					calls[word] = append(calls[word], entry)
+				}
+			}
+		}
+		return calls
+	})[name]
+}
+
 func (index *Index) addMacros(entry *Entry) {
 	shares := slices.ContainsFunc(entry.Attributes, func(text string) bool { return strings.Contains(text, "macro_use") })
 	switch {
@@ -142,7 +161,7 @@ func (index *Index) addMacros(entry *Entry) {
 		index.Macros = append(index.Macros, entry)
 	case entry.Kind == Use && shares:
 		index.MacroCrates = append(index.MacroCrates, entry)
-	case entry.Kind == Module && shares, entry.Kind == MacroCall:
+	case entry.Kind == Module && shares, entry.Kind == MacroCall && entry.Name == "include":
 		index.MacroSources = append(index.MacroSources, entry)
 	}
 }
