@@ -3,12 +3,9 @@ package analysis
 import (
 	"encoding/json"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/mattn/go-shellwords"
 
-	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/project"
 )
@@ -87,25 +84,6 @@ func (c compileCommand) build(home string) fact.Build {
 		arguments, err = shellwords.Parse(c.Command)
 		build.Unsure = err != nil
 	}
-	for i := 0; i < len(arguments); i++ {
-		flag, value := arguments[i], ""
-		if slices.Contains([]string{"-I", "-D", "-isystem", "-arch"}, flag) && i+1 < len(arguments) {
-			i, value = i+1, arguments[i+1]
-		} else if strings.HasPrefix(flag, "-I") || strings.HasPrefix(flag, "-D") {
-			flag, value = flag[:2], flag[2:]
-		} else {
-			flag, value, _ = strings.Cut(flag, "=")
-		}
-		switch flag {
-		case "-I", "-isystem":
-			build.Includes = append(build.Includes, from(folder, value))
-		case "-D":
-			build.Defines = append(build.Defines, value)
-		case "-arch", "--gpu-architecture", "--cuda-gpu-arch":
-			build.Arch, _ = abi.ParseArch(value) // "native" and the like name none
-		case "-include", "--pre-include":
-			build.Unsure = true
-		}
-	}
+	build.AddFlags(arguments, folder)
 	return build
 }

@@ -7,12 +7,13 @@ import (
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
+	"github.com/abilsp/abilsp/analysis/rust/eval"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // Relevant tells by a byte search whether a file can hold anything to check.
-func Relevant(file *source.File) bool { return writesSymbols(file.Text) }
+func Relevant(file *source.File) bool { return writesSymbols(file.Text) || eval.Relevant(file) }
 
 // symbolSigns are how a declaration or an export looks. Each stem starts at a rare letter, which makes it quick to find.
 var symbolSigns = []struct {
@@ -46,6 +47,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	module, facts := program.Module(unit.File), &fact.Facts{}
 	reader{program, unit, facts}.read(module)
 	facts.Carriers = append(facts.Carriers, module.Stamps(writesSymbols)...)
+	eval.Read(module, facts)
 	if program.Device {
 		facts.Partial = module.Gap()
 	}

@@ -219,3 +219,12 @@ func (w *writer) repeat(e element, matched captures) {
 		w.transcribe(e.inner, round)
 	}
 }
+
+// List writes the invocation's arguments as an array, so that the caller can parse those of a built-in macro.
+func List(call Invocation) (*source.File, error) {
+	w := newWriter(call)
+	w.own(Token{Text: "["})
+	w.copy(Lex(call.File.Text, call.Start, call.End))
+	w.own(Token{Text: "]"})
+	return w.finish()
+}

@@ -274,10 +274,14 @@ func (ts Tokens) suffixesEnd(i, heads int) (end, stillOpen int) {
 func (ts Tokens) Arguments() []Tokens {
 	var list []Tokens
 	for i := 0; i < len(ts); {
-		end := max(i, ts.expressionEnd(i))
-		end = max(end, ts.until(end, ","))
-		list = append(list, ts[i:end])
-		i = end + 1
+		argument := ts[i:].FirstArgument()
+		list, i = append(list, argument), i+len(argument)+1
 	}
 	return list
+}
+
+// FirstArgument is the first of Arguments.
+func (ts Tokens) FirstArgument() Tokens {
+	end := max(0, ts.expressionEnd(0))
+	return ts[:max(end, ts.until(end, ","))]
 }

@@ -1,0 +1,196 @@
+package eval
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// arguments is one list that a launch can pass, or a stretch of one.
+type arguments struct {
+	values      []fact.Value
+	open        string
+	needsCaller bool
+}
+
+func (a arguments) then(more arguments) arguments {
+	if a.open != "" {
+		return a
+	}
+	return arguments{append(a.values, more.values...), more.open, a.needsCaller || more.needsCaller}
+}
+
+// argumentLists gives the lists that the pushes can make on the current route.
+//
+// Pushes that depend on the same decisions form a stretch, which has a few alternatives. Stretches are not crossed
+// with each other: list k takes the k-th alternative of each, so that every one is checked and none moves another.
+func (e *evaluator) argumentLists(pushes []push) []arguments {
+	var stretches [][]arguments
+	count, uneven := 1, 0
+	for len(pushes) > 0 {
+		length, certain := e.stretchAt(pushes)
+		alternatives := e.alternatives(pushes[:length], arguments{}, nil)
+		if pushes = pushes[length:]; len(alternatives) == 0 {
+			continue
+		}
+		if !sameLengths(alternatives) {
+			uneven++
+		}
+		// A helper's branches need not all be reached from here.
+		if !certain {
+			alternatives = []arguments{common(alternatives)}
+		}
+		stretches, count = append(stretches, alternatives), max(count, len(alternatives))
+	}
+	lists := make([]arguments, count)
+	for _, alternatives := range stretches {
+		if uneven > 1 && !sameLengths(alternatives) { // one branch may make up for another
+			alternatives = []arguments{common(alternatives)}
+		}
+		for k := range lists {
+			lists[k] = lists[k].then(alternatives[min(k, len(alternatives)-1)])
+		}
+	}
+	return lists
+}
+
+// stretchAt measures the first stretch, and reports whether it has only decisions whose branches are all meant.
+func (e *evaluator) stretchAt(pushes []push) (length int, certain bool) {
+	shared := map[*decision]bool{}
+	e.openDecisions(pushes[0].condition, shared)
+	for length = 1; length < len(pushes) && len(shared) > 0; length++ {
+		own, tied := map[*decision]bool{}, e.truthOf(pushes[length].condition) == no
+		e.openDecisions(pushes[length].condition, own)
+		for d := range own {
+			tied = tied || shared[d]
+		}
+		if !tied {
+			break
+		}
+		e.openDecisions(pushes[length].condition, shared)
+	}
+	certain = true
+	for d := range shared {
+		certain = certain && d.certain
+	}
+	return length, certain
+}
+
+func (e *evaluator) alternatives(pushes []push, before arguments, found []arguments) []arguments {
+	if len(pushes) == 0 || before.open != "" {
+		return append(found, before)
+	}
+	e.split(pushes[0].condition, func(pushed bool) {
+		next := before
+		if next.values = slices.Clip(next.values); pushed {
+			next = next.then(e.pushed(pushes[0]))
+		}
+		found = e.alternatives(pushes[1:], next, found)
+	})
+	return found
+}
+
+func (e *evaluator) pushed(p push) arguments {
+	if p.open != "" {
+		return arguments{open: p.open, needsCaller: p.value != nil && p.fromCaller}
+	}
+	sent, needsCaller := e.sent(p.placed)
+	return arguments{values: []fact.Value{sent}, needsCaller: needsCaller}
+}
+
+func sameLengths(lists []arguments) bool {
+	return !slices.ContainsFunc(lists, func(a arguments) bool { return len(a.values) != len(lists[0].values) })
+}
+
+// common is what holds of every one of several lists.
+func common(lists []arguments) arguments {
+	merged := lists[0]
+	merged.values = slices.Clone(merged.values)
+	for _, other := range lists[1:] {
+		merged.needsCaller = merged.needsCaller || other.needsCaller
+		if merged.open == "" {
+			merged.open = other.open
+		}
+		if merged.open == "" && len(other.values) != len(merged.values) {
+			merged.open = "the number of arguments depends on a branch"
+		}
+		merged.values = merged.values[:min(len(merged.values), len(other.values))]
+		for i := range merged.values {
+			merged.values[i] = commonValue(merged.values[i], other.values[i])
+		}
+	}
+	return merged
+}
+
+func commonValue(a, b fact.Value) fact.Value {
+	isNull := func(v fact.Value) bool { return v.Number != nil && *v.Number == 0 && v.Type.Size == abi.PointerSize }
+	switch {
+	case a.Span == b.Span && a.Type.Name == b.Type.Name, a.Type.Kind == abi.Pointer && isNull(b):
+		return a
+	case b.Type.Kind == abi.Pointer && isNull(a):
+		return b
+	case a.Type.Name == b.Type.Name && a.Type.Kind == b.Type.Kind:
+	case a.Type.Kind == abi.Pointer && b.Type.Kind == abi.Pointer:
+		a.Type = abi.NewPointer("a pointer", abi.NewUnknown("_", "its type depends on a branch"))
+	default:
+		a.Type = abi.NewUnknown("_", "its type depends on a branch")
+	}
+	a.Name, a.Number, a.Retype = "", nil, nil
+	return a
+}
+
+// retype cures a number of the wrong type with a suffix or a cast.
+func retype(where place, has *items.Type) func(*abi.Type) *fact.Fix {
+	if !isInteger(has) && !isFloat(has) || where.bare.Text() != where.node.Text() || !where.node.Exists() {
+		return nil
+	}
+	kind, span, borrowed := where.node.Kind(), where.bare, where.span != where.bare
+	castType := len(where.node.Field("type").Text())
+	return func(want *abi.Type) *fact.Fix {
+		name := NumberName(want)
+		digits, _ := splitSuffix(span.Text())
+		switch {
+		case name == "" || isFloat(has) && want.Kind != abi.Float:
+			return nil
+		case kind == "float_literal" || kind == "integer_literal" && !strings.ContainsAny(digits, "xob"):
+			if strings.HasSuffix(digits, ".") {
+				digits += "0"
+			}
+			return fact.NewFix(fmt.Sprintf("Write `%s`", digits+name), span, digits+name)
+		case kind == "type_cast_expression":
+			return fact.NewFix(fmt.Sprintf("Cast to `%s`", name), source.Span{File: span.File, Start: span.End - castType, End: span.End}, name)
+		}
+		cast := span.Text()
+		if kind == "binary_expression" || kind == "if_expression" || kind == "match_expression" {
+			cast = "(" + cast + ")"
+		}
+		if cast += " as " + name; borrowed {
+			cast = "(" + cast + ")"
+		}
+		if where.kept {
+			return nil // a builder keeps the reference, which a temporary would not outlive
+		}
+		return fact.NewFix(fmt.Sprintf("Cast to `%s`", name), span, cast)
+	}
+}
+
+// NumberName spells an integer, a float or a double in Rust, or gives "".
+func NumberName(t *abi.Type) string {
+	switch bits := 8 * t.Size; {
+	case t.Kind == abi.Float && (bits == 32 || bits == 64):
+		return fmt.Sprint("f", bits)
+	case t.Kind != abi.Int:
+		return ""
+	case strings.HasSuffix(t.Name, "size_t") && !t.Signed:
+		return "usize"
+	case t.Signed:
+		return fmt.Sprint("i", bits)
+	default:
+		return fmt.Sprint("u", bits)
+	}
+}

@@ -1,0 +1,237 @@
+package eval
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/cargo"
+	"github.com/abilsp/abilsp/analysis/rust/items"
+)
+
+// buildWords is in every function of a build script that starts a compiler.
+var buildWords = []string{"Build::new", "Builder::new", "Builder::default", "Command::new"}
+
+func mayBuild(text string) bool {
+	return containsAny(text, buildWords...) && containsAny(text, ".cu", "cuda", "Cuda", "nvcc", ".c\"", ".cpp", ".cc\"")
+}
+
+// A buildScript is what a crate's build.rs would compile. It is read, never run.
+type buildScript struct {
+	builds   []fact.Build
+	outputs  map[string]*fact.Module // by the path that each is written to
+	compiles bool                    // it names a compiler for CUDA, even if nothing else could be worked out
+}
+
+// A command is a run of a compiler that a script puts together: by cc, bindgen_cuda, cudaforge or cuda_builder, or
+// as a process. Like a builder, it changes in place.
+type command struct {
+	since    *route
+	sources  []string // paths or globs, which may have holes
+	excluded []string
+	flags    []string
+	unsure   bool   // a define depends on a branch
+	crate    string // for cuda_builder
+	output   string
+	process  bool
+	byCrate  bool // the library takes the crate's sources unless it is given some
+}
+
+type buildKey string
+
+func buildOf(files fact.Files, settings *fact.Settings, crate *cargo.Crate) *buildScript {
+	return fact.Shared(files, buildKey(crate.Folder), func(files fact.Files) *buildScript {
+		script := &buildScript{outputs: map[string]*fact.Module{}}
+		if crate.BuildScript == "" {
+			return script
+		}
+		file := files.Open(crate.BuildScript)
+		if file == nil {
+			return script
+		}
+		script.compiles = containsAny(file.Text, "nvcc", "NVCC", "cuda", "Cuda")
+		module := items.NewProgram(files, settings, cargo.CompilationOf(files, settings, file)).Module(file)
+		e := newEvaluator(module)
+		e.inBuildScript = true
+		for item := range module.All("main") {
+			if item.Kind == items.Function && item.Name == "main" && item.Enabled != items.No {
+				e.run(item, func(*event) bool { return false })
+			}
+		}
+		for _, c := range e.commands {
+			script.add(c, files, crate.Folder)
+		}
+		return script
+	})
+}
+
+func (e *evaluator) newCommand(c *command) *value {
+	c.since, e.commands = e.here, append(e.commands, c)
+	return &value{typ: unknownType, shape: c}
+}
+
+func (e *evaluator) buildFunction(c *call) *value {
+	if !e.inBuildScript {
+		return nil
+	}
+	switch {
+	case c.name == "glob":
+		return &value{typ: resultOf(sliceOf(strType)), shape: &list{elements: []*value{c.argument(0)}}}
+	case c.name != "new" && c.name != "default":
+		return nil
+	case c.owner == "Build":
+		return e.newCommand(&command{})
+	case c.owner == "Builder" && c.name == "default" && c.ownerType.In("bindgen_cuda"), c.owner == "KernelBuilder":
+		return e.newCommand(&command{byCrate: true})
+	case c.owner == "Command":
+		return e.newCommand(&command{process: true})
+	case c.owner == "CudaBuilder":
+		folder, _ := e.plainText(c.argument(0))
+		return e.newCommand(&command{crate: folder})
+	}
+	return nil
+}
+
+func (e *evaluator) buildMethod(c *call) *value {
+	if !e.inBuildScript {
+		return nil
+	}
+	isCommand := false
+	result := e.each(c.receiver, func(v *value) *value {
+		run, ok := v.shape.(*command)
+		if !ok {
+			return v
+		}
+		if isCommand = true; c.name == "clone" {
+			copied := *run
+			copied.sources, copied.flags = slices.Clone(run.sources), slices.Clone(run.flags)
+			return e.newCommand(&copied)
+		}
+		e.configure(run, c)
+		return v
+	})
+	if !isCommand {
+		return nil
+	}
+	return result
+}
+
+func (e *evaluator) configure(run *command, c *call) {
+	given, _ := e.strings(c.argument(0))
+	prefixed := func(prefix, suffix string) (flags []string) {
+		for _, text := range given {
+			flags = append(flags, prefix+text+suffix)
+		}
+		return flags
+	}
+	var flags []string
+	switch c.name {
+	case "file", "files", "source_files", "source_glob", "kernel_paths", "kernel_paths_glob":
+		run.sources = append(run.sources, given...)
+	case "source_dir":
+		run.sources = append(run.sources, prefixed("", "/**/*.cu")...)
+	case "exclude":
+		run.excluded = append(run.excluded, given...)
+	case "include", "includes", "include_path":
+		flags = prefixed("-I", "")
+	case "include_paths", "include_paths_glob": // bindgen_cuda takes the headers themselves
+		for _, header := range given {
+			folder, _ := doublestar.SplitPattern(header)
+			flags = append(flags, "-I"+folder)
+		}
+	case "define":
+		setting, _ := e.strings(c.argument(1))
+		if flags = prefixed("-D", ""); len(setting) == 1 {
+			flags = prefixed("-D", "="+setting[0])
+		}
+	case "flag", "flags", "flag_if_supported", "arg", "args":
+		flags = given
+	case "copy_to":
+		run.output, _ = e.plainText(c.argument(0))
+	}
+	if slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "-D") }) && e.isConditional(run.since) {
+		run.unsure = true
+		return
+	}
+	run.flags = append(run.flags, flags...)
+}
+
+// isConditional reports whether a run can come from an earlier place to the function's end without passing here.
+func (e *evaluator) isConditional(earlier *route) bool {
+	for p, shared := e.here, fork(e.here, earlier); p != shared; p = p.before {
+		if p.entered {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *buildScript) add(c *command, files fact.Files, folder string) {
+	if c.crate != "" && c.output != "" {
+		s.outputs[resolvePath(folder, c.output)] = &fact.Module{Folders: []string{resolvePath(folder, c.crate)}}
+	}
+	if c.process {
+		c.readCommandLine()
+	}
+	if c.byCrate && len(c.sources) == 0 {
+		c.sources = []string{"src/**/*.cu"}
+	}
+	options := fact.Options{Unsure: c.unsure}
+	options.AddFlags(c.flags, folder)
+	var paths []string
+	for _, pattern := range c.sources {
+		paths = append(paths, matchingSources(files, folder, pattern)...)
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return slices.ContainsFunc(c.excluded, func(pattern string) bool {
+			return doublestar.MatchUnvalidated("**/"+pattern, strings.TrimPrefix(filepath.ToSlash(path), "/"))
+		})
+	})
+	for _, path := range paths {
+		s.builds = append(s.builds, fact.Build{Path: path, Options: options})
+	}
+	if len(paths) == 1 && c.output != "" && !strings.Contains(c.output, fact.Hole) {
+		s.outputs[resolvePath(folder, c.output)] = &fact.Module{Files: paths}
+	}
+}
+
+// readCommandLine finds the sources and the output among a process's arguments.
+func (c *command) readCommandLine() {
+	for i, flag := range c.flags {
+		switch {
+		case i > 0 && (c.flags[i-1] == "-o" || c.flags[i-1] == "--output-file"):
+			c.output = flag
+		case fact.Suffix(flag) == ".cu":
+			c.sources = append(c.sources, flag)
+		}
+	}
+	// A script that lists a folder leaves only the flags to tell that the program is nvcc.
+	if len(c.sources) == 0 && slices.Contains(c.flags, fact.Hole) && slices.ContainsFunc(c.flags, func(flag string) bool {
+		return words("ptx cubin fatbin").has(strings.TrimLeft(flag, "-"))
+	}) {
+		c.sources = []string{fact.Hole}
+	}
+}
+
+// matchingSources lists the files that a path or a glob can mean. One of which nothing is known means the crate's CUDA.
+func matchingSources(files fact.Files, folder, pattern string) []string {
+	if pattern == fact.Hole {
+		pattern = "**/*.cu"
+	}
+	pattern = strings.ReplaceAll(pattern, fact.Hole, "*")
+	if !strings.ContainsAny(pattern, "*?[") {
+		if path := resolvePath(folder, pattern); filepath.IsAbs(path) && files.Open(path) != nil {
+			return []string{path}
+		}
+		return nil
+	}
+	base, glob := doublestar.SplitPattern(filepath.ToSlash(pattern))
+	base = resolvePath(folder, base)
+	return slices.DeleteFunc(slices.Clone(files.Under(base)), func(path string) bool {
+		relative, err := filepath.Rel(base, path)
+		return err != nil || fact.LanguageOf(path) != fact.CXX || !doublestar.MatchUnvalidated(glob, filepath.ToSlash(relative))
+	})
+}

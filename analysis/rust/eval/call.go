@@ -1,0 +1,407 @@
+package eval
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// A call is a call with its arguments evaluated.
+type call struct {
+	site
+	name      string
+	owner     string        // the segment before the name, in a path
+	ownerType *items.Type   // what that segment is, or unknownType
+	generics  []*items.Type // the turbofish
+	receiver  *value        // nil unless it is written as a method
+	target    grammars.Node // the receiver's expression
+	args      []*value
+	nodes     []grammars.Node
+	places    []place
+}
+
+// argument is the value at i, or an unknown one in a call that is still being typed.
+func (c *call) argument(i int) *value {
+	if i < len(c.args) {
+		return c.args[i]
+	}
+	return &value{typ: unknownType}
+}
+
+func (e *evaluator) call(node grammars.Node) *value {
+	callee := unparenthesized(node.Field("function"))
+	c := &call{ownerType: unknownType}
+	plain := callee
+	if callee.Kind() == "generic_function" {
+		plain = callee.Field("function")
+		for argument := range callee.Field("type_arguments").NamedChildren() {
+			if argument.Kind() != "lifetime" {
+				c.generics = append(c.generics, e.typeAt(argument))
+			}
+		}
+	}
+	c.site = site{e.span(plain), e.span(node.Field("arguments"))}
+	isMethod := plain.Kind() == "field_expression" && plain.Parent().Kind() != "parenthesized_expression"
+	if isMethod {
+		c.target, c.name, c.callee = plain.Field("value"), plain.Field("field").Text(), e.span(plain.Field("field"))
+		c.receiver = e.evaluate(c.target)
+	}
+	c.nodes, _ = e.expressions(node.Field("arguments"))
+	for _, argument := range c.nodes {
+		c.places = append(c.places, e.placeOf(argument))
+		c.args = append(c.args, e.evaluate(argument))
+	}
+	switch {
+	case e.here.dead:
+		return e.never
+	case isMethod:
+		return e.methodCall(c)
+	case e.variableAt(plain) != nil || plain.Kind() != "identifier" && plain.Kind() != "scoped_identifier":
+		c.name = plain.Text()
+		return e.callValue(e.evaluate(plain), c)
+	}
+	c.name, c.owner = lastSegment(plain.Text()), ownerName(plain.Field("path"))
+	if name := plain.Text(); name == "Some" || name == "Ok" || name == "Err" {
+		return e.wrapped(name, c.argument(0))
+	}
+	return e.pathCall(e.scope.Value(callee, e.frame.bindings), c)
+}
+
+func ownerName(path grammars.Node) string {
+	if path.Kind() == "generic_type" {
+		path = path.Field("type")
+	}
+	return lastSegment(path.Text())
+}
+
+func (e *evaluator) wrapped(variant string, v *value) *value {
+	switch variant {
+	case "Some":
+		return newVariant(optionOf(v.typ), variant, v)
+	case "Ok":
+		return newVariant(resultOf(v.typ), variant, v)
+	}
+	e.doubt(v.typ)
+	return newVariant(resultOf(e.infer("")), variant)
+}
+
+func (e *evaluator) pathCall(ref items.Ref, c *call) *value {
+	if ref.Self != nil {
+		if c.ownerType = e.bare(ref.Self); c.ownerType.Kind == items.Named || c.ownerType.Kind == items.Primitive {
+			c.owner = c.ownerType.Name()
+		}
+	} else if name := ref.Name(); name != "" {
+		c.name = name
+	}
+	if result := e.warpCall(ref, c); result != nil {
+		return result
+	}
+	switch item := ref.Item; {
+	case item != nil && (item.Kind == items.Variant || item.Kind == items.Struct):
+		return e.construct(item, c)
+	case ref.Self != nil && isAbstract(c.ownerType):
+		return e.abstractCall(c.ownerType, c)
+	case isOwn(ref.Def) && item.Kind == items.Function:
+		return e.invoke(items.Member{Item: item, Bindings: ref.Bindings}, c)
+	}
+	for _, library := range []func(*call) *value{e.cudarcFunction, e.oxideFunction, e.custFunction, e.buildFunction, e.standardFunction} {
+		if result := library(c); result != nil {
+			return result
+		}
+	}
+	return e.unfollowed(c)
+}
+
+func isAbstract(t *items.Type) bool { return t.Kind == items.Param || t.Kind == items.Dynamic }
+
+func (e *evaluator) construct(item *items.Item, c *call) *value {
+	made := &record{fields: byPosition(c.args)}
+	owner := item
+	if item.Kind == items.Variant {
+		made.variant, made.item, owner = item.Name, item, item.Owner
+	}
+	t := e.typeOfItem(owner)
+	if len(c.args) > 0 {
+		for i, field := range item.Fields(t.Bindings()) {
+			e.unify(c.argument(i).typ, field.Type)
+			e.noteStore(t, field.Name, c.argument(i), c.callee)
+		}
+	}
+	return &value{typ: t, shape: made}
+}
+
+func (e *evaluator) methodCall(c *call) *value {
+	receiver := c.receiver
+	for range maxTypeDepth {
+		t := e.pointee(receiver.typ)
+		if isAbstract(t) {
+			if len(e.scope.Members(t, c.name)) > 0 {
+				return e.abstractCall(t, c)
+			}
+			break
+		}
+		member, found := e.ownMember(t, c.name)
+		if found {
+			c.receiver = receiver
+			return e.invoke(member, c)
+		}
+		if t.Kind != items.Named || !isOwn(t.Def) || c.name == "clone" || !e.known(e.derefTarget(t)) {
+			break
+		}
+		receiver = e.dereference(receiver)
+	}
+	c.receiver = receiver
+	for _, library := range []func(*call) *value{e.buildMethod, e.cudarcMethod, e.custMethod, e.standardMethod} {
+		if result := library(c); result != nil {
+			return result
+		}
+	}
+	return e.unfollowed(c)
+}
+
+// ownMember finds the one method of the project's that a type has under a name.
+func (e *evaluator) ownMember(t *items.Type, name string) (items.Member, bool) {
+	// A project adds methods to outside types too, but seldom under the names that the libraries use.
+	if t.Kind == items.Unknown || !isOwn(t.Def) && isLibraryMethod(name) {
+		return items.Member{}, false
+	}
+	members := e.scope.Members(e.current(t), name)
+	members = slices.DeleteFunc(slices.Clone(members), func(m items.Member) bool {
+		return m.Item.Kind != items.Function || !isOwn(items.Def{Item: m.Item})
+	})
+	if len(members) == 0 || len(members) > 1 && members[0].Item.Owner.Trait().Name() != "" {
+		return items.Member{}, false
+	}
+	return members[0], true
+}
+
+// dereference goes through the project's own Deref impl, if a value has one.
+func (e *evaluator) dereference(v *value) *value {
+	if t := e.pointee(v.typ); isOwn(t.Def) {
+		if member, ok := e.ownMember(t, "deref"); ok {
+			return e.invoke(member, &call{receiver: v})
+		}
+	}
+	return v
+}
+
+// abstractCall calls a method of a generic parameter or a trait object, as each impl has it.
+func (e *evaluator) abstractCall(self *items.Type, c *call) *value {
+	members := e.scope.Members(self, c.name)
+	if len(members) == 0 {
+		return e.unfollowed(c)
+	}
+	declared := declarationOf(members[0].Item)
+	if declared == nil || declared.Kind != items.Function {
+		return e.unfollowed(c)
+	}
+	params, result := declared.Signature(items.Bindings{"Self": self})
+	if len(declared.Generics()) > 0 || len(declared.Owner.Generics()) > 0 {
+		params, result = nil, unknownType
+	}
+	e.passArguments(params, c)
+	follow := func() *value {
+		return e.overImpls(self, members, func(m items.Member) *value { return e.force(e.invoke(m, c)) })
+	}
+	if e.mustFollow(declared, result, c) {
+		return e.retyped(follow(), result)
+	}
+	return e.later(result, follow)
+}
+
+// declarationOf is the trait's own item behind a member of an impl.
+func declarationOf(member *items.Item) *items.Item {
+	if member.Owner == nil || member.Owner.Kind == items.Trait {
+		return member
+	}
+	if trait := member.Owner.Trait().Item; trait != nil {
+		for _, declared := range trait.Members() {
+			if declared.Name == member.Name {
+				return declared
+			}
+		}
+	}
+	return nil
+}
+
+// overImpls evaluates f for each type that a generic parameter can be, under the condition that it is.
+func (e *evaluator) overImpls(self *items.Type, members []items.Member, f func(items.Member) *value) *value {
+	if len(members) == 0 || !e.spend(stepCost) {
+		return e.never
+	}
+	implementer := members[0].Bindings["Self"]
+	if implementer == nil || isAbstract(implementer) {
+		return f(members[0])
+	}
+	return e.branch(e.isType(self, implementer), func() *value { return f(members[0]) }, func() *value { return e.overImpls(self, members[1:], f) })
+}
+
+// inputs is the receiver, if there is one, and the arguments.
+func (c *call) inputs() []*value {
+	if c.receiver == nil {
+		return c.args
+	}
+	return append([]*value{c.receiver}, c.args...)
+}
+
+func (e *evaluator) passArguments(params []items.Parameter, c *call) {
+	for i, v := range c.inputs() {
+		if i < len(params) {
+			e.unify(v.typ, params[i].Type)
+		} else {
+			e.doubt(v.typ)
+		}
+	}
+}
+
+// invoke calls a function of the project's. Its body is entered only once something needs it.
+func (e *evaluator) invoke(callee items.Member, c *call) *value {
+	bindings := items.Bindings{}
+	maps.Copy(bindings, callee.Bindings)
+	var inferred []*items.Type
+	generics := callee.Item.Generics()
+	for i, name := range generics {
+		if i < len(c.generics) && e.known(c.generics[i]) {
+			bindings[name] = c.generics[i]
+		} else if bound := bindings[name]; bound == nil || bound.Kind == items.Unknown || bound.Item == callee.Item {
+			bindings[name] = e.infer("")
+			inferred = append(inferred, bindings[name])
+		}
+	}
+	if owner := callee.Item.Owner; owner != nil && owner.Kind == items.Impl {
+		for _, name := range owner.Generics() {
+			if bindings[name] == nil {
+				bindings[name] = e.infer("")
+				inferred = append(inferred, bindings[name])
+			}
+		}
+	}
+	params, result := callee.Item.Signature(bindings)
+	e.passArguments(params, c)
+	for _, t := range inferred {
+		e.doubt(t) // a bound with one impl can decide a literal
+	}
+	if c.receiver != nil && len(params) > 0 && strings.Contains(params[0].Node.Text(), "mut ") && strings.HasPrefix(params[0].Node.Text(), "&") && peek(c.receiver).shape != nil {
+		e.forgetPlace(c.target)
+	}
+	follow := func() *value {
+		for name, t := range bindings {
+			bindings[name] = e.current(t)
+		}
+		return e.inline(callee.Item, bindings, c)
+	}
+	if e.mustFollow(callee.Item, result, c) {
+		followed := follow()
+		if e.known(result) && !isAbstract(e.bare(result)) && !isFailure(followed) {
+			return e.retyped(followed, result)
+		}
+		return followed
+	}
+	for _, v := range c.args {
+		e.runClosure(v)
+	}
+	if inputs := c.inputs(); len(inputs) == 1 && len(generics) == 0 {
+		return peek(inputs[0]).part(callee.Item.Name+"()", func() *value { return e.laterAnywhere(result, follow) })
+	}
+	return e.later(result, follow)
+}
+
+// mustFollow reports whether a call can have an effect on a launch, apart from its result.
+func (e *evaluator) mustFollow(callee *items.Item, result *items.Type, c *call) bool {
+	return e.wrappers[callee] || e.holdsAny(result, builderTypes) || slices.ContainsFunc(c.inputs(), e.isBuilder) ||
+		e.inBuildScript && containsAny(callee.Text(), buildWords...)
+}
+
+// inline runs a function's body on a call's arguments.
+func (e *evaluator) inline(item *items.Item, bindings items.Bindings, c *call) *value {
+	recursive := false
+	for f := e.frame; f != nil; f = f.caller {
+		recursive = recursive || f.item == item
+	}
+	if recursive || e.frame.depth >= maxCallDepth || !item.Node().Field("body").Exists() {
+		return e.unfollowed(c)
+	}
+	places := c.places
+	if c.receiver != nil {
+		places = append([]place{{span: c.callee, frame: e.frame}}, places...)
+		if c.target.Exists() {
+			places[0] = e.placeOf(c.target)
+		}
+	}
+	params, result := item.Signature(bindings)
+	outer := e.context
+	e.scope, e.variables = item.Inner(), nil
+	e.frame = &frame{item: item, bindings: bindings, caller: outer.frame, site: c.site, depth: outer.frame.depth + 1, result: result}
+	for i, v := range c.inputs() {
+		if i < len(params) {
+			if !e.known(v.typ) && e.known(params[i].Type) {
+				v = e.retyped(v, params[i].Type)
+			}
+			e.bindParameter(params[i], v, &places[i])
+		}
+	}
+	returned := e.body(item.Node().Field("body"))
+	e.context = outer
+	return returned
+}
+
+func (e *evaluator) bindParameter(param items.Parameter, v *value, origin *place) {
+	if param.Name == "self" {
+		e.variables = &variable{name: "self", value: v, since: e.here, origin: origin, outer: e.variables}
+		return
+	}
+	if e.bind(param.Pattern, v); param.Name != "" && e.variables != nil {
+		e.variables.origin = origin
+	}
+}
+
+// body runs the current frame to its end, and joins all that it returns.
+func (e *evaluator) body(node grammars.Node) *value {
+	f := e.frame
+	f.entry = e.here
+	e.returnWith(e.evaluate(node))
+	e.moveTo(f.entry)
+	result, returns := e.never, impossible
+	for _, returned := range slices.Backward(f.returns) {
+		result, returns = e.choose(returned.condition, returned.value, result), or(returned.condition, returns)
+	}
+	if e.exhausted {
+		return e.unknown()
+	}
+	e.require(returns)
+	return result
+}
+
+// unfollowed is a call of something that is not known, and may do anything with what it is given.
+func (e *evaluator) unfollowed(c *call) *value {
+	if c.receiver != nil {
+		if v := e.variableAt(rootOf(c.target)); v != nil && v.mutable && v.name != "self" && peek(c.receiver).shape != nil {
+			e.forgetPlace(c.target)
+		}
+	}
+	for _, v := range c.inputs() {
+		e.escape(v, "`"+c.name+"`")
+	}
+	if c.receiver != nil && len(c.args) == 0 {
+		return peek(c.receiver).part(c.name+"()", e.unknown)
+	}
+	return e.unknown()
+}
+
+// escape hands a value to code that is not followed.
+func (e *evaluator) escape(v *value, to string) {
+	e.doubt(v.typ)
+	e.runClosure(v)
+	if e.isBuilder(v) {
+		e.eachBuilder(v, func(b *builder) { e.abandon(b, "the builder is passed to "+to+", which was not followed") })
+	}
+}
+
+func (e *evaluator) escapeVariable(v *variable, to string) {
+	if e.escape(v.value, to); v.mutable && v.name != "self" {
+		e.forget(v)
+	}
+}

@@ -1,0 +1,105 @@
+package eval
+
+import (
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// A closure is a closure or an async block, with what it can see.
+type closure struct {
+	node    grammars.Node
+	context context
+	ran     bool
+}
+
+// A functionItem is a function that is named and not called.
+type functionItem struct{ ref items.Ref }
+
+func (e *evaluator) newClosure(node grammars.Node) *value {
+	made := &value{typ: unknownType, shape: &closure{node: node, context: e.context}}
+	if node.Kind() == "async_block" {
+		e.runClosure(made)
+	}
+	return made
+}
+
+// callValue calls a closure, or a function that a variable holds.
+func (e *evaluator) callValue(callee *value, c *call) *value {
+	return e.each(callee, func(callee *value) *value {
+		switch shape := callee.shape.(type) {
+		case *closure:
+			return e.callClosure(shape, c)
+		case functionItem:
+			return e.pathCall(shape.ref, c)
+		}
+		return e.unfollowed(c)
+	})
+}
+
+// apply calls a value with arguments that no expression spells.
+func (e *evaluator) apply(callee *value, at site, args ...*value) *value {
+	c := &call{site: at, ownerType: unknownType, name: "a closure", args: args}
+	for _, v := range args {
+		where := place{span: at.callee, frame: e.frame}
+		if written, ok := v.shape.(*placed); ok {
+			where = written.place
+		}
+		c.places = append(c.places, where)
+	}
+	return e.callValue(callee, c)
+}
+
+func (e *evaluator) callClosure(f *closure, c *call) *value {
+	if e.frame.depth >= maxCallDepth {
+		return e.unfollowed(c)
+	}
+	outer, home := e.context, f.context.frame
+	f.ran, e.scope, e.variables = true, f.context.scope, f.context.variables
+	// A closure is part of the function around it, whose caller it shares.
+	e.frame = &frame{item: home.item, bindings: home.bindings, caller: home.caller, site: home.site, depth: outer.frame.depth + 1, result: e.infer("")}
+	if written := f.node.Field("return_type"); written.Exists() {
+		e.frame.result = e.typeAt(written)
+	}
+	for i, param := range subpatterns(f.node.Field("parameters")) {
+		v := c.argument(i)
+		if param.Kind() == "parameter" {
+			t := e.typeAt(param.Field("type"))
+			e.unify(v.typ, t)
+			v, param = e.retyped(v, t), param.Field("pattern")
+		}
+		if e.bind(param, v); param.Kind() == "identifier" && i < len(c.places) && e.variables != nil {
+			e.variables.origin = &c.places[i]
+		}
+	}
+	body := f.node.Field("body")
+	if !body.Exists() {
+		body = f.node.Child("block")
+	}
+	result := e.body(body)
+	e.context = outer
+	return result
+}
+
+// runClosure runs a closure that is handed to code which may call it any number of times.
+func (e *evaluator) runClosure(v *value, args ...*value) *value {
+	f, ok := peek(v).shape.(*closure)
+	if !ok || f.ran && len(args) == 0 {
+		return e.unknown()
+	}
+	outer := e.context
+	e.scope, e.variables = f.context.scope, f.context.variables
+	changed := e.changedBy(f.node)
+	e.context = outer
+	e.loops++
+	start := e.here
+	result := e.callClosure(f, &call{args: args})
+	e.moveTo(start) // it may not be called at all
+	e.loops--
+	for _, variable := range changed {
+		e.forget(variable)
+	}
+	if len(args) == 0 {
+		e.doubt(result.typ)
+	}
+	return result
+}

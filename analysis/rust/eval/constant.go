@@ -1,0 +1,142 @@
+package eval
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// A generated value is a constant that no source declares, so a build script may write it.
+type generated struct{ name, folder string }
+
+// named evaluates a path that is no local variable.
+func (e *evaluator) named(node grammars.Node) *value {
+	name := lastSegment(node.Text())
+	if node.Text() == "None" {
+		return newVariant(optionOf(e.infer("")), name)
+	}
+	if t := e.frame.bindings[node.Text()]; t != nil && t.Kind == items.Constant {
+		return &value{typ: e.constGenericType(name), shape: number(t.Value)}
+	}
+	ref := e.scope.Value(node, e.frame.bindings)
+	switch item := ref.Item; {
+	case ref.Self != nil && isAbstract(e.bare(ref.Self)):
+		return e.abstractConstant(e.bare(ref.Self), ref.Member)
+	case item == nil:
+		return e.outsideConstant(node, ref, name)
+	case item.Kind == items.Const || item.Kind == items.Static:
+		return e.constant(items.Member{Item: item, Bindings: ref.Bindings})
+	case item.Kind == items.Function || strings.Contains(item.Text(), "("):
+		return &value{typ: unknownType, shape: functionItem{ref}}
+	case item.Kind == items.Variant || item.Kind == items.Struct:
+		return e.construct(item, &call{})
+	}
+	return e.unknown()
+}
+
+// constGenericType finds `const NAME: TYPE` among the parameters of the current function or its impl.
+func (e *evaluator) constGenericType(name string) *items.Type {
+	for item := e.frame.item; item != nil; item = item.Owner {
+		for parameter := range item.Header().Field("type_parameters").NamedChildren() {
+			if parameter.Kind() == "const_parameter" && parameter.Field("name").Text() == name {
+				return item.Inner().Type(parameter.Field("type"), nil)
+			}
+		}
+	}
+	return unknownType
+}
+
+func (e *evaluator) outsideConstant(node grammars.Node, ref items.Ref, name string) *value {
+	owner := ownerName(node.Field("path"))
+	switch {
+	case name == "" || !unicode.IsUpper(rune(name[0])):
+		return &value{typ: unknownType, shape: functionItem{ref}}
+	case node.Kind() == "identifier" && e.known(e.constGenericType(name)):
+		return e.globals.inside("generic "+name, e.constGenericType(name))
+	case isNumberType(owner) || owner == "consts":
+		return e.numericConstant(node, ref, name)
+	case ref.Self != nil && isHalf(ref.Self):
+		return e.opaque(ref.Self)
+	case name != strings.ToUpper(name) || len(owner) > 0 && unicode.IsUpper(rune(owner[0])):
+		return newVariant(unknownType, name) // spelled like a variant of an outside enum
+	}
+	folder := e.crate().Folder
+	first, _, _ := strings.Cut(node.Text(), "::")
+	if module := e.scope.Resolve(node.Start(), []string{strings.TrimSpace(first)}, items.Types).Item; module != nil && module.Kind == items.Module {
+		folder = e.crateOf(module.Inner().File.Path).Folder
+	}
+	return &value{typ: unknownType, shape: generated{name, folder}}
+}
+
+func isNumberType(name string) bool {
+	return strings.Contains(" u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 ", " "+name+" ") && name != ""
+}
+
+func isHalf(t *items.Type) bool { return outsideName(t) == "f16" || outsideName(t) == "bf16" }
+
+// numericConstant is `u32::MAX`, `f32::consts::PI` and their kin.
+func (e *evaluator) numericConstant(node grammars.Node, ref items.Ref, name string) *value {
+	t := unknownType
+	for segment := range strings.SplitSeq(ref.Path+"::"+node.Text(), "::") {
+		if segment = strings.TrimSpace(segment); isNumberType(segment) {
+			t = items.NewPrimitive(segment)
+		}
+	}
+	if name == "BITS" || strings.HasSuffix(name, "DIGITS") || strings.HasSuffix(name, "_EXP") || name == "RADIX" {
+		t = unknownType
+	}
+	if n, ok := e.scope.Int(node, e.frame.bindings); ok && isInteger(t) {
+		return &value{typ: t, shape: number(n)}
+	}
+	return e.opaque(t)
+}
+
+type constantKey struct {
+	item *items.Item
+	self string
+}
+
+func (e *evaluator) constant(member items.Member) *value {
+	item := member.Item
+	key := constantKey{item: item}
+	if self := member.Bindings["Self"]; self != nil {
+		key.self = self.String()
+	}
+	if e.constants[key] != nil {
+		return e.constants[key]
+	}
+	outer := e.context
+	e.context = context{scope: item.Inner(), frame: &frame{item: item, bindings: member.Bindings, caller: outer.frame, result: unknownType}}
+	node := item.Node()
+	t, written := e.scope.Type(node.Field("type"), member.Bindings), node.Field("value")
+	e.constants[key] = e.laterAnywhere(t, func() *value {
+		if !written.Exists() || node.Child("mutable_specifier").Exists() {
+			return e.unknown()
+		}
+		if isInteger(t) {
+			if n, ok := e.scope.Int(written, member.Bindings); ok {
+				return &value{typ: t, shape: number(n)}
+			}
+		}
+		e.frame.result = t
+		return e.body(written)
+	})
+	e.context = outer
+	return e.constants[key]
+}
+
+// abstractConstant is `T::NAME`, as each impl has it.
+func (e *evaluator) abstractConstant(self *items.Type, name string) *value {
+	members := e.scope.Members(self, name)
+	if len(members) == 0 {
+		return e.unknown()
+	}
+	declared := declarationOf(members[0].Item)
+	if declared == nil || declared.Kind != items.Const {
+		return e.unknown()
+	}
+	t := declared.Inner().Type(declared.Node().Field("type"), items.Bindings{"Self": self})
+	return e.later(t, func() *value { return e.overImpls(self, members, e.constant) })
+}

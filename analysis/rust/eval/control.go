@@ -1,0 +1,326 @@
+package eval
+
+import (
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// control evaluates statements, and the expressions that steer them.
+func (e *evaluator) control(node grammars.Node) *value {
+	switch node.Kind() {
+	case "block":
+		outer := e.variables
+		result := e.statements(node, node.End())
+		e.variables = outer
+		return result
+	case "let_declaration":
+		e.let(node)
+	case "assignment_expression":
+		e.assignment(node)
+	case "compound_assignment_expr":
+		left, right := node.Field("left"), e.evaluate(node.Field("right"))
+		e.assign(left, e.arithmetic(strings.TrimSuffix(node.Field("operator").Text(), "="), e.evaluate(left), right))
+	case "if_expression":
+		return e.ifElse(node)
+	case "match_expression":
+		return e.match(node)
+	case "for_expression":
+		e.forLoop(node)
+	case "while_expression", "loop_expression":
+		e.loop(node, func() *condition { return e.condition(node.Field("condition")) })
+		return e.unknown()
+	case "return_expression":
+		e.returnWith(e.evaluate(node.Named(0)))
+		return e.never
+	case "break_expression", "continue_expression":
+		e.skip(node)
+		e.require(impossible)
+		return e.never
+	default:
+		if kind := node.Kind(); !strings.HasSuffix(kind, "_item") && kind != "use_declaration" && kind != "macro_definition" && kind != "label" {
+			e.mentioned(node, func(v *variable) { e.escapeVariable(v, "code that could not be read") })
+			return e.unknown()
+		}
+	}
+	return e.unit
+}
+
+// statements runs a block or an expansion, whose text ends at end.
+func (e *evaluator) statements(parent grammars.Node, end int) *value {
+	result, attributed := e.unit, false
+	for statement := range parent.NamedChildren() {
+		kind := statement.Kind()
+		switch {
+		case kind == "attribute_item":
+			attributed = true
+			continue
+		case kind == "empty_statement" && statement.End() > end:
+			continue
+		case e.here.dead:
+			return e.never
+		case kind == "empty_statement":
+			result = e.unit
+			continue
+		}
+		expression := statement
+		if kind == "expression_statement" {
+			expression = statement.Named(0)
+		}
+		enabled := items.Yes
+		if attributed {
+			enabled, attributed = e.scope.Enabled(statement), false
+		}
+		switch before := result; enabled {
+		case items.Yes:
+			result = e.evaluate(expression)
+		case items.Maybe:
+			outer := e.variables
+			result = e.branch(e.configured(parent, statement), func() *value { return e.evaluate(expression) }, func() *value { return before })
+			e.blurShadowing(outer)
+		default:
+			continue
+		}
+		if strings.HasSuffix(statement.Text(), ";") && statement.End() <= end {
+			result = e.unit
+		}
+	}
+	return result
+}
+
+// configured is the condition that the cfg attribute before a node holds. Equal predicates share it.
+func (e *evaluator) configured(parent, node grammars.Node) *condition {
+	before := e.scope.File.Text[parent.Start():node.Start()]
+	predicate := strings.Join(strings.Fields(before[max(0, strings.LastIndex(before, "cfg")):]), "")
+	return e.predicate(strings.TrimSuffix(strings.TrimPrefix(predicate, "cfg("), ")]"))
+}
+
+func (e *evaluator) predicate(text string) *condition {
+	if inner, negated := strings.CutPrefix(text, "not("); negated && e.spend(stepCost) {
+		return not(e.predicate(strings.TrimSuffix(inner, ")")))
+	}
+	return e.holds(e.globals.inside("cfg "+text, boolType))
+}
+
+// blurShadowing makes unknown each variable that a cfg may or may not have declared over one of another type.
+func (e *evaluator) blurShadowing(outer *variable) {
+	for v := e.variables; v != outer && v != nil; v = v.outer {
+		for older := outer; older != nil; older = older.outer {
+			if older.name == v.name {
+				if e.isShared(v.value) || e.final(v.value.typ).Equal(e.final(older.value.typ)) {
+					v.value = e.choose(e.guess(), v.value, older.value)
+				} else {
+					v.value = e.unknown()
+				}
+				break
+			}
+		}
+	}
+}
+
+func (e *evaluator) let(node grammars.Node) {
+	pattern, written := node.Field("pattern"), node.Field("value")
+	v, origin := e.never, place{}
+	if written.Exists() {
+		origin = e.placeOf(written)
+		v = e.evaluate(written)
+	} else {
+		v = e.retyped(v, e.infer(""))
+	}
+	if annotation := node.Field("type"); annotation.Exists() {
+		t := e.typeAt(annotation)
+		if e.unify(v.typ, t); e.known(t) || e.inferences[t] == nil {
+			v = e.retyped(v, t)
+		}
+	}
+	outer := e.variables
+	matches := e.bind(pattern, v)
+	if e.variables != outer && pattern.Kind() == "identifier" && e.variables.mark != 0 && written.Exists() {
+		e.variables.origin = &origin
+	}
+	if alternative := node.Field("alternative"); alternative.Exists() {
+		inner := e.variables
+		e.variables = outer
+		e.branch(matches, e.nothing, func() *value {
+			e.evaluate(alternative)
+			e.require(impossible)
+			return e.never
+		})
+		e.variables = inner
+	}
+}
+
+func (e *evaluator) assignment(node grammars.Node) {
+	left, v := node.Field("left"), e.evaluate(node.Field("right"))
+	if left.Kind() == "field_expression" {
+		e.noteStore(e.pointee(e.evaluate(left.Field("value")).typ), left.Field("field").Text(), v, e.span(left))
+	}
+	if left.Text() != "_" {
+		e.unify(e.evaluate(left).typ, v.typ)
+		e.assign(left, v)
+	}
+}
+
+// condition evaluates the head of an `if` or a `while`, or a guard. It declares what its patterns bind.
+func (e *evaluator) condition(node grammars.Node) *condition {
+	switch node.Kind() {
+	case "":
+		return always
+	case "let_condition":
+		v := e.evaluate(node.Field("value"))
+		if !givesUp(node.Parent().Field("alternative")) {
+			e.markProbe(v)
+		}
+		return e.bind(node.Field("pattern"), v)
+	case "let_chain":
+		all := always
+		for link := range node.NamedChildren() {
+			all = and(all, e.conditionIf(all, link))
+		}
+		return all
+	}
+	return e.holds(e.evaluate(node))
+}
+
+// givesUp reports whether the code that handles a failure only passes it on or stops.
+func givesUp(handler grammars.Node) bool {
+	text := handler.Text()
+	return containsAny(text, "panic!", "bail!", "unreachable!", "exit(") || strings.Contains(text, "Err(") && containsAny(text, "return", "?", "=> Err(")
+}
+
+func (e *evaluator) ifElse(node grammars.Node) *value {
+	outer := e.variables
+	c := e.condition(node.Field("condition"))
+	then, otherwise := node.Field("consequence"), node.Field("alternative")
+	switch e.truthOf(c) {
+	case yes:
+		e.skip(otherwise)
+	case no:
+		e.skip(then)
+	}
+	result := e.branch(c, func() *value { return e.evaluate(then) }, func() *value {
+		e.variables = outer
+		return e.evaluate(otherwise)
+	})
+	e.variables = outer
+	return result
+}
+
+func (e *evaluator) match(node grammars.Node) *value {
+	scrutinee, outer := e.evaluate(node.Field("value")), e.variables
+	if !givesUp(node.Field("body")) {
+		e.markProbe(scrutinee)
+	}
+	var arms []grammars.Node
+	for arm := range node.Field("body").NamedChildren() {
+		if !arm.Child("attribute_item").Exists() || e.scope.Enabled(arm) != items.No {
+			arms = append(arms, arm)
+		}
+	}
+	var from func(i int) *value
+	from = func(i int) *value {
+		if i == len(arms) || !e.spend(stepCost) {
+			e.require(impossible)
+			return e.never
+		}
+		e.variables = outer
+		pattern, body := arms[i].Field("pattern"), arms[i].Field("value")
+		c := e.bind(firstChild(pattern), scrutinee)
+		if guard := pattern.Field("condition"); guard.Exists() {
+			c = and(c, e.conditionIf(c, guard))
+		}
+		switch e.truthOf(c) {
+		case yes:
+			for _, later := range arms[i+1:] {
+				e.skip(later)
+			}
+		case no:
+			e.skip(body)
+		}
+		return e.branch(c, func() *value { return e.evaluate(body) }, func() *value { return from(i + 1) })
+	}
+	result := from(0)
+	e.variables = outer
+	return result
+}
+
+func firstChild(node grammars.Node) grammars.Node {
+	for child := range node.Children() {
+		return child
+	}
+	return grammars.Node{}
+}
+
+// forLoop runs the body once for each element of a short list that is known, and else as any other loop.
+func (e *evaluator) forLoop(node grammars.Node) {
+	sequence, body := e.evaluate(node.Field("value")), node.Field("body")
+	element := e.elementType(sequence.typ)
+	if t := e.bare(sequence.typ); outsideName(t) == "Range" {
+		element = argumentOf(t, 0)
+	} else if element == nil {
+		e.doubt(t)
+		element = unknownType
+	}
+	if !e.isNumeric(element) || peek(sequence).shape != nil {
+		known, ok := e.force(sequence).shape.(*list)
+		if ok && len(known.elements) > 0 && len(known.elements)*max(e.rounds, 1) <= maxRounds && !containsAny(body.Text(), "break", "continue") {
+			outer, rounds := e.variables, e.rounds
+			e.rounds = len(known.elements) * max(rounds, 1)
+			for _, v := range known.elements {
+				e.bind(node.Field("pattern"), v)
+				if written, ok := v.shape.(*placed); ok && e.variables != outer && e.variables.outer == outer {
+					e.variables.origin = &written.place
+				}
+				e.evaluate(body)
+				e.variables = outer
+			}
+			e.rounds = rounds
+			return
+		}
+	}
+	e.loop(node, func() *condition {
+		e.bind(node.Field("pattern"), &value{typ: element, fromCaller: sequence.fromCaller, varies: sequence.varies})
+		return always
+	})
+}
+
+// loop runs a body once, as any of its rounds: whatever it changes is unknown before and after.
+func (e *evaluator) loop(node grammars.Node, head func() *condition) {
+	outer, start, changed := e.variables, e.here, e.changedBy(node)
+	for _, v := range changed {
+		e.forget(v)
+	}
+	e.loops++
+	e.require(head())
+	if body := node.Field("body"); e.here.dead {
+		e.skip(body)
+	} else {
+		e.evaluate(body)
+	}
+	e.loops--
+	e.moveTo(start)
+	e.variables = outer
+	for _, v := range changed {
+		e.forget(v)
+	}
+}
+
+// changedBy lists the variables that some code may change: those that are mutable and that it names.
+func (e *evaluator) changedBy(node grammars.Node) []*variable {
+	var changed []*variable
+	e.mentioned(node, func(v *variable) {
+		if v.mutable && v.name != "self" {
+			changed = append(changed, v)
+		}
+	})
+	return changed
+}
+
+func (e *evaluator) returnWith(v *value) {
+	if !e.here.dead {
+		e.unify(v.typ, e.frame.result)
+		e.frame.returns = append(e.frame.returns, guarded{e.since(e.frame.entry), v})
+		e.require(impossible)
+	}
+}

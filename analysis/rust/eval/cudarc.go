@@ -1,0 +1,408 @@
+package eval
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+const (
+	// deviceBuffers is the types that cudarc passes as one pointer.
+	deviceBuffers words = "CudaSlice CudaView CudaViewMut UnifiedSlice UnifiedView UnifiedViewMut"
+
+	allocating words = "alloc alloc_zeros null upgrade_device_ptr"
+	uploading  words = "htod_copy htod_sync_copy memcpy_stod clone_htod clone_dtod"
+	copying    words = "memcpy_htod memcpy_dtoh memcpy_dtod htod_copy_into htod_sync_copy_into dtoh_sync_copy_into dtod_copy"
+	fetching   words = "memcpy_dtov clone_dtoh dtoh_sync_copy sync_reclaim"
+
+	cudarcMethods words = "arg launch launch_builder load_function load_module slice slice_mut " + allocating + " " + uploading
+)
+
+var builderTypes = []string{"LaunchArgs"}
+
+func cudarcType(name string, args ...*items.Type) *items.Type {
+	return outsideType("cudarc::driver::"+name, args...)
+}
+
+// A builder is cudarc's LaunchArgs. It changes in place, so each push carries the condition under which it happened.
+type builder struct {
+	function *value
+	pushes   []push
+	since    *route
+	loops    int
+}
+
+// A rawArgument is the address of a value, as a launch takes them in a list.
+type rawArgument struct {
+	placed
+	asIs bool // taken with `&x as *const _`, and not by the library
+}
+
+func (e *evaluator) isBuilder(v *value) bool { return e.holdsAny(v.typ, builderTypes) }
+
+// isShared is true of a value that changes in place, so that no assignment is needed to follow it.
+func (e *evaluator) isShared(v *value) bool {
+	switch peek(v).shape.(type) {
+	case *table, *command, *closure:
+		return true
+	}
+	return e.isBuilder(v) || e.holdsAny(v.typ, handleTypes) && e.elementType(v.typ) == nil
+}
+
+// eachBuilder visits the builders that a value is or holds.
+func (e *evaluator) eachBuilder(v *value, visit func(*builder)) {
+	e.each(v, func(v *value) *value {
+		switch shape := v.shape.(type) {
+		case *builder:
+			visit(shape)
+		case *record:
+			for _, name := range sortedKeys(shape.fields) {
+				if e.isBuilder(shape.fields[name]) {
+					e.eachBuilder(shape.fields[name], visit)
+				}
+			}
+			if shape.rest != nil {
+				e.eachBuilder(shape.rest, visit)
+			}
+		}
+		return e.unit
+	})
+}
+
+func (e *evaluator) abandon(b *builder, why string) {
+	b.pushes = append(b.pushes, push{condition: e.since(b.since), open: why})
+}
+
+func (e *evaluator) cudarcFunction(c *call) *value {
+	ptx := outsideType("cudarc::nvrtc::Ptx")
+	switch full := c.owner + "::" + c.name; {
+	case c.name == "compile_ptx" || c.name == "compile_ptx_with_opts":
+		compiled := &image{kind: cudaSource, from: c.argument(0), span: c.callee}
+		if len(c.args) > 1 {
+			compiled.options = c.args[1]
+		}
+		return &value{typ: resultOf(ptx), shape: compiled}
+	case full == "Ptx::from_src" || full == "Ptx::from_binary" || full == "Ptx::from":
+		return &value{typ: ptx, shape: &image{kind: moduleContents, from: c.argument(0), span: c.callee}}
+	case full == "Ptx::from_file":
+		return &value{typ: ptx, shape: &image{kind: modulePath, from: c.argument(0), span: c.callee}}
+	case c.owner == "LaunchConfig" && c.name == "for_num_elems":
+		e.unify(c.argument(0).typ, items.NewPrimitive("u32"))
+		return e.opaque(cudarcType("LaunchConfig"))
+	case full == "CudaContext::new" || full == "CudaDevice::new" || full == "CudaDevice::new_with_stream":
+		e.unify(c.argument(0).typ, usizeType)
+		return e.opaque(resultOf(cudarcType(c.owner)))
+	}
+	return nil
+}
+
+func (e *evaluator) cudarcMethod(c *call) *value {
+	t := e.pointee(c.receiver.typ)
+	name := outsideName(t)
+	// A receiver of unknown type is taken for cudarc's where the method's name leaves little doubt.
+	perhaps := func(names words) bool { return names.has(name) || t.Kind == items.Unknown && e.usesCudarc() }
+	switch {
+	case c.name == "launch_builder" && len(c.args) == 1:
+		return &value{typ: cudarcType("LaunchArgs"), shape: &builder{function: e.functionOf(c.args[0]), since: e.here, loops: e.loops}}
+	case c.name == "arg" && len(c.args) == 1 && name == "LaunchArgs":
+		return e.pushArgument(c)
+	case c.name == "arg" && len(c.args) == 1 && t.Kind == items.Unknown:
+		c.receiver.inside("pushed", unknownType)
+		e.escape(c.args[0], "`arg`")
+		return c.receiver
+	case c.name == "launch" || c.name == "launch_cooperative" || c.name == "launch_on_stream":
+		return e.cudarcLaunch(c, name)
+	case name == "LaunchArgs":
+		return c.receiver
+	case c.name == "load_module" && len(c.args) == 1:
+		return e.retyped(e.loaded(c.args[0], c), resultOf(cudarcType("CudaModule")))
+	case c.name == "load_function" && len(c.args) == 1 && perhaps("CudaModule"):
+		return e.lookUp(c.callee, c.receiver, c.args[0], c.places[0], resultOf(cudarcType("CudaFunction")))
+	case c.name == "load_ptx" && len(c.args) == 3:
+		return e.loadPTX(c)
+	case c.name == "get_func" && len(c.args) == 2 && perhaps("CudaDevice"):
+		return e.lookUp(c.callee, e.moduleNamed(c.args[0]), c.args[1], c.places[1], optionOf(cudarcType("CudaFunction")))
+	case c.name == "as_kernel_param":
+		return &value{typ: unknownType, shape: &rawArgument{placed: placed{c.receiver, e.placeOf(c.target)}}}
+	case deviceBuffers.has(name):
+		return e.bufferMethod(c, t)
+	case perhaps("CudaContext CudaStream CudaDevice"):
+		return e.streamMethod(c)
+	}
+	return nil
+}
+
+func (e *evaluator) usesCudarc() bool {
+	_, uses := e.crate().Uses("cudarc")
+	return uses || strings.Contains(e.scope.File.Span(0, 0).File.Text, "cudarc")
+}
+
+// functionOf goes through a project's wrapper that dereferences to the library's function.
+func (e *evaluator) functionOf(v *value) *value {
+	for range maxTypeDepth {
+		v = e.dereference(v)
+	}
+	return v
+}
+
+// loaded is the module that comes of a Ptx, or of a string that was turned into one.
+func (e *evaluator) loaded(ptx *value, c *call) *value {
+	return e.derive(ptx, unknownType, func(ptx *value) *value {
+		if _, ok := ptx.shape.(*image); ok {
+			return ptx
+		}
+		return &value{typ: unknownType, shape: &image{kind: moduleContents, from: ptx, span: c.callee}}
+	})
+}
+
+func (e *evaluator) pushArgument(c *call) *value {
+	// A project may teach the builder a type of its own, which pushes what it likes.
+	if t := e.pointee(c.args[0].typ); isOwn(t.Def) {
+		for _, member := range e.scope.Members(e.pointee(c.receiver.typ), "arg") {
+			if params, _ := member.Item.Signature(member.Bindings); isOwn(items.Def{Item: member.Item}) && len(params) == 2 && e.pointee(params[1].Type).Item == t.Item {
+				return e.invoke(member, c)
+			}
+		}
+	}
+	where := c.places[0]
+	where.kept = where.span != where.bare && !isLaunched(c.target)
+	e.eachBuilder(c.receiver, func(b *builder) {
+		if e.loops > b.loops {
+			e.abandon(b, "arguments are pushed in a loop")
+		} else {
+			b.pushes = append(b.pushes, push{condition: e.since(b.since), placed: placed{c.args[0], where}})
+		}
+	})
+	return c.receiver
+}
+
+// isLaunched reports whether a chain of methods goes on from a builder to its launch.
+func isLaunched(builder grammars.Node) bool {
+	for chain := builder.Parent(); chain.Kind() == "field_expression"; chain = chain.Parent().Parent() {
+		if strings.HasPrefix(chain.Field("field").Text(), "launch") {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *evaluator) cudarcLaunch(c *call, receiver string) *value {
+	last := c.argument(max(len(c.args)-1, 0))
+	unknownReceiver := !e.known(c.receiver.typ)
+	switch {
+	case len(c.args) == 1 && (receiver == "LaunchArgs" || unknownReceiver && c.receiver.parts["pushed"] != nil):
+		e.each(c.receiver, func(v *value) *value {
+			l := &launch{site: site{callee: c.callee}, convention: abi.Cudarc, function: v}
+			if b, ok := v.shape.(*builder); ok {
+				l.function, l.pushes = b.function, slices.Clip(b.pushes)
+			} else {
+				l.pushes = []push{{condition: always, placed: placed{value: v}, open: "the builder was made elsewhere"}}
+			}
+			e.noteLaunch(l)
+			return e.unit
+		})
+	case len(c.args) >= 2 && (receiver == "CudaFunction" || unknownReceiver && e.bare(last.typ).Kind == items.Tuple && e.usesCudarc()):
+		l := &launch{site: site{callee: c.callee}, convention: abi.Cudarc, function: c.receiver}
+		e.spread(l, last, c.places[len(c.args)-1])
+		e.noteLaunch(l)
+	default:
+		return nil
+	}
+	return e.opaque(resultOf(unknownType))
+}
+
+// spread pushes the members of a tuple, or what a list of addresses points at.
+func (e *evaluator) spread(l *launch, params *value, where place) {
+	start := e.here
+	e.each(params, func(params *value) *value {
+		var pushes []push
+		switch shape := params.shape.(type) {
+		case *list:
+			for _, element := range shape.elements {
+				p := pushOf(element, where)
+				if raw, ok := e.force(element).shape.(*rawArgument); ok && (!raw.asIs || !deviceBuffers.has(outsideName(e.pointee(raw.typ)))) {
+					p.placed = raw.placed
+				} else {
+					p.value = e.unknown()
+				}
+				pushes = append(pushes, p)
+			}
+		default:
+			t := e.bare(params.typ)
+			if t.Kind != items.Tuple {
+				pushes = []push{{placed: placed{value: params}, open: "the list of arguments could not be followed"}}
+				break
+			}
+			if known, ok := shape.(*record); ok {
+				l.arguments = known.written.bare
+			}
+			for i, member := range t.Args {
+				v := params.inside(strconv.Itoa(i), member)
+				if known, ok := shape.(*record); ok && known.fields[strconv.Itoa(i)] != nil {
+					v = known.fields[strconv.Itoa(i)]
+				}
+				pushes = append(pushes, pushOf(v, place{span: where.span, frame: where.frame}))
+			}
+		}
+		for _, p := range pushes {
+			p.condition = e.since(start)
+			l.pushes = append(l.pushes, p)
+		}
+		return e.unit
+	})
+}
+
+// loadPTX is `load_ptx(ptx, "module", &["kernel"])`, which looks each kernel up at once.
+func (e *evaluator) loadPTX(c *call) *value {
+	module := e.loaded(c.args[0], c)
+	e.each(c.args[1], func(name *value) *value {
+		e.noteKept(surveyKey{name: e.textOf(name).String()}, module, c.callee)
+		return e.unit
+	})
+	e.each(c.args[2], func(names *value) *value {
+		if known, ok := names.shape.(*list); ok {
+			for _, name := range known.elements {
+				e.lookUp(c.callee, module, name, pushOf(name, c.places[2]).place, unknownType)
+			}
+		} else {
+			e.lookUp(c.callee, module, names, c.places[2], unknownType)
+		}
+		return e.unit
+	})
+	return e.opaque(resultOf(e.unit.typ))
+}
+
+// moduleNamed finds what `load_ptx` was given under a name: by the function being checked, or else in its crate.
+func (e *evaluator) moduleNamed(name *value) *value {
+	folder, earlier := e.crate().Folder, slices.Clip(e.events)
+	return e.later(unknownType, func() *value {
+		return e.each(name, func(name *value) *value {
+			key := surveyKey{name: e.textOf(name).String()}
+			for _, ev := range slices.Backward(earlier) {
+				if ev.store != nil && *ev.store == key {
+					return ev.settle().stored
+				}
+			}
+			if !strings.Contains(key.name, fact.Hole) {
+				if found := e.survey(key, folder, "load_ptx", func(*items.Item) bool { return true }); found != nil {
+					return found
+				}
+			}
+			return &value{typ: unknownType, fromCaller: e.textOf(name).needsCaller()}
+		})
+	})
+}
+
+func (e *evaluator) streamMethod(c *call) *value {
+	switch {
+	case allocating.has(c.name) || c.name == "alloc_unified":
+		if c.name != "upgrade_device_ptr" {
+			e.unify(c.argument(0).typ, usizeType)
+		}
+		if c.name == "alloc_unified" {
+			return e.opaque(resultOf(cudarcType("UnifiedSlice", e.generic(c))))
+		}
+		return e.opaque(resultOf(cudarcType("CudaSlice", e.generic(c))))
+	case uploading.has(c.name):
+		return e.opaque(resultOf(cudarcType("CudaSlice", e.contentType(c.argument(0), e.generic(c)))))
+	case fetching.has(c.name):
+		return e.opaque(resultOf(sliceOf(e.contentType(c.argument(0), e.infer("")))))
+	case copying.has(c.name):
+		e.contentType(c.argument(1), e.contentType(c.argument(0), e.infer("")))
+		return e.opaque(resultOf(e.unit.typ))
+	case c.name == "default_stream" || c.name == "per_thread_stream":
+		return e.opaque(cudarcType("CudaStream"))
+	case c.name == "new_stream" || c.name == "fork" || c.name == "fork_default_stream":
+		return e.opaque(resultOf(cudarcType("CudaStream")))
+	}
+	return nil
+}
+
+// contentType ties t to what a buffer holds, on the host or on the device.
+func (e *evaluator) contentType(buffer *value, t *items.Type) *items.Type {
+	switch held := e.pointee(buffer.typ); {
+	case e.elementType(held) != nil:
+		e.unify(t, e.elementType(held))
+	case deviceBuffers.has(outsideName(held)) || custBuffers.has(outsideName(held)):
+		e.unify(t, argumentOf(held, 0))
+	default:
+		e.doubt(held)
+		e.doubt(t)
+	}
+	return t
+}
+
+func (e *evaluator) bufferMethod(c *call, t *items.Type) *value {
+	view := cudarcType("CudaView", argumentOf(t, 0))
+	if strings.HasSuffix(c.name, "_mut") {
+		view = cudarcType("CudaViewMut", argumentOf(t, 0))
+	}
+	switch strings.TrimSuffix(c.name, "_mut") {
+	case "slice", "as_view":
+		e.unify(argumentOf(e.bare(c.argument(0).typ), 0), usizeType)
+		return e.opaque(view)
+	case "try_slice":
+		e.unify(argumentOf(e.bare(c.argument(0).typ), 0), usizeType)
+		return e.opaque(optionOf(view))
+	case "split_at":
+		e.unify(c.argument(0).typ, usizeType)
+		return e.opaque(&items.Type{Kind: items.Tuple, Args: []*items.Type{view, view}})
+	case "transmute":
+		e.unify(c.argument(0).typ, usizeType)
+		view.Args[0] = e.generic(c)
+		return e.opaque(optionOf(view))
+	case "try_clone":
+		return e.opaque(resultOf(t))
+	case "num_bytes":
+		return e.opaque(usizeType)
+	case "device_ptr":
+		address := &value{typ: u64Type, address: true}
+		if len(c.args) == 0 { // up to 0.13; later ones take a stream, and add a guard
+			return address
+		}
+		return &value{typ: &items.Type{Kind: items.Tuple, Args: []*items.Type{u64Type, unknownType}}, shape: &record{fields: byPosition([]*value{address})}}
+	}
+	return nil
+}
+
+// compileOptions reads cudarc's CompileOptions.
+func (e *evaluator) compileOptions(given *value, folder string) fact.Options {
+	options := fact.Options{Compiler: abi.NVRTC}
+	if given == nil {
+		return options
+	}
+	var flags []string
+	for _, field := range [][2]string{{"include_paths", "-I"}, {"options", ""}, {"arch", "-arch="}} {
+		v, set := e.initialized(given, field[0])
+		if !set {
+			continue
+		}
+		texts, complete := e.strings(v)
+		options.Unsure = options.Unsure || !complete && field[0] == "options"
+		for _, text := range texts {
+			flags = append(flags, field[1]+text)
+		}
+	}
+	options.AddFlags(flags, folder)
+	return options
+}
+
+// initialized is a field of a struct, unless the struct leaves it at its default.
+func (e *evaluator) initialized(v *value, field string) (found *value, set bool) {
+	for v != nil {
+		known, ok := e.force(v).shape.(*record)
+		if !ok {
+			return e.unknown(), true
+		}
+		if known.fields[field] != nil {
+			return known.fields[field], true
+		}
+		v = known.rest
+	}
+	return nil, false
+}

@@ -1,0 +1,143 @@
+// Package eval finds what Rust code launches, looks up and builds, by evaluating the functions that do so.
+//
+// It is an abstract evaluator that goes through a function once. A value that depends on a branch is a choice under a
+// condition (logic.go), and a call is entered only when its result is needed (call.go). Each launch, look-up or
+// intrinsic that it passes is an event, settled at the function's end, when inference has seen every use: only then
+// are the conditions split into the cases that can happen. An event that needs a parameter is tried again from each
+// caller (explore.go). Each library is one file on top: cudarc.go, cust.go, oxide.go, warp.go and build.go.
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/cargo"
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// The limits of evaluation. Past the first three a function is refused; past the others a value is unknown.
+const (
+	maxWork     = 1 << 24 // for one function, and workPerByte more for each byte of it
+	workPerByte = 256
+	maxWaste    = 4 * maxWork // on the refused functions of one file, after which the rest get an eighth as much
+	maxNesting  = 4096        // expressions and values within one another
+
+	maxCallDepth   = 16
+	maxCallerDepth = 4           // wrappers around a launch
+	maxCallers     = 1 << 10     // of one wrapper
+	maxCallerWork  = 2 * maxWork // on all the callers of one file's wrappers
+	maxRounds      = 256         // of loops that are run element by element
+	maxTextSize    = 4 << 20
+	maxTextPieces  = 1 << 15
+)
+
+// Work is counted in units of about ten nanoseconds.
+const (
+	lookCost      = 1
+	parseCost     = 20 // for each byte
+	stepCost      = 32
+	expansionCost = 4096
+)
+
+// A function that has none of these in its text does nothing of interest, but through a wrapper.
+var (
+	launchWords = []string{".launch(", ".launch_cooperative(", ".launch_on_stream(", "launch!", "cuda_launch_async!"}
+	lookupWords = []string{".load_function(", ".get_function(", ".get_func(", ".load_ptx("}
+)
+
+func containsAny(text string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// Relevant tells by a byte search whether a file can launch, look up or build a kernel, or use a warp intrinsic.
+func Relevant(file *source.File) bool {
+	text := file.Text
+	return containsAny(text, launchWords...) || containsAny(text, lookupWords...) || containsAny(text, warpWords...) ||
+		usesAssembly(text) || strings.Contains(text, "fn main") && mayBuild(text)
+}
+
+// Read adds the launches, look-ups, intrinsics and builds of a file to facts.
+func Read(module *items.Scope, facts *fact.Facts) {
+	if !Relevant(module.File) {
+		return
+	}
+	e := newEvaluator(module)
+	out := &publisher{facts: facts, seen: map[string]bool{}}
+	if crate := e.crate(); module.File.Path == crate.BuildScript {
+		facts.Builds = buildOf(e.files, module.Program.Settings, crate).builds
+		return
+	}
+	for _, root := range e.roots(module) {
+		out.add(e.explore(root, func(ev *event) bool { return ev.store == nil }, 0))
+	}
+	facts.Refusals = append(facts.Refusals, e.refusals...)
+}
+
+// An evaluator serves one unit.
+type evaluator struct {
+	context
+	program *items.Program
+	files   fact.Files
+
+	start, here *route
+	trail       []*condition // what is assumed here, in order
+	assumptions int          // counts the changes to the trail
+	splits      []*decision  // what the case being visited was split on
+
+	never, unit, globals *value
+	inferences           map[*items.Type]*inference
+	generics             map[generic]*decision
+	constants            map[constantKey]*value
+	crates               map[string]*cargo.Crate
+	modules              map[string]*fact.Module
+
+	events       []*event
+	wrappers     map[*items.Item]bool // functions whose callers are being explored
+	wrapperNames []string
+	surveys      map[surveyKey][]*value
+	commands     []*command // of a build script
+
+	inBuildScript bool
+	forcing       int // how many deferred values are being worked out
+	rounds        int // the product of the lengths of the loops being run element by element
+
+	work, waste, nesting int
+	spent, callerWork    int // by the functions that have been run, and by the callers among them
+	exhausted            bool
+	refusals             []fact.Refusal
+}
+
+func newEvaluator(module *items.Scope) *evaluator {
+	start := &route{condition: always}
+	return &evaluator{
+		context: context{scope: module, frame: &frame{}},
+		program: module.Program, files: module.Program.Files, start: start, here: start, assumptions: 1,
+		never:   &value{typ: unknownType, shape: unreached{}},
+		unit:    &value{typ: &items.Type{Kind: items.Tuple}},
+		globals: &value{typ: unknownType},
+
+		inferences: map[*items.Type]*inference{}, generics: map[generic]*decision{}, constants: map[constantKey]*value{},
+		crates: map[string]*cargo.Crate{}, modules: map[string]*fact.Module{},
+		wrappers: map[*items.Item]bool{}, surveys: map[surveyKey][]*value{},
+	}
+}
+
+// spend reports whether the function being checked can afford some more work.
+func (e *evaluator) spend(work int) bool {
+	e.work -= work
+	e.exhausted = e.exhausted || e.work < 0
+	return !e.exhausted
+}
+
+// enter takes a step into something that may recurse. If it succeeds, leave must follow.
+func (e *evaluator) enter() bool {
+	if e.exhausted = e.exhausted || e.nesting >= maxNesting; !e.spend(stepCost) {
+		return false
+	}
+	e.nesting++
+	return true
+}
+
+func (e *evaluator) leave() { e.nesting-- }

@@ -1,0 +1,227 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A launch is a kernel's launch, by any library.
+type launch struct {
+	site
+	convention *abi.Convention
+	function   *value
+	pushes     []push
+}
+
+// A push is an argument, or the end of what is known of the arguments.
+type push struct {
+	condition *condition
+	placed
+	open string // why nothing is known from here on
+}
+
+func pushOf(v *value, otherwise place) push {
+	if written, ok := v.shape.(*placed); ok {
+		return push{condition: always, placed: *written}
+	}
+	return push{condition: always, placed: placed{v, otherwise}}
+}
+
+func untraced(span source.Span, why string) *fact.Call {
+	return &fact.Call{Span: span, Convention: abi.Cudarc, Open: why, Lookup: &fact.Lookup{Span: span, Space: abi.Kernel, Module: &fact.Module{Unknown: why}}}
+}
+
+func (e *evaluator) noteLaunch(l *launch) {
+	if e.forcing > 0 { // its own function is checked anyway
+		return
+	}
+	written := l.callee
+	// A launch counts where its arguments are gathered, which may be in a caller of the function that makes it.
+	if len(l.pushes) > 0 && l.pushes[len(l.pushes)-1].place.frame != nil {
+		for f := e.frame; f.caller != nil; f = f.caller {
+			if slices.ContainsFunc(l.pushes, func(p push) bool { return p.place.frame != nil && p.place.frame.item == f.caller.item }) {
+				l.site = f.site
+			}
+		}
+	}
+	e.note(written, func() outcome { return e.settleLaunch(l) }).launched = l.function
+}
+
+// A reading is one kernel that a launch can mean, with the lists of arguments that go with it.
+type reading struct {
+	target
+	lists []arguments
+}
+
+func (e *evaluator) settleLaunch(l *launch) (o outcome) {
+	var readings []reading
+	read := func(t target) {
+		readings = append(readings, reading{t, e.argumentLists(l.pushes)})
+	}
+	e.cases(l.function, func(function *value) {
+		if found, ok := function.shape.(*lookup); ok {
+			e.targets(found, read)
+		} else {
+			read(target{
+				name: fact.Name{Text: fact.Hole}, span: l.callee, needsCaller: function.fromCaller,
+				module: e.unknownModule("the kernel could not be traced to a look-up by name"),
+			})
+		}
+	})
+	anyKnown := slices.ContainsFunc(readings, func(r reading) bool { return isFound(r.module) })
+	readings = slices.DeleteFunc(readings, func(r reading) bool { return isCached(r.target, anyKnown) })
+	if len(readings) == 0 {
+		o.calls = append(o.calls, untraced(l.callee, "no run was found that reaches it with a kernel"))
+		return o
+	}
+	pattern := patternOf(readings)
+	several := slices.ContainsFunc(readings, func(r reading) bool { return r.name.Text != readings[0].name.Text })
+	adrift := several && e.isAdrift(l)
+	for _, r := range readings {
+		o.needsCaller = o.needsCaller || r.needsCaller
+		lists := r.lists
+		switch {
+		case !several:
+		case adrift || !sameLengths(lists):
+			r.name.Text = pattern // which list goes with which name is not known, so any kernel that fits will do
+		default:
+			lists = []arguments{common(lists)}
+		}
+		for _, list := range lists {
+			o.needsCaller = o.needsCaller || list.needsCaller
+			o.calls = append(o.calls, &fact.Call{
+				Span: l.callee, Convention: l.convention, ArgsSpan: l.arguments, Args: list.values, Open: list.open,
+				Lookup:   &fact.Lookup{Span: r.span, Names: []fact.Name{r.name}, Space: abi.Kernel, Module: r.module},
+				Intended: e.frame.expectsFailure(),
+			})
+		}
+	}
+	return o
+}
+
+// patternOf is a name with at most one hole that covers every reading's.
+func patternOf(readings []reading) string {
+	first := readings[0].name.Text
+	prefix, _, _ := strings.Cut(first, fact.Hole)
+	suffix := first[strings.LastIndex(fact.Hole+first, fact.Hole):]
+	same := true
+	for _, r := range readings {
+		name := r.name.Text
+		same = same && name == first
+		for !strings.HasPrefix(name, prefix) {
+			prefix = prefix[:len(prefix)-1]
+		}
+		for !strings.HasSuffix(name, suffix) {
+			suffix = suffix[1:]
+		}
+	}
+	if same {
+		return first
+	}
+	for _, r := range readings {
+		suffix = suffix[max(0, len(prefix)+len(suffix)-len(r.name.Text)):]
+	}
+	return prefix + fact.Hole + suffix
+}
+
+// isAdrift reports whether a function is launched in several branches, chosen by something that has no visible tie
+// to its name. The program may well know of one.
+func (e *evaluator) isAdrift(l *launch) bool {
+	var naming map[*decision]bool
+	for _, other := range e.events {
+		if other.launched == nil || other.here == e.here || !e.sameFunction(other.launched, l.function) {
+			continue
+		}
+		here, choosing := e.here, map[*decision]bool{}
+		branch := e.since(other.here)
+		e.moveTo(fork(other.here, here))
+		if e.openDecisions(branch, choosing); naming == nil {
+			naming = map[*decision]bool{}
+			e.namingDecisions(l.function, naming)
+		}
+		e.moveTo(here)
+		tied := len(choosing) == 0
+		for d := range choosing {
+			tied = tied || naming[d]
+		}
+		if !tied {
+			return true
+		}
+	}
+	return false
+}
+
+// namingDecisions adds the decisions on which a function's name depends.
+func (e *evaluator) namingDecisions(v *value, into map[*decision]bool) {
+	if !e.spend(stepCost) {
+		return
+	}
+	switch shape := e.force(v).shape.(type) {
+	case *lookup:
+		e.namingDecisions(shape.name, into)
+	case *choice:
+		e.openDecisions(shape.condition, into)
+		e.namingDecisions(shape.then, into)
+		e.namingDecisions(shape.otherwise, into)
+	}
+}
+
+// sameFunction reports whether two values come from one look-up.
+func (e *evaluator) sameFunction(a, b *value) bool { return e.firstLookup(a) == e.firstLookup(b) }
+
+func (e *evaluator) firstLookup(v *value) *lookup {
+	for e.spend(lookCost) {
+		switch shape := peek(v).shape.(type) {
+		case *lookup:
+			return shape
+		case *choice:
+			if v = shape.then; v == e.never {
+				v = shape.otherwise
+			}
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
+// sent is what a library copies for a value.
+func (e *evaluator) sent(p placed) (sent fact.Value, needsCaller bool) {
+	t := e.final(e.pointee(e.final(p.typ)))
+	e.walkType(t, 0, func(t *items.Type) {
+		needsCaller = needsCaller || t.Kind == items.Param && t.Item != nil && t.Item.Kind == items.Function && !implementsTrait(t.Item)
+	})
+	sent = fact.Value{Value: abi.Value{Name: p.place.name, Type: e.layout(t), Address: p.address}, Span: p.place.span}
+	if n, ok := e.decided(p.value).shape.(number); ok {
+		sent.Number = new(int64(n))
+	}
+	sent.Retype = retype(p.place, t)
+	return sent, needsCaller
+}
+
+// decided is v as far as it is known without entering any call.
+func (e *evaluator) decided(v *value) *value {
+	if v = peek(v); v.deferred == nil {
+		return e.force(v)
+	}
+	return v
+}
+
+func (e *evaluator) layout(t *items.Type) *abi.Type {
+	switch {
+	case deviceBuffers.has(outsideName(t)):
+		return abi.NewPointer(t.String(), e.scope.Layout(argumentOf(t, 0)))
+	case t.Kind == items.Slice: // a stand-in for a sequence of unknown kind
+		return abi.NewUnknown(t.String(), unknownType.Reason)
+	case isOwn(t.Def) && t.Kind == items.Named:
+		if _, overrides := e.ownMember(t, "as_kernel_param"); overrides {
+			return abi.NewUnknown(t.String(), "`"+t.String()+"` has its own `as_kernel_param`")
+		}
+	}
+	return e.scope.Layout(t)
+}

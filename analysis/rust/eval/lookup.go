@@ -1,0 +1,145 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// handleTypes is the libraries' types for a loaded module or a function of one.
+var (
+	handleTypes   = []string{"CudaFunction", "Function", "CudaModule", "Module", "Ptx"}
+	functionTypes = handleTypes[:2]
+)
+
+// A lookup is a kernel that was asked for by name.
+type lookup struct {
+	name, module *value
+	place        place // of the name
+	frame        *frame
+	probe        bool // its failure is handled
+}
+
+func (e *evaluator) lookUp(at source.Span, module, name *value, where place, t *items.Type) *value {
+	l := &lookup{name: name, module: module, place: where, frame: e.frame}
+	e.note(at, func() outcome { return e.settleLookup(l) })
+	return &value{typ: t, shape: l}
+}
+
+// markProbe records that the program goes on if a look-up fails.
+func (e *evaluator) markProbe(v *value) {
+	if !isFallible(e.bare(v.typ)) || !e.holdsAny(v.typ, handleTypes) {
+		return
+	}
+	e.where(v, func(v *value) *condition {
+		if known, ok := v.shape.(*record); ok && known.variant == "Ok" && len(known.fields) == 1 {
+			v = peek(known.fields["0"])
+			if wrapper, ok := v.shape.(*record); ok {
+				for _, field := range wrapper.fields {
+					if l, ok := peek(field).shape.(*lookup); ok {
+						l.probe = true
+					}
+				}
+			}
+		}
+		if l, ok := v.shape.(*lookup); ok {
+			l.probe = true
+		}
+		return always
+	})
+}
+
+// outermost is the call in the function being checked through which a frame was reached, or nil.
+func (f *frame) outermost() *frame {
+	for ; f.caller != nil; f = f.caller {
+		if f.caller.caller == nil {
+			return f
+		}
+	}
+	return nil
+}
+
+// writes reports whether the function being checked holds a span.
+func (f *frame) writes(span source.Span) bool {
+	for f.caller != nil {
+		f = f.caller
+	}
+	return f.item != nil && f.item.Inner().Span(f.item.Node()).Contains(span)
+}
+
+func (f *frame) expectsFailure() bool {
+	for ; f != nil; f = f.caller {
+		if f.item != nil && f.item.ExpectsFailure() {
+			return true
+		}
+	}
+	return false
+}
+
+// A target is one kernel that a look-up can mean.
+type target struct {
+	name   fact.Name
+	span   source.Span // the name's expression
+	module *fact.Module
+	group  source.Span // speculative names with one root are missing only if all of them are
+
+	needsCaller bool
+}
+
+// targets visits each name and module of a look-up, with the decisions behind them assumed.
+func (e *evaluator) targets(l *lookup, visit func(target)) {
+	before := len(e.splits)
+	e.cases(l.name, func(name *value) {
+		printed := e.textOf(name)
+		found := target{span: l.place.span, needsCaller: printed.needsCaller()}
+		// A wrapper that completes a name leaves the caller's part as the place to point at.
+		if call := l.frame.outermost(); call != nil && !call.site.arguments.Contains(found.span) {
+			if i := slices.IndexFunc(printed.pieces, func(p piece) bool { return call.site.arguments.Contains(p.span) }); i >= 0 {
+				found.span = printed.pieces[i].span
+			}
+		}
+		found.name = fact.Name{Text: printed.String(), Span: printed.span.Or(found.span)}
+		if splits := e.splits[before:]; printed.composed {
+			found.name.Speculative = len(splits) > 1 || len(splits) == 1 && !splits[0].certain
+			if i := slices.IndexFunc(printed.pieces, func(p piece) bool { return len(p.text) > 1 && l.frame.writes(p.span) }); i >= 0 {
+				found.group, found.name.Span = printed.pieces[i].span, printed.pieces[i].span
+			}
+		}
+		e.cases(l.module, func(module *value) {
+			each := found
+			var needsCaller bool
+			each.module, needsCaller = e.moduleOf(module)
+			each.needsCaller = each.needsCaller || needsCaller
+			visit(each)
+		})
+	})
+}
+
+// isCached reports whether a target's module is unknown while another's is known, as where a wrapper keeps the
+// modules that it has loaded. The known one speaks for both.
+func isCached(t target, anyKnown bool) bool { return anyKnown && !isFound(t.module) }
+
+func isFound(m *fact.Module) bool { return len(m.Units)+len(m.Files)+len(m.Folders) > 0 }
+
+func (e *evaluator) settleLookup(l *lookup) (o outcome) {
+	type key struct {
+		module *fact.Module
+		group  source.Span
+	}
+	sets := map[key]*fact.Lookup{}
+	e.targets(l, func(t target) {
+		o.needsCaller = o.needsCaller || t.needsCaller
+		set := sets[key{t.module, t.group}]
+		if set == nil {
+			set = &fact.Lookup{Span: t.span, Space: abi.Kernel, Module: t.module, Intended: l.probe || l.frame.expectsFailure()}
+			sets[key{t.module, t.group}], o.lookups = set, append(o.lookups, set)
+		}
+		if t.name.Text != fact.Hole && !slices.Contains(set.Names, t.name) {
+			set.Names = append(set.Names, t.name)
+		}
+	})
+	return o
+}

@@ -1,0 +1,207 @@
+package eval
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/rust/macro"
+	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+const (
+	stopping words = "panic unreachable unimplemented todo"
+	printing words = "println eprintln print eprint trace debug info warn error anyhow eyre"
+)
+
+func (e *evaluator) macroCall(node grammars.Node) *value {
+	name, tree := lastSegment(node.Field("macro").Text()), node.Child("token_tree")
+	if tree.End()-tree.Start() < 2 || tree.End() > len(e.scope.File.Text) {
+		return e.unknown()
+	}
+	call := macro.Invocation{File: e.scope.File, Start: tree.Start() + 1, End: tree.End() - 1, Span: e.span(node)}
+	switch {
+	case stopping.has(name):
+		e.require(impossible)
+		return e.never
+	case name == "bail":
+		e.returnWith(newVariant(e.frame.result, "Err"))
+		return e.never
+	case printing.has(name) && !containsAny(tree.Text(), launchWords...):
+		if strings.Contains(tree.Text()[strings.LastIndexByte(tree.Text(), '"')+1:], "(") {
+			e.skip(tree)
+		}
+		return e.unknown()
+	}
+	for _, library := range []func(string, grammars.Node, macro.Invocation) *value{e.builtinMacro, e.custLaunch, e.oxideLaunch, e.inlineAssembly} {
+		if result := library(name, node, call); result != nil {
+			return result
+		}
+	}
+	if e.spend(expansionCost) {
+		if expansion, _ := e.scope.Expand(node); expansion != nil && e.spend(len(expansion.File.Text)) {
+			outer := e.scope
+			e.scope = expansion
+			result := e.statements(parseStatements(expansion.File), len(expansion.File.Text))
+			e.scope = outer
+			return result
+		}
+	}
+	// An outside macro that wraps a launch or a look-up most likely evaluates its arguments.
+	if containsAny(tree.Text(), launchWords...) || containsAny(tree.Text(), lookupWords...) || containsAny(tree.Text(), e.wrapperNames...) {
+		e.withArguments(node, call, func(list grammars.Node) {
+			for argument := range list.NamedChildren() {
+				e.escape(e.evaluate(argument), "`"+name+"!`")
+			}
+		})
+	} else {
+		e.mentioned(tree, func(v *variable) {
+			if strings.Contains(name, "assert") || name == "ensure" {
+				e.doubt(v.value.typ)
+			} else {
+				e.escapeVariable(v, "`"+name+"!`")
+			}
+		})
+	}
+	return e.unknown()
+}
+
+// parseStatements reads a text as the inside of a block. The grammar wants a semicolon after the last expression.
+func parseStatements(file *source.File) grammars.Node { return grammars.Rust.Parse(file.Text + ";") }
+
+// withArguments parses what an invocation holds as an array, and reads it in a scope of its own.
+func (e *evaluator) withArguments(node grammars.Node, call macro.Invocation, read func(list grammars.Node)) {
+	file, err := macro.List(call)
+	if err != nil || !e.spend(expansionCost+len(file.Text)) {
+		return
+	}
+	outer := e.scope
+	e.scope = outer.Within(node.Start(), file)
+	if list := parseStatements(file).Named(0).Named(0); list.Kind() == "array_expression" {
+		read(list)
+	}
+	e.scope = outer
+}
+
+// arguments evaluates some of an invocation's tokens as a list of expressions. It fails on what does not parse.
+func (e *evaluator) arguments(node grammars.Node, call macro.Invocation, tokens macro.Tokens) (values []*value, ok bool) {
+	if len(tokens) == 0 {
+		return nil, true
+	}
+	call.Start, call.End = tokens.Range()
+	e.withArguments(node, call, func(list grammars.Node) {
+		var nodes []grammars.Node
+		nodes, ok = e.expressions(list)
+		ok = ok && !list.HasError()
+		for _, argument := range nodes {
+			values = append(values, e.element(argument))
+		}
+	})
+	return values, ok
+}
+
+func tokensOf(call macro.Invocation) macro.Tokens {
+	return macro.Lex(call.File.Text, call.Start, call.End)
+}
+
+func (e *evaluator) builtinMacro(name string, node grammars.Node, call macro.Invocation) *value {
+	result := e.unknown()
+	switch name {
+	case "stringify":
+		tokens := tokensOf(call)
+		span := call.File.Span(tokens.Range())
+		result = e.newText(piece{text: tokens.Stringify(), span: span})
+		result.shape.(*text).span = span
+	case "cfg":
+		predicate := call.File.Text[call.Start:call.End]
+		if known := e.scope.Cfg(predicate); known != items.Maybe {
+			return e.boolean(constantly(known == items.Yes))
+		}
+		return e.boolean(e.predicate(strings.Join(strings.Fields(predicate), "")))
+	case "vec":
+		e.withArguments(node, call, func(list grammars.Node) {
+			array := e.array(list)
+			result = &value{typ: sliceOf(array.typ.Args[0]), shape: array.shape}
+		})
+	case "format", "format_args":
+		result = e.opaque(strType)
+		e.withArguments(node, call, func(list grammars.Node) { result = e.formatMacro(list) })
+	case "matches":
+		return e.matches(node, call)
+	case "concat", "env", "include_str", "include_bytes":
+		if args, ok := e.arguments(node, call, tokensOf(call)); ok && len(args) > 0 {
+			return e.compileTimeText(name, args, call)
+		}
+	default:
+		return nil
+	}
+	return result
+}
+
+func (e *evaluator) compileTimeText(name string, args []*value, call macro.Invocation) *value {
+	switch name {
+	case "concat":
+		return e.derive(e.concatenate(args...), strType, func(v *value) *value {
+			if joined, ok := v.shape.(*text); ok {
+				joined.composed, joined.span = false, call.Span
+			}
+			return v
+		})
+	case "env":
+		return e.environment(args[0])
+	}
+	folder := filepath.Dir(call.Span.Path())
+	return e.later(strType, func() *value { return e.contents(args[0], folder) })
+}
+
+func (e *evaluator) formatMacro(list grammars.Node) *value {
+	nodes, _ := e.expressions(list)
+	if len(nodes) == 0 {
+		return e.opaque(strType)
+	}
+	given := map[string]*value{}
+	for i, argument := range nodes[1:] {
+		name := strconv.Itoa(i)
+		if argument.Kind() == "assignment_expression" {
+			name, argument = argument.Field("left").Text(), argument.Field("right")
+		}
+		given[name] = e.evaluate(argument)
+		given[strconv.Itoa(i)] = given[name]
+	}
+	template, ok := e.force(e.evaluate(nodes[0])).shape.(*text)
+	if !ok {
+		return e.opaque(strType)
+	}
+	return e.format(template, func(name string) *value {
+		if given[name] != nil {
+			return given[name]
+		}
+		if v := e.local(name, nodes[0].Start()); v != nil {
+			return v.value
+		}
+		if item := e.scope.Resolve(nodes[0].Start(), []string{name}, items.Values).Item; item != nil && (item.Kind == items.Const || item.Kind == items.Static) {
+			return e.constant(items.Member{Item: item})
+		}
+		if t := e.frame.bindings[name]; t != nil && t.Kind == items.Constant {
+			return &value{typ: unknownType, shape: number(t.Value)}
+		}
+		return e.unknown()
+	})
+}
+
+// matchesRules is matches! as the standard library has it, in effect.
+const matchesRules = `($v:expr, $($p:pat_param)|+ $(if $g:expr)? $(,)?) => { match $v { $($p)|+ $(if $g)? => true, _ => false } }`
+
+func (e *evaluator) matches(node grammars.Node, call macro.Invocation) *value {
+	file, err := macro.Define(&source.File{Text: matchesRules}, 0, len(matchesRules)).Expand(call)
+	if err != nil || !e.spend(expansionCost+len(file.Text)) {
+		return e.opaque(boolType)
+	}
+	outer := e.scope
+	e.scope = outer.Within(node.Start(), file)
+	result := e.statements(parseStatements(file), len(file.Text))
+	e.scope = outer
+	return result
+}

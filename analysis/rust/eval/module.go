@@ -1,0 +1,282 @@
+package eval
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/cargo"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// outFolder stands for Cargo's OUT_DIR in a path.
+const outFolder = "$OUT_DIR"
+
+// An image is the code that a module is loaded from.
+type image struct {
+	kind    imageKind
+	from    *value
+	options *value // of NVRTC, or nil
+	span    source.Span
+	found   *fact.Module // if there is nothing to work out
+}
+
+type imageKind uint8
+
+const (
+	cudaSource imageKind = iota
+	moduleContents
+	modulePath
+)
+
+// An absent value is the contents of a file that a build makes.
+type absent struct{ path, home string }
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+func stem(name string) string {
+	return strings.TrimSuffix(path.Base(filepath.ToSlash(name)), path.Ext(name))
+}
+
+func isRooted(name string) bool { return filepath.IsAbs(name) || strings.HasPrefix(name, outFolder) }
+
+func resolvePath(folder, name string) string {
+	if isRooted(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(folder, name)
+}
+
+// nameAt is a kernel's name that is written as an identifier.
+func (e *evaluator) nameAt(span source.Span, name string) *value {
+	v := e.newText(piece{text: name, span: span})
+	v.shape.(*text).span = span
+	return v
+}
+
+// environment knows the variables that Cargo sets.
+func (e *evaluator) environment(name *value) *value {
+	switch variable, _ := e.plainText(name); variable {
+	case "OUT_DIR":
+		return e.newText(piece{text: outFolder})
+	case "CARGO_MANIFEST_DIR":
+		return e.newText(piece{text: e.crate().Folder})
+	}
+	return e.opaque(strType)
+}
+
+// contents reads a file. A path that is relative to no folder is taken as `cargo run` may meet it.
+func (e *evaluator) contents(name *value, folder string) *value {
+	return e.each(name, func(name *value) *value {
+		written, ok := name.shape.(*text)
+		if !ok || written.hasHole() {
+			return &value{typ: strType, fromCaller: e.textOf(name).needsCaller()}
+		}
+		folders := []string{folder}
+		if folder == "" {
+			folders = []string{written.home, e.crateOf(filepath.Join(written.home, "Cargo.toml")).Workspace, e.files.Root()}
+		}
+		for _, folder := range folders {
+			if full := resolvePath(folder, written.String()); filepath.IsAbs(full) && !isBinary(full) {
+				if file := e.files.Open(full); file != nil {
+					return e.newText(piece{text: file.Text, span: file.Span(0, len(file.Text))})
+				}
+			}
+		}
+		return &value{typ: strType, shape: absent{resolvePath(folders[0], written.String()), written.home}}
+	})
+}
+
+func isBinary(name string) bool {
+	return fact.Suffix(name) == ".cubin" || fact.Suffix(name) == ".fatbin"
+}
+
+// wholeFile is the file of which a text is all and no more, or nil.
+func (t *text) wholeFile() *source.File {
+	if len(t.pieces) == 1 && t.pieces[0].span.Exists() && len(t.pieces[0].span.File.Text) == t.size && t.pieces[0].span.Text() == t.pieces[0].text {
+		return t.pieces[0].span.File
+	}
+	return nil
+}
+
+// intern makes equal modules one, so that they compare by pointer.
+func (e *evaluator) intern(m *fact.Module) *fact.Module {
+	key := fmt.Sprint(m.Files, m.Folders, m.Unknown)
+	for _, unit := range m.Units {
+		key += fmt.Sprint(unit.File.Path, unit.File.Fingerprint(), unit.Key())
+	}
+	if e.modules[key] == nil {
+		e.modules[key] = m
+	}
+	return e.modules[key]
+}
+
+func (e *evaluator) unknownModule(why string) *fact.Module {
+	return e.intern(&fact.Module{Unknown: why})
+}
+
+// moduleOf finds the source of a loaded module, on the current route.
+func (e *evaluator) moduleOf(v *value) (module *fact.Module, needsCaller bool) {
+	loaded, ok := v.shape.(*image)
+	switch {
+	case !ok:
+		return e.unknownModule("the module could not be traced to where it is loaded"), v.fromCaller
+	case loaded.found != nil:
+		return loaded.found, false
+	case loaded.kind == modulePath:
+		from := loaded.from
+		loaded.kind, loaded.from = moduleContents, e.later(strType, func() *value { return e.contents(from, "") })
+	}
+	_, isChoice := e.force(loaded.from).shape.(*choice)
+	e.cases(loaded.from, func(from *value) {
+		one := e.moduleFrom(loaded, from)
+		if module != nil && module != one {
+			one = e.intern(&fact.Module{Unknown: "the module's source depends on a branch"})
+		}
+		module, needsCaller = one, needsCaller || e.textOf(from).needsCaller()
+	})
+	if module == nil {
+		module = e.unknownModule("the module's source is chosen at run time")
+	}
+	if peek(loaded.from).shape != nil && !isChoice && !needsCaller && e.force(loaded.from) == peek(loaded.from) {
+		loaded.found = module
+	}
+	return module, needsCaller
+}
+
+func (e *evaluator) moduleFrom(loaded *image, from *value) *fact.Module {
+	switch shape := from.shape.(type) {
+	case *image:
+		module, _ := e.moduleOf(from)
+		return module
+	case absent:
+		if loaded.kind != cudaSource {
+			return e.builtModule(shape.path, shape.home)
+		}
+	case generated:
+		if loaded.kind != cudaSource {
+			return e.generatedModule(shape)
+		}
+	case *text:
+		if shape.String() == fact.Hole || !e.spend(shape.size/16) {
+			break
+		}
+		file := shape.wholeFile()
+		if loaded.kind != cudaSource && file != nil && fact.LanguageOf(file.Path) == fact.PTX {
+			return e.intern(&fact.Module{Files: []string{file.Path}})
+		}
+		if file == nil {
+			file = shape.file(loaded.span)
+		}
+		if loaded.kind != cudaSource {
+			if !strings.Contains(file.Text, ".entry") {
+				return e.unknownModule("the module is not PTX text")
+			}
+			return e.intern(&fact.Module{Units: []fact.Unit{{Language: fact.PTX, File: file}}})
+		}
+		options := e.compileOptions(loaded.options, shape.home)
+		return e.intern(&fact.Module{Units: []fact.Unit{{Language: fact.CXX, File: file, Options: options}}})
+	}
+	return e.unknownModule("the module's source is chosen at run time")
+}
+
+// builtModule finds the source of a file that a build makes: by what the build script says, or else by its stem.
+func (e *evaluator) builtModule(output, home string) *fact.Module {
+	crate := e.crateOf(filepath.Join(home, "Cargo.toml"))
+	script := buildOf(e.files, e.program.Settings, crate)
+	if made := script.outputs[output]; made != nil {
+		return e.intern(made)
+	}
+	if folder, _, ok := strings.Cut(filepath.ToSlash(output), "/target/nvptx64-nvidia-cuda/"); ok {
+		for _, manifest := range e.files.Find("Cargo.toml") {
+			device := cargo.At(e.files, filepath.Dir(manifest))
+			if device != nil && device.Name == stem(output) && slices.Contains([]string{device.Folder, device.Workspace}, filepath.FromSlash(folder)) {
+				return e.intern(&fact.Module{Folders: []string{device.Folder}})
+			}
+		}
+	}
+	if sibling := strings.TrimSuffix(output, filepath.Ext(output)) + ".cu"; filepath.IsAbs(sibling) && e.files.Open(sibling) != nil {
+		return e.intern(&fact.Module{Files: []string{sibling}})
+	}
+	if strings.HasPrefix(output, outFolder) || script.compiles {
+		if module := e.sourceNamed(crate, script, func(name string) bool { return name == stem(output) }); module != nil {
+			return module
+		}
+	}
+	return e.unknownModule("the source of `" + filepath.Base(output) + "` was not found")
+}
+
+// generatedModule follows a constant that a build script writes for each source, named after its stem.
+func (e *evaluator) generatedModule(constant generated) *fact.Module {
+	crate := e.crateOf(filepath.Join(constant.folder, "Cargo.toml"))
+	if script := buildOf(e.files, e.program.Settings, crate); script.compiles {
+		spell := strings.NewReplacer(".", "_", "-", "_")
+		for _, wanted := range []string{constant.name, strings.TrimSuffix(constant.name, "_PTX")} {
+			if module := e.sourceNamed(crate, script, func(name string) bool { return strings.ToUpper(spell.Replace(name)) == wanted }); module != nil {
+				return module
+			}
+		}
+	}
+	return e.unknownModule("the source of `" + constant.name + "` was not found")
+}
+
+// sourceNamed finds the one CUDA file whose stem passes a test, among those that the script names or else in its crate.
+func (e *evaluator) sourceNamed(crate *cargo.Crate, script *buildScript, matches func(string) bool) *fact.Module {
+	var built []string
+	for _, build := range script.builds {
+		built = append(built, build.Path)
+	}
+	slices.Sort(built)
+	for _, candidates := range [][]string{slices.Compact(built), e.files.Under(crate.Folder)} {
+		var found []string
+		for _, candidate := range candidates {
+			if fact.Suffix(candidate) == ".cu" && matches(stem(candidate)) {
+				found = append(found, candidate)
+			}
+		}
+		if len(found) == 1 {
+			return e.intern(&fact.Module{Files: found})
+		}
+	}
+	return nil
+}
+
+// strings lists the strings that a value is or holds, and reports whether that is all of them.
+func (e *evaluator) strings(v *value) (texts []string, complete bool) {
+	if !e.enter() {
+		return nil, false
+	}
+	defer e.leave()
+	var parts []*value
+	switch shape := e.force(v).shape.(type) {
+	case *text:
+		return []string{shape.String()}, shape.String() != fact.Hole
+	case number:
+		return []string{e.textOf(e.force(v)).String()}, true
+	case *list:
+		parts = shape.elements
+	case *record:
+		for _, name := range sortedKeys(shape.fields) {
+			parts = append(parts, shape.fields[name])
+		}
+	case *choice:
+		if shape.then == e.never || shape.otherwise == e.never {
+			parts = []*value{shape.then, shape.otherwise}
+			break
+		}
+		return []string{fact.Hole}, false
+	case unreached:
+	default:
+		return []string{fact.Hole}, false
+	}
+	complete = true
+	for _, part := range parts {
+		more, whole := e.strings(part)
+		texts, complete = append(texts, more...), complete && whole
+	}
+	return texts, complete
+}

@@ -1,0 +1,96 @@
+package eval
+
+import (
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/rust/macro"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// oxideLaunch reads cuda-oxide's `cuda_launch! { kernel: path, args: [...], ... }`.
+func (e *evaluator) oxideLaunch(name string, node grammars.Node, call macro.Invocation) *value {
+	if name != "cuda_launch" && name != "cuda_launch_async" {
+		return nil
+	}
+	l := &launch{site: site{callee: call.Span}, convention: abi.OxideLaunch, function: e.unknown()}
+	tokens := tokensOf(call)
+	for i := 0; tokens.Is(i+1, ":"); {
+		given := tokens[i+2:].FirstArgument()
+		switch tokens[i].Text {
+		case "kernel":
+			e.oxideKernel(l, node, call, given)
+		case "args":
+			l.arguments = call.File.Span(given.Range())
+			for _, argument := range given.Inside(0).Arguments() {
+				l.pushes = append(l.pushes, e.oxideArgument(node, call, argument)...)
+			}
+		default:
+			values, _ := e.arguments(node, call, given)
+			for _, v := range values {
+				e.doubt(v.typ)
+			}
+		}
+		i += len(given) + 3
+	}
+	e.noteLaunch(l)
+	return e.unknown()
+}
+
+// oxideKernel ties the launch to the function that a path names.
+func (e *evaluator) oxideKernel(l *launch, node grammars.Node, call macro.Invocation, path macro.Tokens) {
+	for path.Is(0, "(") {
+		path = path.Inside(0)
+	}
+	var names []string
+	for i := 0; path.At(i).Kind == macro.Ident; i += 2 {
+		names, l.callee = append(names, path[i].Text), call.File.Span(int(path[i].Start), path[i].End())
+	}
+	if len(names) == 0 {
+		return
+	}
+	if kernel := e.scope.Resolve(node.Start(), names, items.Values).Item; kernel != nil && kernel.Has("kernel") {
+		module := &value{typ: unknownType, shape: &image{found: e.intern(&fact.Module{Files: []string{kernel.Span().Path()}})}}
+		l.function = e.lookUp(l.callee, module, e.nameAt(l.callee, kernel.Name), place{span: l.callee, frame: e.frame}, unknownType)
+		l.function.shape.(*lookup).probe = true // the compiler has found it
+	}
+}
+
+// oxideArgument makes a pointer and a length of `slice(buffer)` and `slice_mut(buffer)`.
+func (e *evaluator) oxideArgument(node grammars.Node, call macro.Invocation, tokens macro.Tokens) []push {
+	isSlice := (tokens.Is(0, "slice") || tokens.Is(0, "slice_mut")) && tokens.Is(1, "(")
+	written := tokens
+	if isSlice {
+		written = tokens.Inside(1)
+	}
+	values, ok := e.arguments(node, call, written)
+	if !ok || len(values) != 1 {
+		return []push{{condition: always, open: "the arguments could not be read"}}
+	}
+	pushed := pushOf(values[0], place{})
+	if _, isClosure := peek(pushed.value).shape.(*closure); isClosure {
+		return []push{{condition: always, open: "a closure is passed, which takes no parameter if it captures nothing"}}
+	}
+	if !isSlice {
+		return []push{pushed}
+	}
+	pointer, length := pushed, pushed
+	pointer.value = e.opaque(&items.Type{Kind: items.Pointer, Args: []*items.Type{e.contentType(pushed.value, e.infer(""))}})
+	pointer.place = place{span: call.File.Span(tokens.Range()), name: pushed.place.name, frame: pushed.place.frame}
+	length.value, length.place = e.opaque(u64Type), place{span: pointer.place.span, frame: pushed.place.frame}
+	return []push{pointer, length}
+}
+
+// oxideFunction knows the buffers of cuda-oxide, which take a stream first.
+func (e *evaluator) oxideFunction(c *call) *value {
+	if c.owner != "DeviceBuffer" || len(c.args) != 2 || c.name != "from_host" && c.name != "zeroed" {
+		return nil
+	}
+	element := e.generic(c)
+	if c.name == "from_host" {
+		e.contentType(c.args[1], element)
+	} else {
+		e.unify(c.args[1].typ, usizeType)
+	}
+	return e.opaque(resultOf(outsideType("cuda_core::DeviceBuffer", element)))
+}

@@ -1,0 +1,176 @@
+package eval
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// bind declares the variables of a pattern, and gives the condition that v matches it.
+func (e *evaluator) bind(pattern grammars.Node, v *value) *condition {
+	if !e.enter() {
+		return always
+	}
+	defer e.leave()
+	switch pattern.Kind() {
+	case "_", "", "remaining_field_pattern":
+		return always
+	case "identifier", "self", "shorthand_field_identifier":
+		if unicode.IsUpper(rune(pattern.Text()[0])) && e.namesConstant(pattern) {
+			return e.equal(v, e.named(pattern))
+		}
+		e.declare(pattern, v)
+		return always
+	case "scoped_identifier", "integer_literal", "negative_literal", "string_literal", "raw_string_literal", "char_literal", "boolean_literal":
+		return e.equal(v, e.evaluate(pattern))
+	case "ref_pattern", "mut_pattern", "reference_pattern":
+		return e.bind(lastChild(pattern), v)
+	case "captured_pattern":
+		e.declare(pattern.Named(0), v)
+		return e.bind(lastChild(pattern), v)
+	case "or_pattern":
+		return e.bindAlternatives(pattern, v)
+	case "tuple_pattern":
+		if parts := subpatterns(pattern); len(parts) == 1 && !strings.Contains(pattern.Text(), ",") {
+			return e.bind(parts[0], v)
+		}
+		return e.bindPositions(pattern, v, "", func(name string) *items.Type { return e.fieldType(v.typ, name) })
+	case "tuple_struct_pattern", "struct_pattern":
+		return e.bindConstructor(pattern, v)
+	}
+	e.doubt(v.typ)
+	pattern.Walk(func(node grammars.Node) bool {
+		if node.Kind() == "identifier" && !unicode.IsUpper(rune(node.Text()[0])) {
+			e.declare(node, e.unknown())
+		}
+		return true
+	})
+	return e.holds(v.inside("matches "+pattern.Text(), boolType))
+}
+
+func (e *evaluator) namesConstant(name grammars.Node) bool {
+	if kind := name.Parent().Kind(); kind == "let_declaration" || kind == "parameter" {
+		return false
+	}
+	return name.Text() == "None" || e.scope.Value(name, e.frame.bindings).Item != nil || name.Parent().Kind() == "match_pattern" || name.Parent().Kind() == "or_pattern"
+}
+
+func lastChild(node grammars.Node) (last grammars.Node) {
+	for last = range node.Children() { //nolint:revive // the loop's only work is to reach the end
+	}
+	return last
+}
+
+// subpatterns lists the children of a pattern, among which `_` is not a named node.
+func subpatterns(pattern grammars.Node) []grammars.Node {
+	var parts []grammars.Node
+	for child := range pattern.Children() {
+		if (child.IsNamed() || child.Kind() == "_") && child.FieldName() != "type" {
+			parts = append(parts, child)
+		}
+	}
+	return parts
+}
+
+// bindAlternatives gives each variable the value from whichever alternative matches.
+func (e *evaluator) bindAlternatives(pattern grammars.Node, v *value) *condition {
+	outer, matches := e.variables, impossible
+	for _, alternative := range subpatterns(pattern) {
+		earlier := e.variables
+		c := e.bind(alternative, v)
+		for added := e.variables; added != earlier; added = added.outer {
+			for old := earlier; old != outer; old = old.outer {
+				if old.name == added.name {
+					added.value = e.choose(matches, old.value, added.value)
+					break
+				}
+			}
+		}
+		matches = or(matches, c)
+	}
+	return matches
+}
+
+func (e *evaluator) bindPositions(pattern grammars.Node, v *value, variant string, typeOf func(string) *items.Type) *condition {
+	all, counted := always, true
+	for i, part := range subpatterns(pattern) {
+		switch name := strconv.Itoa(i); {
+		case part.Kind() == "remaining_field_pattern":
+			counted = false
+		case part.Kind() == "_":
+		case counted:
+			all = and(all, e.bind(part, e.field(v, variant, name, typeOf(name))))
+		default:
+			e.doubt(v.typ)
+			all = and(all, e.bind(part, e.unknown()))
+		}
+	}
+	return all
+}
+
+func (e *evaluator) bindConstructor(pattern grammars.Node, v *value) *condition {
+	path := pattern.Field("type")
+	name := lastSegment(path.Text())
+	var variant *items.Item
+	if !slices.Contains([]string{"Some", "Ok", "Err"}, path.Text()) {
+		variant = e.variantAt(path)
+	}
+	typeOf := func(field string) *items.Type { return e.fieldType(v.typ, field) }
+	matches := always
+	switch parts := subpatterns(pattern); {
+	case variant != nil:
+		name, matches = variant.Name, e.isVariant(v, variant.Name, variant)
+		typeOf = func(field string) *items.Type {
+			for _, f := range variant.Fields(e.pointee(v.typ).Bindings()) {
+				if f.Name == field && (f.Type.Kind != items.Param || e.known(v.typ)) {
+					return f.Type
+				}
+			}
+			return unknownType
+		}
+	case (name == "Some" || name == "Ok") && len(parts) == 1:
+		return and(e.isVariant(v, name, nil), e.bind(parts[0], e.payload(v, e.payloadType(v.typ))))
+	case isOwn(e.pointee(v.typ).Def) && e.pointee(v.typ).Item.Kind == items.Struct:
+		name = ""
+	default:
+		matches, typeOf = e.isVariant(v, name, nil), func(string) *items.Type { return unknownType }
+	}
+	if pattern.Kind() == "tuple_struct_pattern" {
+		return and(matches, e.bindPositions(pattern, v, name, typeOf))
+	}
+	for _, part := range subpatterns(pattern) {
+		if key := part.Field("name"); key.Exists() {
+			target := part.Field("pattern")
+			if !target.Exists() {
+				target = key
+			}
+			matches = and(matches, e.bind(target, e.field(v, name, key.Text(), typeOf(key.Text()))))
+		}
+	}
+	return matches
+}
+
+func lastSegment(path string) string { return strings.TrimSpace(path[strings.LastIndex(path, ":")+1:]) }
+
+// isVariant is the condition that v is a variant. Item is the variant, if the workspace declares it.
+func (e *evaluator) isVariant(v *value, name string, item *items.Item) *condition {
+	size := 0
+	switch {
+	case item != nil && item.Owner != nil:
+		size = len(item.Owner.Members())
+	case name == "None" || name == "Err":
+		return not(e.isVariant(v, "Some", nil))
+	case name == "Some" || name == "Ok":
+		size, name = 2, "Some"
+	}
+	return e.where(v, func(v *value) *condition {
+		if known, ok := v.shape.(*record); ok && known.variant != "" {
+			return constantly(known.variant == name || name == "Some" && known.variant == "Ok")
+		}
+		return e.test(v, name, size)
+	})
+}

@@ -1,0 +1,380 @@
+package eval
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/rust/items"
+)
+
+// standardFunction knows the functions of the standard library that types and names pass through.
+func (e *evaluator) standardFunction(c *call) *value {
+	first := c.argument(0)
+	switch full := c.owner + "::" + c.name; {
+	case c.name == "drop":
+		return e.unit
+	case c.name == "size_of" || c.name == "size_of_val" || c.name == "align_of":
+		return e.opaque(usizeType)
+	case c.name == "var" && c.owner == "env" || c.name == "var_os":
+		return e.retyped(e.environment(first), resultOf(strType))
+	case c.name == "read_to_string" || full == "fs::read":
+		return e.later(resultOf(strType), func() *value { return e.contents(first, "") })
+	case full == "ptr::null" || full == "ptr::null_mut":
+		return &value{typ: &items.Type{Kind: items.Pointer, Args: []*items.Type{e.generic(c)}}, shape: number(0)}
+	case full == "String::new" || full == "String::with_capacity" || full == "PathBuf::new":
+		e.unify(first.typ, usizeType)
+		return e.newText()
+	case full == "CString::new" || strings.HasPrefix(full, "CStr::from_bytes") || c.name == "from_utf8":
+		return e.retyped(first, resultOf(strType))
+	case full == "String::from" || full == "PathBuf::from" || full == "Path::new":
+		return e.retyped(first, strType)
+	case full == "Vec::new" || full == "Vec::with_capacity":
+		e.unify(first.typ, usizeType)
+		return &value{typ: sliceOf(e.generic(c)), shape: &list{written: place{span: c.callee, frame: e.frame}}}
+	case strings.HasSuffix(c.owner, "Map") && (c.name == "new" || c.name == "default" || c.name == "with_capacity"):
+		e.unify(first.typ, usizeType)
+		return &value{typ: outsideType("core::collections::HashMap", e.infer(""), e.infer("")), shape: &table{}}
+	case (c.owner == "LazyLock" || c.owner == "Lazy") && c.name == "new":
+		return e.apply(first, c.site)
+	case slices.Contains(smartPointers, c.owner) && (c.name == "new" || c.name == "clone" || c.name == "leak"):
+		return first
+	case (c.owner == "Mutex" || c.owner == "RwLock" || c.owner == "RefCell") && c.name == "new":
+		return e.retyped(first, outsideType("core::sync::"+c.owner, first.typ))
+	case (c.name == "min" || c.name == "max") && len(c.args) == 2 && (c.owner == "cmp" || c.owner == "" || isNumberType(c.owner)):
+		if e.unify(first.typ, c.args[1].typ); isNumberType(c.owner) {
+			e.unify(first.typ, items.NewPrimitive(c.owner))
+			return e.opaque(items.NewPrimitive(c.owner))
+		}
+		return e.opaque(first.typ)
+	case isNumberType(c.owner) || isHalf(c.ownerType):
+		return e.conversion(c)
+	case c.name == "default" && c.ownerType.Kind == items.Named:
+		return &value{typ: c.ownerType, shape: &record{}}
+	case full == "Default::default":
+		return &value{typ: e.infer(""), shape: &record{}}
+	case c.name == "new" && c.ownerType.Kind == items.Named && e.scope.Layout(c.ownerType).Known():
+		e.unfollowed(c)
+		return e.opaque(c.ownerType) // a vector of a library whose layouts are known
+	}
+	return nil
+}
+
+// generic is a call's one type argument, from either turbofish or else from its uses.
+func (e *evaluator) generic(c *call) *items.Type {
+	switch {
+	case len(c.generics) > 0:
+		return c.generics[0]
+	case e.known(argumentOf(c.ownerType, 0)):
+		return c.ownerType.Args[0]
+	}
+	return e.infer("")
+}
+
+// conversion is `u32::try_from(n)`, `f16::from_f32(x)` and their kin.
+func (e *evaluator) conversion(c *call) *value {
+	t := c.ownerType
+	if !isHalf(t) {
+		t = items.NewPrimitive(c.owner)
+	}
+	if from := strings.TrimPrefix(c.name, "from_"); isNumberType(from) {
+		e.unify(c.argument(0).typ, items.NewPrimitive(from))
+	}
+	e.unfollowed(c)
+	switch {
+	case c.name == "try_from" || strings.HasPrefix(c.name, "from_str"):
+		return e.opaque(resultOf(t))
+	case c.name == "default" || strings.HasPrefix(c.name, "from"):
+		return &value{typ: t, varies: c.argument(0).varies}
+	}
+	return e.unknown()
+}
+
+// words is a set of names, written with spaces between them.
+type words string
+
+func (w words) has(name string) bool {
+	for rest := string(w); name != ""; {
+		i := strings.Index(rest, name)
+		if i < 0 {
+			break
+		}
+		end := i + len(name)
+		if (i == 0 || rest[i-1] <= ' ') && (end == len(rest) || rest[end] <= ' ') {
+			return true
+		}
+		_, rest, _ = strings.Cut(rest[end:], " ")
+	}
+	return false
+}
+
+const (
+	// sameValue is the methods that give their receiver again, as far as a launch can tell.
+	sameValue words = "clone to_owned as_ref as_mut as_str as_slice as_mut_slice as_deref borrow borrow_mut deref iter iter_mut into_iter " +
+		"copied cloned as_path to_path_buf display to_string_lossy into_owned as_c_str as_bytes as_os_str into_os_string trim " +
+		"map_err inspect_err into_boxed_slice"
+	unwrapping words = "unwrap expect unwrap_unchecked"
+	toResult   words = "ok_or ok_or_else context with_context wrap_err wrap_err_with"
+	probing    words = "is_ok is_err is_some is_none ok err or or_else unwrap_or unwrap_or_default unwrap_err expect_err map_or map_or_else"
+	// sameNumber is the methods of a number that take and give its own type.
+	sameNumber words = "min max clamp div_ceil next_multiple_of next_power_of_two abs sqrt recip ln log2 exp floor ceil round powf sin cos " +
+		"saturating_add saturating_sub saturating_mul wrapping_add wrapping_sub wrapping_mul rem_euclid div_euclid to_radians"
+	otherStandard words = "len is_empty to_string into try_into to_vec map and_then get insert push push_str join collect sum product enumerate"
+)
+
+// isLibraryMethod is true of the names that mean a library's method on any type but the project's own.
+func isLibraryMethod(name string) bool {
+	return sameValue.has(name) || unwrapping.has(name) || probing.has(name) || sameNumber.has(name) || otherStandard.has(name) || cudarcMethods.has(name)
+}
+
+func (e *evaluator) standardMethod(c *call) *value {
+	v, t := c.receiver, e.pointee(c.receiver.typ)
+	if probing.has(c.name) || c.name == "unwrap_or_else" && len(c.nodes) == 1 && !givesUp(c.nodes[0]) {
+		e.markProbe(v)
+	}
+	switch {
+	case isOwn(t.Def) && c.name != "clone" && c.name != "to_owned" && t == e.bare(v.typ):
+		return nil
+	case sameValue.has(c.name):
+		return v
+	case c.name == "to_string" || c.name == "to_str" || c.name == "canonicalize" || c.name == "into_string":
+		if printed := e.retyped(v, strType); c.name != "to_string" {
+			return e.retyped(printed, resultOf(strType))
+		}
+		return e.retyped(v, strType)
+	case c.name == "into" || c.name == "try_into" || c.name == "parse":
+		return e.converted(c)
+	case (c.name == "lock" || c.name == "read" || c.name == "write") && (outsideName(t) == "Mutex" || outsideName(t) == "RwLock"):
+		return e.retyped(v, resultOf(argumentOf(t, 0)))
+	case c.name == "get_or_init" || c.name == "get_or_try_init":
+		return e.apply(c.argument(0), c.site)
+	case e.isNumeric(t):
+		return e.numberMethod(c)
+	case c.name == "len" && t.Kind != items.Unknown && !isAbstract(t):
+		return peek(v).part("len()", func() *value { return &value{typ: usizeType, varies: v.varies} })
+	case isMap(t):
+		return e.mapMethod(c)
+	case e.elementType(t) != nil:
+		return e.sequenceMethod(c, e.elementType(t))
+	}
+	if result := e.fallibleMethod(c); result != nil {
+		return result
+	}
+	return e.textMethod(c)
+}
+
+func (e *evaluator) converted(c *call) *value {
+	t := e.generic(c)
+	e.doubt(c.receiver.typ)
+	if c.name != "into" {
+		return e.opaque(resultOf(t))
+	}
+	return e.retyped(c.receiver, t)
+}
+
+func (e *evaluator) numberMethod(c *call) *value {
+	t := c.receiver.typ
+	switch {
+	case sameNumber.has(c.name) || strings.HasPrefix(c.name, "checked_"):
+		for _, v := range c.args {
+			e.unify(t, v.typ)
+		}
+		if !sameNumber.has(c.name) {
+			return e.opaque(optionOf(t))
+		}
+	case c.name == "pow":
+		e.unify(c.argument(0).typ, items.NewPrimitive("u32"))
+	case c.name == "powi":
+		e.unify(c.argument(0).typ, items.NewPrimitive("i32"))
+	default:
+		return nil
+	}
+	return &value{typ: t, varies: c.receiver.varies}
+}
+
+// fallibleMethod knows Option and Result.
+func (e *evaluator) fallibleMethod(c *call) *value {
+	v := c.receiver
+	fallible := isFallible(e.bare(v.typ))
+	switch {
+	case unwrapping.has(c.name) || c.name == "unwrap_or_else" && len(c.nodes) == 1 && givesUp(c.nodes[0]):
+		return e.unwrap(v)
+	case toResult.has(c.name) || c.name == "ok":
+		if isFailure(v) {
+			return v
+		}
+		return e.retyped(v, resultOf(e.payloadType(v.typ)))
+	case c.name == "is_some" || c.name == "is_ok":
+		return e.boolean(e.isVariant(v, "Some", nil))
+	case c.name == "is_none" || c.name == "is_err":
+		return e.boolean(e.isVariant(v, "None", nil))
+	case !fallible:
+		return nil
+	}
+	present := func() *value { return e.payload(v, e.payloadType(v.typ)) }
+	absent := func() *value { return newVariant(optionOf(e.infer("")), "None") }
+	var then, otherwise func() *value
+	switch c.name {
+	case "unwrap_or":
+		then, otherwise = present, func() *value { return c.argument(0) }
+	case "unwrap_or_else":
+		then, otherwise = present, func() *value { return e.apply(c.argument(0), c.site) }
+	case "unwrap_or_default":
+		return e.opaque(e.payloadType(v.typ))
+	case "or_else":
+		then, otherwise = func() *value { return v }, func() *value { return e.apply(c.argument(0), c.site) }
+	case "map":
+		then, otherwise = func() *value { return e.wrapped("Some", e.apply(c.argument(0), c.site, present())) }, absent
+	case "and_then":
+		then, otherwise = func() *value { return e.apply(c.argument(0), c.site, present()) }, absent
+	case "map_or":
+		then, otherwise = func() *value { return e.apply(c.argument(1), c.site, present()) }, func() *value { return c.argument(0) }
+	default:
+		return nil
+	}
+	return e.branch(e.isVariant(v, "Some", nil), then, otherwise)
+}
+
+func (e *evaluator) mapMethod(c *call) *value {
+	t := e.pointee(c.receiver.typ)
+	switch c.name {
+	case "get", "get_mut":
+		return e.retyped(e.entry(c.receiver, c.argument(0)), optionOf(argumentOf(t, 1)))
+	case "insert":
+		e.unify(argumentOf(t, 0), c.argument(0).typ)
+		e.unify(argumentOf(t, 1), c.argument(1).typ)
+		if known, ok := peek(c.receiver).shape.(*table); ok && e.holdsAny(c.argument(1).typ, handleTypes) {
+			known.keys, known.values = append(known.keys, c.argument(0)), append(known.values, c.argument(1))
+		}
+		return e.unknown()
+	}
+	return nil
+}
+
+// sequenceMethod knows slices, vectors and iterators.
+func (e *evaluator) sequenceMethod(c *call, element *items.Type) *value {
+	v := c.receiver
+	known, isKnown := peek(v).shape.(*list)
+	switch c.name {
+	case "to_vec", "collect":
+		if len(c.generics) > 0 && e.elementType(c.generics[0]) == nil || !isKnown && c.name == "collect" && len(c.generics) == 0 {
+			e.doubt(element)
+			return e.opaque(e.generic(c))
+		}
+		if len(c.generics) > 0 {
+			e.unify(v.typ, c.generics[0])
+		}
+		return e.retyped(v, sliceOf(element))
+	case "sum", "product":
+		t := e.generic(c)
+		e.unify(t, element)
+		return e.opaque(t)
+	case "push", "extend", "extend_from_slice":
+		e.grow(c, element)
+		return e.unit
+	case "join", "concat":
+		return e.derive(v, unknownType, func(v *value) *value {
+			var parts []*value
+			if known, ok := v.shape.(*list); ok && e.isText(element) {
+				for i, part := range known.elements {
+					if i > 0 {
+						parts = append(parts, c.args...)
+					}
+					parts = append(parts, part)
+				}
+				return e.concatenate(parts...)
+			}
+			return e.unknown()
+		})
+	case "map", "for_each":
+		if e.isText(element) {
+			known, isKnown = e.force(v).shape.(*list)
+		}
+		if !isKnown || len(known.elements) == 0 || len(known.elements) > maxRounds {
+			return e.opaque(sliceOf(e.runClosure(c.argument(0), e.opaque(element)).typ))
+		}
+		mapped := &list{written: known.written}
+		for _, part := range known.elements {
+			mapped.elements = append(mapped.elements, e.apply(c.argument(0), c.site, part))
+		}
+		return &value{typ: sliceOf(mapped.elements[0].typ), shape: mapped}
+	case "is_empty":
+		return peek(v).inside("is_empty()", boolType)
+	}
+	return nil
+}
+
+// grow appends to a vector that a variable holds.
+func (e *evaluator) grow(c *call, element *items.Type) {
+	if len(c.args) != 1 {
+		return
+	}
+	added := c.args[0]
+	if c.name == "push" {
+		added = &value{typ: sliceOf(added.typ), shape: &list{elements: []*value{withPlace(added, c.places[0])}}}
+	}
+	e.unify(sliceOf(element), added.typ)
+	before := c.receiver
+	e.assign(c.target, e.derive(before, before.typ, func(v *value) *value {
+		old, oldKnown := v.shape.(*list)
+		more, moreKnown := e.force(added).shape.(*list)
+		if !oldKnown || !moreKnown || len(old.elements) > maxRounds {
+			return e.opaque(before.typ)
+		}
+		return &value{typ: before.typ, shape: &list{slices.Concat(old.elements, more.elements), old.written}}
+	}))
+}
+
+func (e *evaluator) isText(t *items.Type) bool {
+	t = e.pointee(t)
+	return t.Kind == items.Primitive && t.Path == "str" || words("String Path PathBuf").has(outsideName(t))
+}
+
+// textMethod knows strings and paths.
+func (e *evaluator) textMethod(c *call) *value {
+	v := c.receiver
+	if !e.isText(v.typ) {
+		return nil
+	}
+	switch c.name {
+	case "push_str":
+		e.assign(c.target, e.concatenate(v, c.argument(0)))
+		return e.unit
+	case "push":
+		if e.bare(c.argument(0).typ).Path == "char" {
+			e.assign(c.target, e.concatenate(v, c.argument(0)))
+		} else {
+			e.assign(c.target, e.joinPath(v, c.argument(0)))
+		}
+		return e.unit
+	case "join":
+		return e.joinPath(v, c.argument(0))
+	case "replace":
+		return e.replace(v, c.argument(0), c.argument(1))
+	case "to_lowercase", "to_ascii_lowercase":
+		return e.rewrite(v, strings.ToLower)
+	case "to_uppercase", "to_ascii_uppercase":
+		return e.rewrite(v, strings.ToUpper)
+	case "parent":
+		return e.retyped(e.rewrite(v, path.Dir), optionOf(strType))
+	case "file_name":
+		return e.retyped(e.rewrite(v, path.Base), optionOf(strType))
+	case "file_stem":
+		return e.retyped(e.rewrite(v, stem), optionOf(strType))
+	case "with_extension":
+		return e.concatenate(e.rewrite(v, func(p string) string { return strings.TrimSuffix(p, path.Ext(p)) + "." }), c.argument(0))
+	}
+	return nil
+}
+
+func (e *evaluator) joinPath(folder, name *value) *value {
+	return e.combine([]*value{folder, name}, func(texts []*text) *text {
+		joined := &text{}
+		if texts[0].size > 0 && !isRooted(texts[1].String()) {
+			joined.add(texts[0].pieces...)
+			joined.add(piece{text: "/"})
+		}
+		joined.add(texts[1].pieces...)
+		return joined
+	})
+}

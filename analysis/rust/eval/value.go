@@ -1,0 +1,329 @@
+package eval
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/abilsp/abilsp/analysis/rust/items"
+)
+
+// A value is what is known of an expression. References are seen through: `&x` is x.
+//
+// A value without a shape is opaque. It still has an identity, so two branches on it go the same way.
+type value struct {
+	typ   *items.Type
+	shape any
+
+	// A deferred value has its type at once, and the rest only if force asks for it.
+	deferred func() *value
+	forced   *value
+
+	parts    map[string]*value // what has been derived from it, so that asking twice gives the same value
+	decision *decision
+	origin   *value // of an opaque struct in a field: what is stored there, to be forced only as a last resort
+
+	fromCaller bool // a parameter of the function being checked, or part of one: its callers may know more
+	varies     bool // known to differ from run to run
+	address    bool // an integer that holds a device address
+}
+
+// The shapes of the language's own values. Each library adds those of its handles.
+type (
+	number    int64
+	flag      struct{ *condition }
+	unreached struct{} // the value of a branch that does not finish
+
+	choice struct {
+		condition       *condition
+		then, otherwise *value
+	}
+	// A list is an array or a vector.
+	list struct {
+		elements []*value
+		written  place
+	}
+	// A record is a tuple, a struct or a variant.
+	record struct {
+		variant string
+		item    *items.Item // of a variant of the workspace's
+		fields  map[string]*value
+		rest    *value // has the fields that are not listed
+		written place  // of a tuple
+	}
+	// A placed value is an element of a tuple or a list, with where it was written.
+	placed struct {
+		*value
+		place place
+	}
+)
+
+func (e *evaluator) opaque(t *items.Type) *value { return &value{typ: t} }
+
+func (e *evaluator) unknown() *value { return e.opaque(unknownType) }
+
+func (e *evaluator) boolean(c *condition) *value { return &value{typ: boolType, shape: flag{c}} }
+
+func (e *evaluator) nothing() *value { return e.unit }
+
+func newVariant(t *items.Type, name string, fields ...*value) *value {
+	return &value{typ: t, shape: &record{variant: name, fields: byPosition(fields)}}
+}
+
+func byPosition(values []*value) map[string]*value {
+	fields := make(map[string]*value, len(values))
+	for i, v := range values {
+		fields[strconv.Itoa(i)] = v
+	}
+	return fields
+}
+
+// later defers compute, which will run as if it were here.
+func (e *evaluator) later(t *items.Type, compute func() *value) *value {
+	return e.laterOn(e.here, t, compute)
+}
+
+// laterAnywhere is later for a value that is remembered, and so may be used on another route.
+func (e *evaluator) laterAnywhere(t *items.Type, compute func() *value) *value {
+	return e.laterOn(e.start, t, compute)
+}
+
+func (e *evaluator) laterOn(where *route, t *items.Type, compute func() *value) *value {
+	context := e.context
+	return &value{typ: t, deferred: func() *value {
+		back, outer := e.here, e.context
+		e.moveTo(where)
+		e.context = context
+		e.forcing++
+		result := compute()
+		e.forcing--
+		e.context = outer
+		e.moveTo(back)
+		return result
+	}}
+}
+
+// force works out a deferred value, and takes the sides of choices that the current route decides.
+func (e *evaluator) force(v *value) *value {
+	for {
+		if compute := v.deferred; compute != nil {
+			v.deferred = nil // a value that needs itself stays opaque
+			if e.enter() {
+				if found := compute(); !e.isBlank(found) {
+					v.forced = found
+				}
+				e.leave()
+			}
+		}
+		next := v.forced
+		switch shape := v.shape.(type) {
+		case *placed:
+			next = shape.value
+		case *choice:
+			if t := e.truthOf(shape.condition); t == yes {
+				next = shape.then
+			} else if t == no {
+				next = shape.otherwise
+			}
+		}
+		if next == nil {
+			return v
+		}
+		v = next
+	}
+}
+
+// isBlank is true of a value of which nothing at all is known.
+func (e *evaluator) isBlank(v *value) bool {
+	return v.shape == nil && v.deferred == nil && v.forced == nil && v.origin == nil && !v.fromCaller && !v.varies && !e.known(v.typ)
+}
+
+// choose is a if c holds, and b if not.
+func (e *evaluator) choose(c *condition, a, b *value) *value {
+	switch {
+	case c == always || a == b:
+		return a
+	case c == impossible:
+		return b
+	}
+	typ := a.typ
+	if a != e.never && b != e.never {
+		e.unify(a.typ, b.typ)
+	}
+	if a == e.never || !e.known(typ) && e.known(b.typ) {
+		typ = b.typ
+	}
+	return &value{typ: typ, shape: &choice{c, a, b}, fromCaller: a.fromCaller || b.fromCaller}
+}
+
+// each applies f to every value that v can be, under the condition that it is.
+func (e *evaluator) each(v *value, f func(*value) *value) *value {
+	if !e.enter() {
+		return e.unknown()
+	}
+	defer e.leave()
+	switch v = e.force(v); shape := v.shape.(type) {
+	case unreached:
+		return v
+	case *choice:
+		return e.branch(shape.condition, func() *value { return e.each(shape.then, f) }, func() *value { return e.each(shape.otherwise, f) })
+	}
+	return f(v)
+}
+
+// where is the condition under which v passes a test.
+func (e *evaluator) where(v *value, test func(*value) *condition) *condition {
+	v = e.force(v)
+	switch shape := v.shape.(type) {
+	case unreached:
+		return impossible
+	case *choice:
+		if !e.spend(stepCost) {
+			return e.guess()
+		}
+		return either(shape.condition, e.where(shape.then, test), e.where(shape.otherwise, test))
+	}
+	return test(v)
+}
+
+// cases visits every value that v can be on a feasible route, with the decisions behind it assumed.
+func (e *evaluator) cases(v *value, visit func(*value)) {
+	switch v = e.force(v); shape := v.shape.(type) {
+	case unreached:
+	case *choice:
+		e.split(shape.condition, func(bool) { e.cases(v, visit) })
+	default:
+		visit(v)
+	}
+}
+
+// guess is a condition that nothing else shares.
+func (e *evaluator) guess() *condition { return e.test(e.unknown(), "true", 2) }
+
+// test is the condition that an opaque value has a label, of size in all.
+func (e *evaluator) test(v *value, label string, size int) *condition {
+	if v.decision == nil {
+		v.decision = &decision{size: size, varies: v.varies}
+	}
+	v.decision.certain = v.decision.certain || e.frame.caller == nil
+	return v.decision.is(label)
+}
+
+// holds is the condition that a boolean is true.
+func (e *evaluator) holds(v *value) *condition {
+	return e.where(v, func(v *value) *condition {
+		if known, ok := v.shape.(flag); ok {
+			return known.condition
+		}
+		return e.test(v, "true", 2)
+	})
+}
+
+// part is a value derived from v, the same one whenever it is asked for by that key.
+func (v *value) part(key string, derive func() *value) *value {
+	if v.parts[key] == nil {
+		derived := derive()
+		if v.parts == nil {
+			v.parts = map[string]*value{}
+		}
+		v.parts[key] = derived
+	}
+	return v.parts[key]
+}
+
+// identity is equal for two values that are sure to be.
+func (v *value) identity() string {
+	switch shape := v.shape.(type) {
+	case number:
+		return strconv.FormatInt(int64(shape), 10)
+	case *text:
+		if !shape.hasHole() && shape.size < 256 {
+			return strconv.Quote(shape.String())
+		}
+	case *record:
+		if len(shape.fields) == 0 && shape.variant != "" {
+			return shape.variant
+		}
+	}
+	return fmt.Sprintf("%p", v)
+}
+
+// derive applies f to every value that v can be, but not before the result is needed.
+func (e *evaluator) derive(v *value, t *items.Type, f func(*value) *value) *value {
+	if _, isChoice := v.shape.(*choice); !isChoice && v.deferred == nil && v.forced == nil {
+		return e.each(v, f)
+	}
+	derived := e.later(t, func() *value { return e.each(v, f) })
+	derived.fromCaller, derived.varies = v.fromCaller, v.varies
+	return derived
+}
+
+// retyped is v under another type.
+func (e *evaluator) retyped(v *value, t *items.Type) *value {
+	return &value{typ: t, forced: v, fromCaller: v.fromCaller, varies: v.varies, address: v.address}
+}
+
+// inside is an opaque part of v.
+func (v *value) inside(key string, t *items.Type) *value {
+	return v.part(key, func() *value { return &value{typ: t, fromCaller: v.fromCaller, varies: v.varies} })
+}
+
+// field reads a field of a struct or a tuple, or the payload of a variant, whose type is t.
+func (e *evaluator) field(v *value, variant, name string, t *items.Type) *value {
+	found := e.derive(v, t, func(v *value) *value {
+		for {
+			known, ok := v.shape.(*record)
+			switch {
+			case ok && known.variant != variant && known.variant != "" && variant != "":
+				return e.never
+			case ok && known.fields[name] != nil:
+				return known.fields[name]
+			case ok && known.rest != nil:
+				v = e.force(known.rest)
+			case variant == "" && e.holdsAny(t, handleTypes):
+				return v.part(name, func() *value { return e.storedIn(v, name, t) })
+			default:
+				return v.inside(variant+"."+name, t)
+			}
+		}
+	})
+	if !e.known(found.typ) && e.known(t) {
+		e.unify(found.typ, t)
+		return e.retyped(found, t)
+	}
+	return found
+}
+
+// unwrap gives what an Option or a Result holds. The libraries' handles stand for themselves, wrapped or not.
+func (e *evaluator) unwrap(v *value) *value {
+	t := e.payloadType(v.typ)
+	if _, isChoice := v.shape.(*choice); isChoice {
+		e.require(e.where(v, func(v *value) *condition { return constantly(!isFailure(v)) }))
+	} else if isFailure(v) {
+		e.require(impossible)
+	}
+	return e.payload(v, t)
+}
+
+func (e *evaluator) payload(v *value, t *items.Type) *value {
+	found := e.derive(v, t, func(v *value) *value {
+		known, isRecord := v.shape.(*record)
+		switch {
+		case isFailure(v):
+			return e.never
+		case isRecord && (known.variant == "Ok" || known.variant == "Some") && known.fields["0"] != nil:
+			return known.fields["0"]
+		case v.shape != nil:
+			return &value{typ: t, shape: v.shape}
+		}
+		return v.inside("?", t)
+	})
+	if !e.known(found.typ) && e.known(t) {
+		return e.retyped(found, t)
+	}
+	return found
+}
+
+func isFailure(v *value) bool {
+	known, ok := v.shape.(*record)
+	return ok && known.item == nil && (known.variant == "Err" || known.variant == "None")
+}
