@@ -19,8 +19,14 @@ type body struct {
 
 	locals  map[preprocess.Word][]*local
 	changes map[preprocess.Word][]int // where each name may be assigned to
-	depth   int                       // of locals being judged
+	steps   int
+	depth   int // of locals being judged
 }
+
+// stepsPerToken bounds the work on a body, far above what real code takes. The calls past it are not judged.
+const stepsPerToken = 256
+
+func (b *body) exhausted() bool { return b.steps > stepsPerToken*len(b.tokens) }
 
 // A run is the tokens from one position up to another.
 type run struct{ from, to int }
@@ -45,6 +51,7 @@ func newBody(out *preprocess.Output, f Function, unit fact.Unit) *body {
 
 // at is the token at i, or the zero Token.
 func (b *body) at(i int) token {
+	b.steps++
 	if i < 0 || i >= len(b.tokens) {
 		return token{}
 	}
@@ -72,6 +79,7 @@ func (b *body) is(i int, list string) bool {
 
 // after is the position that follows the token at i, or the whole bracket that it opens.
 func (b *body) after(i int) int {
+	b.steps++
 	if i < len(b.closer) {
 		return max(i, int(b.closer[i])) + 1
 	}
@@ -103,7 +111,7 @@ const maxStatementNesting = 256
 // statementEnd is the position after the statement at i.
 func (b *body) statementEnd(i, depth int) int {
 	switch {
-	case depth > maxStatementNesting:
+	case depth > maxStatementNesting || b.exhausted():
 		return len(b.tokens)
 	case b.at(i).Word == '{':
 		return b.after(i)

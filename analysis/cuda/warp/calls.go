@@ -11,7 +11,7 @@ import (
 )
 
 func (b *body) calls() (calls []*fact.IntrinsicCall) {
-	var guards []int // the positions of the constructs around i that may drop code
+	var guards guards
 	for i := b.start; i < len(b.tokens); i++ {
 		if !b.isIdent(i) {
 			continue
@@ -19,17 +19,18 @@ func (b *body) calls() (calls []*fact.IntrinsicCall) {
 		var found []*fact.IntrinsicCall
 		switch text := b.text(i); {
 		case text == "if" || strings.HasPrefix(text, "NV_"):
-			guards = append(guards, i)
+			guards.pending = append(guards.pending, i)
 		case text == "asm" || text == "__asm__" || text == "__asm":
 			found = b.assembly(i)
 		case strings.HasPrefix(text, "__") && b.at(i+1).Word == '(':
 			found = b.intrinsic(i)
 		}
-		if len(found) == 0 {
-			continue
+		dropped := len(found) > 0 && b.mayBeDropped(&guards, i)
+		if b.exhausted() {
+			b.out.Refusals = append(b.out.Refusals,
+				fact.Refusal{Span: b.span(run{i, i + 1}), Reason: "the function is nested too deeply for its intrinsics to be judged"})
+			break
 		}
-		guards = slices.DeleteFunc(guards, func(guard int) bool { return b.guardEnd(guard) <= i })
-		dropped := len(guards) > maxStatementNesting || slices.ContainsFunc(guards, func(guard int) bool { return b.mayDrop(guard, i) })
 		for _, call := range found {
 			call.Intended = call.Intended || dropped || b.out.Doubt(b.tokens[i:i+1]).Macro != ""
 		}
@@ -38,24 +39,44 @@ func (b *body) calls() (calls []*fact.IntrinsicCall) {
 	return calls
 }
 
-func (b *body) guardEnd(guard int) int {
-	if b.text(guard) == "if" {
-		return b.statementEnd(guard, 0)
-	}
-	return b.after(guard + 1)
+// guards tracks the constructs that may keep code from being compiled: an `if`, or the library's NV_IF_TARGET.
+type guards struct {
+	pending []int // the positions of those that have not been looked at
+	dropped []run
 }
 
-// mayDrop reports whether the `if`, or the library's NV_IF_TARGET, at guard may keep the code at i from being compiled.
-func (b *body) mayDrop(guard, i int) bool {
+// mayBeDropped must be asked with rising positions.
+func (b *body) mayBeDropped(g *guards, i int) bool {
+	for _, guard := range g.pending {
+		if !b.exhausted() {
+			g.dropped = append(g.dropped, b.droppedBy(guard, i))
+		}
+	}
+	b.steps += len(g.dropped)
+	g.pending, g.dropped = nil, slices.DeleteFunc(g.dropped, func(r run) bool { return r.to <= i })
+	return slices.ContainsFunc(g.dropped, func(r run) bool { return r.from <= i })
+}
+
+// droppedBy is the code that the construct at guard may drop, if that reaches as far as i.
+func (b *body) droppedBy(guard, i int) run {
+	if b.text(guard) != "if" {
+		return run{guard, b.after(guard + 1)}
+	}
 	open := b.header(guard)
 	then := b.after(open)
-	if b.text(guard) != "if" || i < then {
-		return b.text(guard) != "if"
+	otherwise := b.statementEnd(then, 0)
+	if otherwise <= i && b.text(otherwise) != "else" {
+		return run{}
 	}
-	if test := b.judge(run{open + 1, then - 1}); test.value != nil {
-		return (*test.value != 0) != (i < b.statementEnd(then, 0))
+	switch test := b.judge(run{open + 1, then - 1}); {
+	case test.value != nil && *test.value == 0:
+		return run{then, otherwise}
+	case test.value != nil:
+		return run{otherwise, b.statementEnd(guard, 0)}
+	case open == guard+2: // if constexpr
+		return run{then, b.statementEnd(guard, 0)}
 	}
-	return open == guard+2
+	return run{}
 }
 
 func (b *body) newCall(intrinsic *abi.Intrinsic, span source.Span) *fact.IntrinsicCall {

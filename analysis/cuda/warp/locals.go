@@ -40,7 +40,7 @@ func (b *body) lookup(i int) *local {
 	candidates := b.locals[b.at(i).Word]
 	n := sort.Search(len(candidates), func(n int) bool { return candidates[n].at > i })
 	for _, l := range slices.Backward(candidates[:n]) {
-		if i < l.end {
+		if b.steps++; i < l.end {
 			return l
 		}
 	}
@@ -56,7 +56,7 @@ func (b *body) findLocals() {
 	b.locals = map[preprocess.Word][]*local{}
 	b.declareParams(0, len(b.tokens), true)
 	var blocks []int // where each open one ends
-	for i := b.start; i < len(b.tokens); i++ {
+	for i := b.start; i < len(b.tokens) && !b.exhausted(); i++ {
 		switch word := b.tokens[i].Word; {
 		case word == '{':
 			blocks = append(blocks, b.after(i))
