@@ -25,6 +25,9 @@ func (b *classBuilder) layOutItanium() {
 		}
 		b.placeBase(base)
 	}
+	if b.unknown != "" {
+		return
+	}
 	b.dataSize = b.Size
 	if b.compiler >= edg {
 		// A base's tail padding may be used, but is never cut off.
@@ -57,7 +60,7 @@ func (b *classBuilder) placeBases() {
 		}
 	}
 	for i, base := range b.class.Bases {
-		if i != primary && !base.Virtual {
+		if i != primary && !base.Virtual && b.unknown == "" {
 			b.placeBase(base.Type)
 		}
 	}
@@ -186,11 +189,13 @@ func (b *classBuilder) claim(empties []subobject, empty bool, align int64) int64
 		if s.offset += offset; s.offset < nearStart && !b.occupied[s] {
 			b.empties = append(b.empties, s)
 		}
-		b.occupied[s] = true
+		if empty || s.offset < nearStart {
+			b.occupied[s] = true
+		}
 	}
-	if len(b.empties) > maxSubobjects {
+	if len(b.occupied) > 2*maxSubobjects {
 		b.giveUp("holds more empty classes than the limit")
-		b.empties = b.empties[:0]
+		b.empties, b.occupied = nil, nil
 	}
 	return offset
 }

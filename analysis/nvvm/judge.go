@@ -10,8 +10,9 @@ import (
 
 // The limits on following one operand. Past one, it is undecided.
 const (
-	MaxSteps = 1 << 14 // instructions and callers
-	MaxDepth = 128     // of instructions that feed one another
+	MaxSteps       = 1 << 14 // instructions and callers
+	MaxModuleSteps = 1 << 20 // for all operands together, after which only what is at hand is followed
+	MaxDepth       = 128     // of instructions that feed one another
 )
 
 // A verdict is what is known of a value.
@@ -25,12 +26,13 @@ type verdict struct {
 // A judge follows values back to where they are decided.
 type judge struct {
 	*module
-	steps, depth int
-	visiting     map[*token]bool // the instructions being followed
+	steps, spent, depth int
+	visiting            map[*token]bool // the instructions being followed
 }
 
 // verdicts judges an argument, once for each chain of callers that decides it.
 func (j *judge) verdicts(site *call, arg token) (all []verdict) {
+	j.spent += j.steps
 	j.steps, j.visiting = 0, map[*token]bool{}
 	var try func(in *function, callers []*call)
 	try = func(in *function, callers []*call) {
@@ -40,7 +42,10 @@ func (j *judge) verdicts(site *call, arg token) (all []verdict) {
 			return
 		}
 		for _, caller := range j.callers[in.name] {
-			if len(callers) < MaxDepth && j.steps < MaxSteps && !slices.Contains(callers, caller) {
+			if len(callers) == MaxDepth || j.steps > MaxSteps || j.spent > MaxModuleSteps {
+				return
+			}
+			if !slices.Contains(callers, caller) {
 				try(caller.in, append(slices.Clip(callers), caller))
 			}
 		}
@@ -60,7 +65,7 @@ func (j *judge) value(t token, f *function, callers []*call) verdict {
 	position, isParam := f.params[t.text]
 	instruction := f.values[t.text]
 	switch {
-	case j.steps > MaxSteps || j.depth > MaxDepth:
+	case j.steps > MaxSteps || j.depth > MaxDepth || j.spent > MaxModuleSteps && j.steps > MaxDepth:
 	case t.text == "true" || t.text == "false":
 		return verdict{constness: fact.Constant, number: bit(t.text == "true"), at: t}
 	case isParam && !j.private(f):

@@ -122,6 +122,10 @@ func Run(unit fact.Unit, pass Pass, files fact.Files) *Output {
 // branches that are skipped within it.
 func (o *Output) Take(branch Branch) *Output {
 	r := newReader(o.newOutput(), branch.when.fork())
+	if o.work > MaxUnitWork {
+		o.refuse(source.Span{}, "the unit is too large for all of its inactive branches to be read")
+		return r.run()
+	}
 	r.under, r.pack, r.unsure = branch.under, branch.pack, branch.unsure
 	r.enter(branch.File, branch.Start, branch.End)
 	return r.run()

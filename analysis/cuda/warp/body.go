@@ -24,9 +24,9 @@ type body struct {
 }
 
 // stepsPerToken bounds the work on a body, far above what real code takes. The calls past it are not judged.
-const stepsPerToken = 256
+const stepsPerToken = 64
 
-func (b *body) exhausted() bool { return b.steps > stepsPerToken*len(b.tokens) }
+func (b *body) exhausted() bool { return b.steps > stepsPerToken*(len(b.tokens)+1024) }
 
 // A run is the tokens from one position up to another.
 type run struct{ from, to int }
