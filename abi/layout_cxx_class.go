@@ -22,21 +22,17 @@ type classShape struct {
 	empties      []subobject // the empty classes near its start; the first baseEmpties of them are in it as a base too
 	baseEmpties  int
 
-	uncopyable   bool // its copy constructor is deleted
-	immovable    bool // and it has no move constructor either
+	uncopyable bool // its copy constructor is deleted
+	immovable  bool // and it has no move constructor either
+
+	// What it holds, at any depth.
+	hasBits      bool
+	holdsUnion   bool
 	holdsFloat16 bool // _Float16 or __bf16, as against the library's classes
-	hasBits      bool // holds a bit-field
-	unusual      bool // holds something on which compilers disagree
+	unusual      bool // something on which compilers disagree
 
-	declaredAligned        bool  // by an attribute of its own
-	requiredAlign          int64 // Microsoft's: the part of the alignment that packing cannot lower
-	startsEmpty, endsEmpty bool  // Microsoft's: whether its first base, or its last object, has no size
-
-	elements      elementList // nvcc's, without the padding at the end
-	holdsUnion    bool
-	emittedPacked bool
-	elementsEnd   int64
-	emitted       emittedType
+	microsoftShape
+	emittedShape
 }
 
 // shapeOf gives the shape of a class, or of an array's element. Any other type has that of plain data.
@@ -150,22 +146,25 @@ func (b *classBuilder) classify() {
 		b.pod, b.aggregate = b.pod && shape.pod && !m.Initialised, b.aggregate && !m.NonPublic
 		b.unusual = b.unusual || shape.unusual || m.Attrs.Packed || m.Attrs.GNUPacked || m.NoUniqueAddress || m.BitField && m.Name == ""
 		b.hasBits = b.hasBits || m.BitField || shape.hasBits
-		if m.NoUniqueAddress && b.compiler != strictEDG {
-			b.checkOverlap(m, shape)
-		}
 		if m.BitField && (m.Bits < 0 || m.Bits > 8*m.Type.Size || m.Type.IsAggregate()) {
 			b.giveUp("has a bit-field that is wider than its type")
 		}
 	}
+	b.checkOverlaps()
 	b.empty, b.pod = b.empty && !b.dynamic, b.pod && b.aggregate
 	b.standard = b.isStandardLayout()
 }
 
-// checkOverlap gives up on the uses of [[no_unique_address]] for which no rule was found in what compilers do.
-func (b *classBuilder) checkOverlap(m Member, shape *classShape) {
-	b.pod = b.pod && b.compiler != gcc
-	if b.packed || b.class.Pack > 0 || b.class.Union || m.Attrs != (Attributes{}) || shape.hasBits || slices.ContainsFunc(b.class.Members, func(m Member) bool { return m.BitField }) || len(shape.virtualBases) > 0 {
-		b.giveUp("uses `[[no_unique_address]]` with packing, bit-fields, virtual bases or a union, which is not modelled")
+// checkOverlaps gives up on the uses of [[no_unique_address]] for which no rule was found in what compilers do.
+func (b *classBuilder) checkOverlaps() {
+	for _, m := range b.class.Members {
+		if !m.NoUniqueAddress || b.compiler == strictEDG {
+			continue
+		}
+		b.pod = b.pod && b.compiler != gcc
+		if b.packed || b.class.Pack > 0 || b.class.Union || b.hasBits || m.Attrs != (Attributes{}) || len(shapeOf(m.Type).virtualBases) > 0 {
+			b.giveUp("uses `[[no_unique_address]]` with packing, bit-fields, virtual bases or a union, which is not modelled")
+		}
 	}
 }
 

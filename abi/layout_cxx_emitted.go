@@ -9,6 +9,14 @@ type emittedType struct {
 	unsure      bool
 }
 
+// An emittedShape is a class's emittedType, and what nvcc needs to build that of a derived class.
+type emittedShape struct {
+	emitted       emittedType
+	emittedPacked bool
+	elements      elementList // without the padding at the end
+	elementsEnd   int64       // the offset in the class that they reach
+}
+
 func emittedOf(t *Type) emittedType {
 	traits := traitsOf(t)
 	switch {

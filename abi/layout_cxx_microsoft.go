@@ -2,6 +2,13 @@ package abi
 
 import "slices"
 
+// A microsoftShape is what only that layout needs to know of a class.
+type microsoftShape struct {
+	declaredAligned        bool  // by an attribute of its own
+	requiredAlign          int64 // the part of the alignment that packing cannot lower
+	startsEmpty, endsEmpty bool  // whether its first base, or its last object, has no size
+}
+
 // layOutMicrosoft follows the layout of MSVC on x64, which clang adopts for the device under a Windows host.
 func (b *classBuilder) layOutMicrosoft() {
 	if len(b.virtualBases) > 0 {

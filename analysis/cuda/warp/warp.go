@@ -47,9 +47,11 @@ func Read(out *preprocess.Output, functions []Function, unit fact.Unit) []*fact.
 		}
 		found := newBody(out, f, unit).calls()
 		calls = append(calls, found...)
-		// No other code has to name a constructor or an operator.
-		if (f.Template || f.Inline) && !strings.HasPrefix(f.Name, "operator") && slices.ContainsFunc(found, mayBeFaulty) {
-			onDemand[f.Name] = append(onDemand[f.Name], found...)
+		for _, call := range found {
+			// An operator is used without being named.
+			if !strings.HasPrefix(f.Name, "operator") && useMatters(f, call) {
+				onDemand[f.Name] = append(onDemand[f.Name], call)
+			}
 		}
 	}
 	if len(onDemand) > 0 {
@@ -83,18 +85,20 @@ func mayHoldIntrinsic(text string) bool {
 	return strings.Contains(text, `"`) && (strings.Contains(text, `"n"`) || strings.Contains(text, "shfl") || strings.Contains(text, "vote"))
 }
 
-// mayBeFaulty spares the search for uses where no rule can object anyway.
-func mayBeFaulty(call *fact.IntrinsicCall) bool {
-	return call.Intrinsic.Until != 0 || call.Intrinsic.Since > call.Target.Arch || slices.ContainsFunc(call.Operands, func(o fact.Operand) bool {
+// useMatters reports whether a call is at fault only if its function is used. A build fails only on code that it
+// compiles, and a template may never become code; but a plain function with a bad mask or width is wrong as it stands.
+func useMatters(f Function, call *fact.IntrinsicCall) bool {
+	unavailable := call.Intrinsic.Until != 0 || call.Intrinsic.Since > call.Target.Arch
+	return (f.Template || f.Inline) && (unavailable || slices.ContainsFunc(call.Operands, func(o fact.Operand) bool {
 		switch call.Intrinsic.Operands[o.Index].Role {
 		case abi.Mask:
-			return o.Value != nil && uint32(*o.Value) == 0
+			return f.Template && o.Value != nil && uint32(*o.Value) == 0
 		case abi.Width:
-			return o.Value != nil && (*o.Value < 1 || 32%*o.Value != 0)
+			return f.Template && o.Value != nil && (*o.Value < 1 || 32%*o.Value != 0)
 		default:
 			return o.Constness > fact.Constant
 		}
-	})
+	}))
 }
 
 // dropUsed deletes the functions that the unit names anywhere but in their definition.
