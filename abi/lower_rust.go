@@ -46,8 +46,11 @@ type rustRule struct {
 	roles   rustRole
 	applies func(rustValue) bool
 	passing passing
-	meant   bool // the compiler's design, and not a fault
+	meant   bool
 }
+
+// The values of rustRule.meant. Only a fault gives a Quirk.
+const byDesign, byFault = true, false
 
 func (v rustValue) any() bool         { return true }
 func (v rustValue) small() bool       { return v.Size <= PointerSize }
@@ -86,41 +89,41 @@ var (
 )
 
 var rustRules = []rustRule{
-	{rustc(0, 87), anywhere | nativeParam | nativeResult, rustValue.uninhabited, notRecorded, true},
+	{rustc(0, 87), anywhere | nativeParam | nativeResult, rustValue.uninhabited, notRecorded, byDesign},
 
-	{rustc(0, 86), kernelParam, rustValue.fat, asScalars, true},
-	{rustc(74, 75), kernelParam, rustValue.inMemory, crashing, false},
-	{rustc(0, 86), kernelParam, rustValue.any, irAligned, false},
-	{rustc(86, 0), kernelParam, rustValue.overAligned, crashing, false},
-	{rustc(86, 87), kernelParam, rustValue.several128, crashing, false},
+	{rustc(0, 86), kernelParam, rustValue.fat, asScalars, byDesign},
+	{rustc(74, 75), kernelParam, rustValue.inMemory, crashing, byFault},
+	{rustc(0, 86), kernelParam, rustValue.any, irAligned, byFault},
+	{rustc(86, 0), kernelParam, rustValue.overAligned, crashing, byFault},
+	{rustc(86, 87), kernelParam, rustValue.several128, crashing, byFault},
 
-	{rustc(0, 80), deviceParam, rustValue.large, byAddress, false},
-	{rustc(0, 80), deviceParam, rustValue.pair, asScalars, false},
-	{rustc(0, 74), deviceParam, rustValue.any, irAligned, false},
-	{rustc(74, 80), deviceParam, rustValue.any, crashing, false},
-	{rustc(0, 81), deviceResult, rustValue.large, byAddress, false},
-	{rustc(0, 76), deviceResult, rustValue.any, irAligned, false},
-	{rustc(76, 81), deviceResult, rustValue.inMemory, crashing, false},
-	{rustc(81, 0), onDevice, rustValue.overAligned, crashing, false},
-	{rustc(81, 87), onDevice, rustValue.several128, crashing, false},
+	{rustc(0, 80), deviceParam, rustValue.large, byAddress, byFault},
+	{rustc(0, 80), deviceParam, rustValue.pair, asScalars, byFault},
+	{rustc(0, 74), deviceParam, rustValue.any, irAligned, byFault},
+	{rustc(74, 80), deviceParam, rustValue.any, crashing, byFault},
+	{rustc(0, 81), deviceResult, rustValue.large, byAddress, byFault},
+	{rustc(0, 76), deviceResult, rustValue.any, irAligned, byFault},
+	{rustc(76, 81), deviceResult, rustValue.inMemory, crashing, byFault},
+	{rustc(81, 0), onDevice, rustValue.overAligned, crashing, byFault},
+	{rustc(81, 87), onDevice, rustValue.several128, crashing, byFault},
 
-	{rustc(0, 0), nativeParam, rustValue.pair, asScalars, true},
-	{rustc(82, 85), nativeResult, rustValue.widePair, notRecorded, true},
-	{rustc(85, 0), nativeResult, rustValue.widePair, byAddress, true},
-	{rustc(0, 0), nativeResult, rustValue.pair, whole, true},
-	{rustc(0, 0), nativeParam | nativeResult, rustValue.small, asInteger, true},
-	{rustc(0, 0), nativeParam | nativeResult, rustValue.any, byAddress, true},
+	{rustc(0, 0), nativeParam, rustValue.pair, asScalars, byDesign},
+	{rustc(82, 85), nativeResult, rustValue.widePair, notRecorded, byDesign},
+	{rustc(85, 0), nativeResult, rustValue.widePair, byAddress, byDesign},
+	{rustc(0, 0), nativeResult, rustValue.pair, whole, byDesign},
+	{rustc(0, 0), nativeParam | nativeResult, rustValue.small, asInteger, byDesign},
+	{rustc(0, 0), nativeParam | nativeResult, rustValue.any, byAddress, byDesign},
 
-	{rustCUDA, kernelParam | deviceParam | nativeParam, rustValue.slice, asScalars, true},
-	{rustCUDA, nativeParam | nativeResult, rustValue.any, notRecorded, true},
-	{Releases{Family: RustCUDA, Until: rustCUDARevived}, anywhere, rustValue.fat, notRecorded, true},
-	{Releases{Family: RustCUDA, From: rustCUDARevived}, anywhere, rustValue.overAligned, crashing, false},
-	{Releases{Family: RustCUDA, From: rustCUDAFixed}, anywhere, rustValue.nominal16, whole, false},
-	{rustCUDA, anywhere, rustValue.any, irAligned, false},
+	{rustCUDA, kernelParam | deviceParam | nativeParam, rustValue.slice, asScalars, byDesign},
+	{rustCUDA, nativeParam | nativeResult, rustValue.any, notRecorded, byDesign},
+	{Releases{Family: RustCUDA, Until: rustCUDARevived}, anywhere, rustValue.fat, notRecorded, byDesign},
+	{Releases{Family: RustCUDA, From: rustCUDARevived}, anywhere, rustValue.overAligned, crashing, byFault},
+	{Releases{Family: RustCUDA, From: rustCUDAFixed}, anywhere, rustValue.nominal16, whole, byDesign},
+	{rustCUDA, anywhere, rustValue.any, irAligned, byFault},
 
-	{cudaOxide, kernelParam | deviceParam | nativeParam, rustValue.parts, asFields, true},
-	{cudaOxide, deviceParam | nativeParam, rustValue.record, asFields, true},
-	{cudaOxide, anywhere | nativeParam | nativeResult, rustValue.realigned, alignUnknown, true},
+	{cudaOxide, kernelParam | deviceParam | nativeParam, rustValue.parts, asFields, byDesign},
+	{cudaOxide, deviceParam | nativeParam, rustValue.record, asFields, byDesign},
+	{cudaOxide, anywhere | nativeParam | nativeResult, rustValue.realigned, alignUnknown, byDesign},
 }
 
 // ptrAlignReleases spell a kernel's pointers with `.ptr .align`, as LLVM does from 20 on.
@@ -132,13 +135,13 @@ func ruleFor(v rustValue, toolchain Toolchain) rustRule {
 			return rule
 		}
 	}
-	return rustRule{}
+	return rustRule{passing: whole, meant: byDesign}
 }
 
 // fault is the quirk that a rule amounts to for a value, if any.
 func (r rustRule) fault(v rustValue) (kind QuirkKind, ok bool) {
 	switch {
-	case r.meant || r.passing == whole:
+	case r.meant:
 		return 0, false
 	case r.passing == irAligned:
 		// Without a repr there is no twin in C to disagree with, but the compiler's own wide loads still need 16.

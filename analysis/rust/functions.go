@@ -18,8 +18,9 @@ type reader struct {
 	facts *fact.Facts
 }
 
-// symbolWords are those of which every such function, or the block around it, has one.
-var symbolWords = []string{"extern", "no_mangle", "export_name", "kernel", "device"}
+// symbolWords are those of which every such function, or the block around it, has one: `extern`, `export_name`,
+// `no_mangle`, `kernel` and `device`, each cut to start at a rare letter.
+var symbolWords = []string{"xtern", "xport_name", "mangle", "kernel", "vice"}
 
 func (r reader) read(module *items.Scope) {
 	words := symbolWords
