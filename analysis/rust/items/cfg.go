@@ -113,7 +113,7 @@ func (s *Scope) feature(name string) Truth {
 	pkg := s.Crate.Package
 	asked, _ := s.Program.first.Uses(pkg.Name)
 	switch byDefault, declared := pkg.Features[name]; {
-	case byDefault || slices.Contains(asked.Features, name) || slices.Contains(gpuFeatures, name) && (declared || !s.Crate.Device):
+	case byDefault || slices.Contains(asked.Features, name) || slices.Contains(gpuFeatures, name) && (declared || !s.Program.Device):
 		return Yes
 	case declared:
 		return Maybe

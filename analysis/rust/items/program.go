@@ -99,8 +99,6 @@ type Crate struct {
 	Name    string // with underscores
 	Package *cargo.Crate
 	Root    *Scope
-	Target  abi.Target
-	Device  bool // compiled for the GPU
 
 	exporters []string // the files that may export macros
 }
@@ -108,7 +106,7 @@ type Crate struct {
 func (p *Program) crateAt(root *source.File, pkg *cargo.Crate) *Crate {
 	crate := p.crates[root.Path]
 	if crate == nil {
-		crate = &Crate{Name: pkg.Name, Package: pkg, Target: p.Target, Device: p.Device}
+		crate = &Crate{Name: pkg.Name, Package: pkg}
 		p.crates[root.Path] = crate
 		crate.Root = (&Scope{Program: p, Crate: crate, enabled: Yes}).fileModule(root, filepath.Dir(root.Path))
 	}
