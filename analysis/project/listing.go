@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/abilsp/abilsp/analysis/config"
 	"github.com/abilsp/abilsp/analysis/fact"
 )
 
@@ -108,6 +109,9 @@ func (w *walker) folder(path string, names []string, rules ignoreRules, onlyName
 			onlyNamed = onlyNamed || len(names) > 0 && !slices.Contains(w.Named, path)
 		}
 	}
+	if len(names) == 0 && len(w.Named) == 0 && isCatchAll(path) {
+		entries = slices.DeleteFunc(entries, fs.DirEntry.IsDir)
+	}
 	var files []string
 	for _, entry := range entries {
 		child, childNames := filepath.Join(path, entry.Name()), append(slices.Clip(names), entry.Name())
@@ -130,6 +134,13 @@ func (w *walker) folder(path string, names []string, rules ignoreRules, onlyName
 	if err != nil {
 		w.unreadable = append(w.unreadable, Unreadable{path, err})
 	}
+}
+
+// isCatchAll reports whether a folder holds everything rather than one project. Opening a stray file there must not
+// start a walk of the whole disk.
+func isCatchAll(folder string) bool {
+	home, _ := os.UserHomeDir()
+	return (Within(home, folder) || folder == filepath.Clean(os.TempDir())) && !holds(folder, config.FileName)
 }
 
 func (w *walker) leavesOut(names []string, isFolder bool, rules ignoreRules) bool {
