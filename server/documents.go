@@ -21,6 +21,9 @@ type document struct {
 	crlf    bool
 }
 
+// text leaves out the byte-order mark, which few editors send.
+func (d *document) text() string { return strings.TrimPrefix(d.file.Text, "\uFEFF") }
+
 func (s *server) didOpen(params *protocol.DidOpenTextDocumentParams) {
 	item := params.TextDocument
 	path := pathOf(item.URI)
@@ -73,7 +76,7 @@ func (s *server) setDocument(path string, doc *document) {
 		if doc == nil {
 			f.workspace.Close(path)
 		} else {
-			f.workspace.Edit(path, doc.file.Text)
+			f.workspace.Edit(path, doc.text())
 		}
 	}
 	s.revise()

@@ -40,25 +40,19 @@ func (s *server) addFolder(root string, adopted bool) {
 	s.removeFolders(func(f *folder) bool { return f.root == root })
 	f := &folder{root: root, adopted: adopted, workspace: analysis.NewWorkspace(root, s.settings.overrides()), stopCheck: func() {}}
 	for path, doc := range s.documents {
-		f.workspace.Edit(path, doc.file.Text)
+		f.workspace.Edit(path, doc.text())
 	}
 	f.current = s.newRevision(f)
 	s.folders = append(s.folders, f)
 }
 
 func (s *server) removeFolders(doomed func(*folder) bool) {
-	var roots []string
 	s.folders = slices.DeleteFunc(s.folders, func(f *folder) bool {
-		if !doomed(f) {
-			return false
+		if doomed(f) {
+			f.stopCheck()
 		}
-		f.stopCheck()
-		roots = append(roots, f.root)
-		return true
+		return doomed(f)
 	})
-	if len(roots) > 0 {
-		s.publish()
-	}
 }
 
 // folderOf is the innermost of the editor's folders around path, or else the innermost adopted one, or nil.
@@ -87,6 +81,9 @@ func (s *server) revise() {
 		f.current = s.newRevision(f)
 		go s.checkInBackground(ctx, f, f.current)
 	}
+	if len(s.folders) == 0 {
+		s.publish()
+	}
 }
 
 func (s *server) checkInBackground(ctx context.Context, f *folder, r *revision) {
@@ -94,9 +91,11 @@ func (s *server) checkInBackground(ctx context.Context, f *folder, r *revision) 
 	s.giveWay(ctx)
 	endProgress := s.showProgress(r)
 	defer endProgress()
-	result, err := r.check(ctx)
-	if err != nil {
+	result, err := s.checkSafely(ctx, r)
+	if ctx.Err() != nil {
 		return
+	} else if err != nil {
+		result = noResult // no findings are better than old ones
 	}
 	for _, failure := range result.Failures {
 		s.log.Error("skipped a unit", zap.Error(failure))
@@ -108,6 +107,11 @@ func (s *server) checkInBackground(ctx context.Context, f *folder, r *revision) 
 		f.checked, f.result = r, result
 		s.publish()
 	}
+}
+
+func (s *server) checkSafely(ctx context.Context, r *revision) (_ *analysis.Result, err error) {
+	defer s.survive(&err)
+	return r.check(ctx)
 }
 
 // giveWay holds a check back for the request that often follows a change, and while that request is answered.

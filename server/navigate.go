@@ -103,19 +103,24 @@ func (v *view) references(params *protocol.ReferenceParams) (any, error) {
 	}
 	definitions, _ := c.definitions(result)
 	defined, _ := innermost(c, result.Functions, func(function *fact.Function) source.Span { return function.Span })
-	named := map[identity]bool{}
-	for _, function := range append(definitions, defined...) {
-		named[identify(function)] = true
-	}
-	if len(named) == 0 {
+	definitions = distinct(append(definitions, defined...), identify)
+	if len(definitions) == 0 {
 		return nil, nil
 	}
 	var places []source.Span
+	named := map[identity]bool{}
+	for _, function := range definitions {
+		named[identify(function)] = true
+		places = append(places, c.revision.snapshot.Launches(function)...)
+	}
 	for _, l := range linksIn(result, source.Span.Exists) {
 		if named[identify(l.to)] {
-			if places = append(places, l.from); params.Context.IncludeDeclaration {
-				places = append(places, l.to.Span)
-			}
+			places = append(places, l.from)
+		}
+	}
+	if params.Context.IncludeDeclaration && len(places) > 0 {
+		for _, function := range definitions {
+			places = append(places, function.Span)
 		}
 	}
 	return c.locations(places), nil

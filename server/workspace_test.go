@@ -95,6 +95,23 @@ func TestLoneFile(t *testing.T) {
 	c.expect()
 }
 
+func TestLoneFileInTheHomeFolder(t *testing.T) {
+	c := newProject(t, project+"-- other/run.py --\n"+caller)
+	t.Setenv("HOME", c.root)
+	t.Setenv("USERPROFILE", c.root)
+	c.write("other/scale.cu", kernel)
+	c.connect(serve(t))
+	c.initialize(object{"workspaceFolders": nil})
+	c.open("run.py")
+	c.expect(fault)
+}
+
+func TestByteOrderMark(t *testing.T) {
+	c := start(t, strings.Replace(project, "import cupy", "\uFEFFimport cupy", 1))
+	c.replace("run.py", "from pathlib", "\nfrom pathlib")
+	c.expect("run.py:5 scalar-width")
+}
+
 func TestPositionEncodings(t *testing.T) {
 	const before = "/* é🙂 */ struct "
 	for name, column := range map[string]int{"utf-8": 20, "utf-16": 17, "utf-32": 16} {
