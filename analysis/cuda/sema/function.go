@@ -152,7 +152,7 @@ func (p *Program) definitionOf(f *function) *header {
 }
 
 func (p *Program) signatureOf(d *syntax.Decl, s *scope) *signature {
-	params := d.Params()
+	params, named := d.Params(), d.MayNameParams()
 	sig := &signature{params: make([]*term, 0, len(params)), declared: make([]*syntax.Decl, 0, len(params))}
 	for _, param := range params {
 		if param.Is(syntax.Variadic) {
@@ -165,7 +165,6 @@ func (p *Program) signatureOf(d *syntax.Decl, s *scope) *signature {
 		} else {
 			sig.params = append(sig.params, p.parameterType(param, s))
 		}
-		values := make([]*term, len(sig.params)-first)
 		for i, t := range sig.params[first:] {
 			if t.kind == expansion {
 				sig.params[first+i] = compose(&term{kind: expansion, elem: t.elem.decayed()})
@@ -173,9 +172,14 @@ func (p *Program) signatureOf(d *syntax.Decl, s *scope) *signature {
 				sig.params[first+i] = t.decayed()
 			}
 			sig.declared = append(sig.declared, param)
-			values[i] = runtimeValue(sig.params[first+i], "")
 		}
-		s = s.bindArguments(param, values)
+		if named {
+			var values []*term
+			for _, t := range sig.params[first:] {
+				values = append(values, runtimeValue(t, quoted(param.Name)+" is a parameter"))
+			}
+			s = s.bindArguments(param, values)
+		}
 	}
 	if len(sig.params) == 1 && sig.params[0].is("void") && !params[0].Is(syntax.Pack) && params[0].Name == "" {
 		sig.params, sig.declared = nil, nil

@@ -15,6 +15,7 @@ type namespace struct {
 	children map[string]*namespace
 	term     *term
 	number   int
+	last     *scope // the one last made in it, which is mostly asked for again
 }
 
 func (p *Program) newNamespace(parent *namespace, name string) *namespace {
@@ -73,6 +74,8 @@ type view struct {
 	branch  *syntax.Branch // and those of this branch not taken
 	library bool           // only the library's
 }
+
+var libraryView = view{before: math.MaxInt, library: true}
 
 func (v view) sees(d *syntax.Decl) bool {
 	if d.Kind == syntax.Enumerator {
@@ -137,11 +140,14 @@ func (s *scope) seeing(v view) *scope { return &scope{parent: s, view: v, runnin
 
 // scopeOf is where a declaration at namespace scope stands.
 func (p *Program) scopeOf(d *syntax.Decl) *scope {
-	s := &scope{space: p.namespaceOf(d.Namespace), view: view{before: d.Order, branch: d.Branch}}
+	space, v := p.namespaceOf(d.Namespace), view{before: d.Order, branch: d.Branch}
 	if p.fromLibrary(d) {
-		s.view = view{before: math.MaxInt, library: true}
+		v = libraryView
 	}
-	return s
+	if space.last == nil || space.last.view != v {
+		space.last = &scope{space: space, view: v}
+	}
+	return space.last
 }
 
 // A query is a name to look up.
@@ -220,7 +226,7 @@ func (p *Program) inNamespace(space *namespace, q query, visited []*namespace) *
 		}
 	}
 	if part := p.inLibrary(space); part != nil {
-		q.view = view{before: math.MaxInt, library: true}
+		q.view = libraryView
 		return p.inPart(p.library, part, q, append(visited, space))
 	}
 	return nil

@@ -219,6 +219,11 @@ func (d *Decl) Params() []*Decl {
 	return d.children.get(func() []*Decl { return d.part(d.params).inside(0).parameters() })
 }
 
+// MayNameParams reports whether a function's type may use its own parameters, as `-> decltype(a + b)` does.
+func (d *Decl) MayNameParams() bool {
+	return d.result.exists() || slices.ContainsFunc(d.part(d.params).slice(1, d.len()).tokens, isOpening)
+}
+
 // Members lists what a class or an enum declares.
 func (d *Decl) Members() []*Decl {
 	return d.children.get(func() []*Decl {
