@@ -109,9 +109,13 @@ func TestFunctions(t *testing.T) {
 			extern "C" void c(char); void c(char) {} void d(int) {} static void e() {} namespace n { void f() {} }`, want: "c(1); ~d(...)"},
 		{name: "used declarations", text: `extern "C" { __device__ void a(); __device__ void b(); __global__ void k() { a(); } }`, want: "a() used; b(); k()"},
 		{name: "C", file: "a.c", text: "struct class { char new[3]; }; void f(struct class this, double* restrict p, double _Complex z) {} static void g(void) {}", want: "f(3 *8 16)"},
+		{name: "C's own bool", file: "a.c", text: "void f(bool a, double complex* z) {} typedef int bool; void g(bool a) {}", want: "f(1 *16); g(4)"},
+		{name: "undefined macro in a parameter", text: kernel + "k(unsigned WORD a, float* RESTRICT b) {}", want: "k(? *4)"},
+		{name: "deduction guide", text: "template <class T> struct B { B(T); }; template <class T> B(T*) -> B<T>;" + kernel + "k(char) {}", want: "k(1)"},
+		{name: "pragma inside a class", text: "struct S {\n#pragma pack(1)\nchar a; int b; };" + kernel + "k(S) {}", want: "k(?)"},
 		{name: "host function takes the host's types", text: "#ifdef __CUDA_ARCH__\ntypedef short T;\n#else\ntypedef long T;\n#endif\nextern \"C\" void f(T a) {}", want: "f(8)"},
 		{name: "own declaration hides the library's", text: "typedef char half; struct float3 { double x; };" + kernel + "k(half a, float3 b, half2 c) {}", want: "k(1 8 4)"},
-		{name: "CuPy and PyCUDA", text: kernel + "k(complex<float> a, float16 b, pycuda::complex<double>* c) {}", want: "k(8 2 *16)"},
+		{name: "CuPy and PyCUDA", text: "#include <cupy/complex.cuh>\n" + kernel + "k(complex<float> a, float16 b, pycuda::complex<double>* c) {}", want: "k(8 2 *16)"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if c.file == "" {
@@ -137,10 +141,10 @@ func TestWindowsHost(t *testing.T) {
 
 func TestTypeNames(t *testing.T) {
 	var got []string
-	for _, name := range detailed("namespace geo { struct Point { struct In { char c; } in; float3 at; }; } typedef geo::Point P;").Types {
+	for _, name := range detailed("namespace geo { struct Point { struct In { char c; } in; float3 at; }; } typedef geo::Point P; void f() { struct Local { short s; }; }").Types {
 		got = append(got, fmt.Sprintf("%s=%s:%d", name.Span.Text(), name.Name, name.Type.Size))
 	}
-	want := []string{"Point=geo::Point:16", "In=geo::Point::In:1", "float3=float3:12", "Point=geo::Point:16", "P=P:16"}
+	want := []string{"Point=geo::Point:16", "In=geo::Point::In:1", "float3=float3:12", "Point=geo::Point:16", "P=P:16", "Local=Local:2"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

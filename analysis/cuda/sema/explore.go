@@ -29,11 +29,11 @@ func (p *Program) Explore(names []string) Uses {
 			x.start(d)
 		}
 	}
-	for i := 0; i < len(x.queue); i++ {
-		p.asked = x.queue[i].decl
-		x.onDevice = x.queue[i].onDevice
-		if definition, s := p.enterBody(x.queue[i].instance, nil, nil); definition != nil {
-			x.thorough = slices.ContainsFunc(x.queue[i].args, isClosure)
+	for len(x.queue) > 0 {
+		next := x.queue[0]
+		x.queue, x.onDevice, p.asked = x.queue[1:], next.onDevice, next.decl
+		if definition, s := p.enterBody(next.instance, nil, nil); definition != nil {
+			x.thorough = slices.ContainsFunc(next.args, isClosure)
 			x.body(definition.Body(), s)
 		}
 	}
@@ -153,7 +153,7 @@ func (x *explorer) methods(t *term) {
 func (x *explorer) enqueue(f *instance, onDevice bool) {
 	switch next := (visit{f, onDevice}); {
 	case x.seen[next]:
-	case len(x.queue) >= MaxReached:
+	case len(x.seen) >= MaxReached:
 		x.refuse(fmt.Sprintf("calls reach more than the limit of %d template instances", MaxReached))
 	default:
 		x.seen[next], x.queue = true, append(x.queue, next)

@@ -22,13 +22,14 @@ type pointee struct {
 
 // finishPointees lays out the classes that pointers were given blanks for. Every answer ends with it.
 func (p *Program) finishPointees() {
-	for i := 0; i < len(p.pointees); i++ {
-		next := p.pointees[i]
+	for len(p.pointees) > 0 {
+		next := p.pointees[0]
+		p.pointees = p.pointees[1:]
 		if p.pointerDepth = next.depth; next.depth <= maxPointerDepth || innermost(next.term).class.template == nil {
 			*next.slot = *p.layout(next.term)
 		}
 	}
-	p.pointees, p.pointerDepth = p.pointees[:0], 0
+	p.pointerDepth = 0
 }
 
 func (p *Program) layout(t *term) *abi.Type {
@@ -174,6 +175,9 @@ func (p *Program) describeClass(c *class) (described abi.Class, failure *term) {
 	for _, member := range d.Members() {
 		if !isField(member) {
 			continue
+		}
+		if member.NameToken().Pack() != described.Pack {
+			return described, unknown("", "`#pragma pack` changes inside "+quoted(c.name))
 		}
 		field, failure := p.describeField(member, c.scope)
 		if failure != nil {

@@ -3,6 +3,8 @@ package sema
 import (
 	_ "embed" // for the library's text
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/abilsp/abilsp/abi"
@@ -25,6 +27,16 @@ var libraryFile = sync.OnceValue(func() *source.File { return source.NewFile("li
 
 // recordedRelease is the toolkit whose versioned namespaces the library has.
 var recordedRelease = abi.Version{13, 2}
+
+// offers reports whether a global name of the library is visible. CuPy's are too likely to mean something else elsewhere.
+func (p *Program) offers(name string) bool {
+	if name != "complex" && name != "float16" || p.model.Target.Toolchain.Family == abi.NVRTC {
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat(p.outline.Libraries, p.outline.Unresolved), func(include preprocess.Include) bool {
+		return strings.HasPrefix(include.Name, "cupy/")
+	})
+}
 
 // libraryFor gives the library's declarations, which all units of a target share.
 func libraryFor(target abi.Target) *syntax.Outline {

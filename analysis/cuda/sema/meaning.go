@@ -2,8 +2,10 @@ package sema
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
+	"github.com/abilsp/abilsp/analysis/fact"
 )
 
 // An entity is a declaration in a namespace, or in one class. A member of a class template is one for each instance.
@@ -280,13 +282,13 @@ func (p *Program) newTag(d *syntax.Decl, outer *term, home *scope) *term {
 
 // declare adds a declaration in a block to s.
 func (p *Program) declare(d *syntax.Decl, s *scope) *scope {
-	switch {
-	case d.Kind == syntax.UsingNamespace:
+	switch d.Kind {
+	case syntax.UsingNamespace:
 		if used := p.evalDeclaration(d, s); used.kind == namespaceName {
 			return s.extend(scope{directive: used.space})
 		}
 		return s
-	case d.Kind == syntax.Function:
+	case syntax.Function:
 		return s
 	}
 	s = s.extend(scope{name: d.Name, local: d})
@@ -338,7 +340,8 @@ func (p *Program) elaborated(name *syntax.Expr, s *scope) *term {
 	key := overloadKey{space: s.space, name: name.Text}
 	if p.implied[key] == nil {
 		c := p.newClass(&syntax.Decl{Name: name.Text}, s.space.term)
-		c.failure, c.term.tainted = t, t.name != name.Text
+		c.define(&syntax.Decl{}, s)
+		c.term.tainted = strings.Contains(name.Text, fact.Hole)
 		p.implied[key] = c.term
 	}
 	return p.implied[key]

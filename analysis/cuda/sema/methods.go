@@ -1,6 +1,8 @@
 package sema
 
 import (
+	"slices"
+
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
 )
@@ -38,24 +40,22 @@ func (p *Program) tagOf(e entity) *term {
 // A Surrounding answers for the names around a function's body, while nothing is known of any template's arguments.
 type Surrounding struct {
 	program *Program
-	decl    *syntax.Decl
-	classes []*syntax.Decl
+	chain   []*syntax.Decl // the enclosing classes, then the function
 	scope   *scope
 }
 
 // Surrounding is that of a function which the given classes enclose, outermost first.
 func (p *Program) Surrounding(d *syntax.Decl, classes []*syntax.Decl) *Surrounding {
-	return &Surrounding{program: p, decl: d, classes: append([]*syntax.Decl(nil), classes...)}
+	return &Surrounding{program: p, chain: append(slices.Clip(classes), d)}
 }
 
 func (u *Surrounding) enter() *scope {
 	p := u.program
-	if p.asked = u.decl; u.scope != nil {
+	if p.asked = u.chain[len(u.chain)-1]; u.scope != nil {
 		return u.scope
 	}
-	chain := append(u.classes, u.decl)
-	s := p.scopeOf(chain[0])
-	for _, d := range chain {
+	s := p.scopeOf(u.chain[0])
+	for _, d := range u.chain {
 		if d.Is(syntax.Qualified) && d.Kind == syntax.Function {
 			s = u.qualifiedHome(d, s)
 		}

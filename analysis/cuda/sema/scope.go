@@ -225,7 +225,7 @@ func (p *Program) inNamespace(space *namespace, q query, visited []*namespace) *
 			return found
 		}
 	}
-	if part := p.inLibrary(space); part != nil {
+	if part := p.inLibrary(space); part != nil && (space != p.root || p.offers(q.name)) {
 		q.view = libraryView
 		return p.inPart(p.library, part, q, append(visited, space))
 	}
@@ -350,6 +350,9 @@ func (p *Program) find(name *syntax.Expr, s *scope, wanted want) *term {
 	}
 	if found := p.lookup(s, name.Text, wanted); found != nil {
 		return found
+	}
+	if fundamentalNamed(name.Text).code != "" {
+		return p.builtin(name.Text) // such as C's `bool`
 	}
 	return undefined(name.Text)
 }

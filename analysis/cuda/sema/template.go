@@ -211,6 +211,9 @@ func (p *Program) fitArgument(param *syntax.Decl, arg *term, s *scope) *term {
 		return invalid(param.Name, "a value is given for the type "+quoted(param.Name))
 	case param.TemplateDepth() > 0 && arg.kind == classType && arg.class.template != nil:
 		return arg.class.template.term
+	case arg.alias != "" || arg.aligned > 0:
+		arg = arg.copied()
+		arg.alias, arg.aligned = "", 0 // an instance is the same by whichever typedef it is first named
 	}
 	return arg
 }

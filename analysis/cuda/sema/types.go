@@ -15,6 +15,27 @@ func (p *Program) TypeNames(d *syntax.Decl) []*fact.TypeName {
 	return c.names
 }
 
+// LocalTypeNames lists the types that the body of a function declares, if that is not a template.
+func (p *Program) LocalTypeNames(d *syntax.Decl) []*fact.TypeName {
+	p.asked = d
+	c := &typeCollector{Program: p}
+	f := p.declarationOf(d).instance
+	if f == nil {
+		return nil
+	}
+	if definition, s := p.enterBody(f, nil, nil); definition == d {
+		p.walk(d.Body(), s, func(stmt *syntax.Stmt, s *scope) {
+			for _, local := range stmt.Decls {
+				if local.Name != "" && (local.Kind == syntax.Class || local.Kind == syntax.Enum || local.Kind == syntax.Typedef) {
+					c.add(local.Name, local.NameSpan(), p.inLink(s.binding(local.Name), query{}))
+				}
+			}
+		})
+	}
+	p.finishPointees()
+	return c.names
+}
+
 type typeCollector struct {
 	*Program
 	names []*fact.TypeName

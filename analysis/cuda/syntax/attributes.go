@@ -73,7 +73,7 @@ func (r run) attributes() []Attribute {
 
 func (r run) attributeList(form AttributeForm) []Attribute {
 	var list []Attribute
-	for _, one := range r.split(",") {
+	for _, one := range r.items() {
 		open := one.until(0, "(")
 		name := strings.Trim(one.text(open-1), "_")
 		if name == "align" {

@@ -205,7 +205,7 @@ func (d *Decl) Value() *Expr {
 // Initialisers gives the arguments that a constructor gives each member or base before its body, as Braces.
 func (d *Decl) Initialisers() map[string]*Expr {
 	list := map[string]*Expr{}
-	for _, one := range d.slice(d.until(int(d.declarator.to), ":")+1, int(d.body.from)).split(",") {
+	for _, one := range d.slice(d.until(int(d.declarator.to), ":")+1, int(d.body.from)).items() {
 		list[one.text(0)] = &Expr{Kind: Braces, List: one.inside(one.until(0, "(", "{", "{}")).expressions()}
 	}
 	return list
@@ -250,7 +250,7 @@ func (d *Decl) TemplateParams() [][]*Decl {
 	return d.templateParams.get(func() (lists [][]*Decl) {
 		for _, header := range d.headers {
 			var list []*Decl
-			for _, param := range d.insideAngles(int(header.from)).split(",") {
+			for _, param := range d.insideAngles(int(header.from)).items() {
 				list = append(list, param.templateParameter())
 			}
 			lists = append(lists, list)
@@ -268,7 +268,7 @@ type Base struct {
 // Bases lists those of a class.
 func (d *Decl) Bases() []Base {
 	var bases []Base
-	for _, one := range d.part(d.base).split(",") {
+	for _, one := range d.part(d.base).items() {
 		var base Base
 		i := one.afterAttributes(0)
 		for ; one.text(i) == "virtual" || isAccess(one.text(i)); i++ {

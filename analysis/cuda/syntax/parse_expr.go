@@ -153,7 +153,7 @@ func (r run) primary() *Expr {
 // initialisers parses the items of a list in braces one by one, as it may be very long.
 func (r run) initialisers() []*Expr {
 	var list []*Expr
-	for _, item := range r.split(",") {
+	for _, item := range r.items() {
 		list = append(list, item.expression())
 	}
 	return list

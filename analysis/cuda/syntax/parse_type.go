@@ -100,7 +100,7 @@ func (r run) operand() *Expr {
 
 func (r run) operands() []*Expr {
 	var list []*Expr
-	for _, one := range r.split(",") {
+	for _, one := range r.items() {
 		list = append(list, one.operand())
 	}
 	return list

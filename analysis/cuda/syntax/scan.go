@@ -235,6 +235,9 @@ func (s *scanner) scanNameSpecifier(d *Decl) bool {
 		return true
 	case s.isConstructor(last):
 		return false
+	case s.text(s.skip(end)) == "->" && s.src.templates[s.word()]:
+		s.at, d.Kind = s.until(s.at, ";"), Opaque // a deduction guide, which declares no name
+		return false
 	case s.at > 0:
 		s.stray(d, s.at)
 		s.at = s.skip(end)
@@ -273,6 +276,8 @@ func (s *scanner) scanSecondName(d *Decl, end int) bool {
 	case named && LooksLikeMacro(s.text(first)) && (!macro || s.text(first) == fact.Hole):
 		s.dropType(d)
 		return true
+	case s.place == inParameters && s.word() != fact.Hole && s.text(end) != fact.Hole:
+		d.base = between(s.at, end) // in `unsigned WORD n`, the macro decides the type
 	case named && !macro:
 		d.Flags |= Malformed
 	}

@@ -191,7 +191,7 @@ func (r run) parameters() []*Decl {
 		return nil
 	}
 	var params []*Decl
-	for _, one := range r.split(",") {
+	for _, one := range r.items() {
 		params = append(params, one.parameter())
 	}
 	return params

@@ -125,7 +125,7 @@ func (s *shape) render(i int, beforeName bool) int {
 		}
 	case "(":
 		// In `(a) - b` the grammar could see a cast. If a is a type, the evaluator finds out.
-		if end, _ := s.name(i + 1); end > i+1 && s.text(end) == ")" && len(s.text(end+1)) == 1 && strings.Contains("+-*&", s.text(end+1)) {
+		if end, _ := s.name(i + 1); end > i+1 && s.text(end) == ")" && mayBeUnary(s.text(end+1)) {
 			s.add("(", i, i+1)
 			return s.add("0", i+1, end)
 		}
@@ -192,6 +192,8 @@ func (s *shape) endsTemplateID(i int) bool {
 	}
 	return false
 }
+
+func mayBeUnary(word string) bool { return word == "+" || word == "-" || word == "*" || word == "&" }
 
 // isOperator reports whether a word that looks like a function takes types.
 func isOperator(word string) bool {

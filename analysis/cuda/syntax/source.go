@@ -206,11 +206,11 @@ func (r run) until(i int, stops ...string) int {
 	return i
 }
 
-// split cuts r at each separator outside all brackets.
-func (r run) split(separator string) []run {
+// items cuts r at each comma outside all brackets.
+func (r run) items() []run {
 	var parts []run
 	for i := 0; i < r.len(); {
-		end := r.until(i, separator)
+		end := r.until(i, ",")
 		parts = append(parts, r.slice(i, end))
 		i = end + 1
 	}

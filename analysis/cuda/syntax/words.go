@@ -27,9 +27,17 @@ func (r run) role(i int) role {
 		return noWord
 	}
 	switch word := r.text(i); word {
-	case "void", "bool", "_Bool", "char", "short", "int", "long", "signed", "__signed__", "unsigned", "float", "double", "auto",
-		"wchar_t", "char8_t", "char16_t", "char32_t", "__int128", "__int64", "_Float16", "_Complex", "__complex__":
+	case "void", "_Bool", "char", "short", "int", "long", "signed", "__signed__", "unsigned", "float", "double", "auto",
+		"__int128", "__int64", "_Float16", "_Complex", "__complex__":
 		return builtinWord
+	case "bool", "wchar_t", "char16_t", "char32_t":
+		if !r.src.plainC { // where a program may define them as it likes
+			return builtinWord
+		}
+	case "complex":
+		if r.src.plainC && (isFloat(r.text(i-1)) || isFloat(r.text(i+1))) {
+			return builtinWord
+		}
 	case "const", "__const", "volatile", "__volatile__", "__restrict__", "__restrict":
 		return qualifierWord
 	case "restrict":
@@ -61,6 +69,8 @@ func (r run) role(i int) role {
 	}
 	return plainWord
 }
+
+func isFloat(word string) bool { return word == "float" || word == "double" }
 
 // specifier gives the flags that a word sets on a declaration.
 func specifier(word string) (flags Flags, ok bool) {
@@ -143,7 +153,7 @@ func (r run) builtin() Expr {
 			sign = strings.Trim(word, "_")
 		case word == "_Bool":
 			t.Text = "bool"
-		case word == "_Complex" || word == "__complex__":
+		case word == "_Complex" || word == "__complex__" || word == "complex":
 			t.Kind = Complex
 		default:
 			t.Text = word
