@@ -5,10 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/abilsp/abilsp/analysis/fact"
-	"github.com/abilsp/abilsp/analysis/rust/cargo"
-	"github.com/abilsp/abilsp/analysis/rust/outline"
-	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -51,7 +47,7 @@ func (s *Scope) membersOf(t *Type, trait Def, name string) []Member {
 		return s.Members(t, name)
 	}
 	var members []Member
-	for _, impl := range matching(s.Impls(trait), t, false) {
+	for _, impl := range matching(s.impls(trait, t.Item), t, false) {
 		member := impl.Item.member(name)
 		if member == nil && trait.Item != nil {
 			member = trait.Item.member(name)
@@ -92,26 +88,19 @@ func (s *Scope) Members(t *Type, name string) []Member {
 	if t.Kind == Param || t.Kind == Dynamic {
 		return s.boundMembers(t, name)
 	}
-	if t.Item != nil { // nearly always, a type's own impl is in its file
-		if own := matching(s.Program.membersIn(t.Item.Scope.realFile(), name), t, true); len(own) > 0 {
+	var members []Member
+	if t.Item != nil {
+		if own := matching(s.Program.itemsIn(t.Item.Scope.realFile(), search{implMember, name, ""}), t, true); len(own) > 0 {
+			return own // as nearly always, in the type's own file
+		}
+		candidates := s.gather(t.Item, search{implMember, name, t.Item.Name})
+		if own := matching(candidates, t, true); len(own) > 0 {
 			return own
 		}
+		members = slices.DeleteFunc(matching(candidates, t, false), func(m Member) bool { return m.Item.Owner.Trait().Item != nil })
 	}
-	candidates := s.gather(t.Item, declarationSearch{name, false}, func(file *source.File) []*Item { return s.Program.membersIn(file, name) })
-	if own := matching(candidates, t, true); len(own) > 0 {
-		return own
-	}
-	members := matching(candidates, t, false)
-	for _, declared := range candidates {
-		if !declared.ownedBy(Trait) || !declared.hasDefault() {
-			continue
-		}
-		for _, impl := range s.Impls(Def{Item: declared.Owner}) {
-			if bindings, ok := impl.accepts(t); ok && impl.member(name) == nil {
-				members = append(members, Member{declared, bindings})
-				break
-			}
-		}
+	for _, declared := range s.gather(t.Item, search{traitMember, name, ""}) {
+		members = append(members, s.membersOf(t, Def{Item: declared.Owner}, name)...)
 	}
 	return members
 }
@@ -157,7 +146,7 @@ func (s *Scope) boundMembers(t *Type, name string) []Member {
 		if bound.Item == nil || bound.Item.member(name) == nil {
 			continue
 		}
-		declared, impls := bound.Item.member(name), s.Impls(bound.Def)
+		declared, impls := bound.Item.member(name), s.impls(bound.Def, nil)
 		inherits := len(impls) == 0
 		for _, impl := range impls {
 			if own := impl.member(name); own != nil {
@@ -226,121 +215,4 @@ func (it *Item) readBounds(name string) []*Type {
 		}
 	}
 	return bounds
-}
-
-// Impls lists the workspace's impls of a trait, which may be an outside one.
-func (s *Scope) Impls(trait Def) []*Item {
-	name := trait.Name()
-	if name == "" {
-		return nil
-	}
-	impls := s.gather(trait.Item, declarationSearch{name, true}, func(file *source.File) []*Item {
-		return s.Program.itemsIn(file, declarationSearch{name, true}, func(it *Item) bool {
-			return it.Kind == Impl && strings.Contains(it.Header().Field("trait").Text(), name)
-		})
-	})
-	return slices.DeleteFunc(impls, func(impl *Item) bool { return !impl.Trait().same(trait) })
-}
-
-func (p *Program) membersIn(file *source.File, name string) []*Item {
-	return p.itemsIn(file, declarationSearch{name, false}, func(it *Item) bool {
-		return it.Name == name && (it.ownedBy(Impl) || it.ownedBy(Trait))
-	})
-}
-
-type fileSearch struct {
-	file *source.File
-	declarationSearch
-}
-
-func (p *Program) itemsIn(file *source.File, search declarationSearch, wanted func(*Item) bool) []*Item {
-	return remember(&p.searches, fileSearch{file, search}, func() (found []*Item) {
-		walk{words: []string{search.name}, bodyWords: []string{"impl "}, yield: func(it *Item) bool {
-			if it.Enabled != No && wanted(it) {
-				found = append(found, it)
-			}
-			return true
-		}}.scope(p.Module(file))
-		return found
-	})
-}
-
-// realFile is the file that the scope's text is in, or was expanded in.
-func (s *Scope) realFile() *source.File {
-	for s.File.Composed() && s.parent.File != nil {
-		s = s.parent
-	}
-	return s.File
-}
-
-// gather searches the files that may hold an impl: of s, of a type or a trait, and those with the right words in the
-// packages that either can reach.
-func (s *Scope) gather(subject *Item, search declarationSearch, find func(*source.File) []*Item) []*Item {
-	files, home := []*source.File{s.realFile()}, s.Crate.Package
-	if subject != nil {
-		files, home = append(files, subject.Scope.realFile()), subject.Scope.Crate.Package
-	}
-	p := s.Program
-	for _, path := range remember(&p.mentions, search, func() []string { return fact.Shared(p.Files, search, search.paths) }) {
-		if reaches(s.Crate.Package, path) || within(path, home.Folder) || within(path, p.first.Folder) {
-			files = append(files, p.Files.Open(path))
-		}
-	}
-	var found []*Item
-	for i, file := range files {
-		if file != nil && !slices.Contains(files[:min(i, 2)], file) {
-			found = append(found, find(file)...)
-		}
-	}
-	return found
-}
-
-// reaches reports whether a file is in a package or in one of its path dependencies.
-func reaches(pkg *cargo.Crate, path string) bool {
-	for _, dependency := range pkg.Dependencies {
-		if dependency.Folder != "" && within(path, dependency.Folder) {
-			return true
-		}
-	}
-	return within(path, pkg.Folder)
-}
-
-// A declarationSearch is for the files that declare a member of a name, or implement a trait of that name.
-type declarationSearch struct {
-	name  string
-	trait bool
-}
-
-// paths also lists the files that call a macro which holds such a declaration.
-func (d declarationSearch) paths(files fact.Files) []string {
-	var paths []string
-	for _, path := range files.Mentioning(fact.Rust, d.name) {
-		file := files.Open(path)
-		if file == nil || !d.foundIn(file.Text) {
-			continue
-		}
-		paths = append(paths, path)
-		for _, definition := range outline.Of(file).Index().Macros {
-			if d.foundIn(definition.BodyText()) {
-				paths = append(paths, files.Mentioning(fact.Rust, definition.Name)...)
-			}
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
-}
-
-func (d declarationSearch) foundIn(text string) bool {
-	for {
-		i := source.IndexWord(text, d.name)
-		if i < 0 {
-			return false
-		}
-		before, after := strings.TrimRight(text[:i], " \t\n"), strings.TrimLeft(text[i+len(d.name):], " \t\n")
-		if d.trait && (strings.HasPrefix(after, "for") || strings.HasPrefix(after, "<")) ||
-			!d.trait && (strings.HasSuffix(before, "fn") || strings.HasSuffix(before, "const") || strings.HasSuffix(before, "type")) {
-			return true
-		}
-		text = text[i+len(d.name):]
-	}
 }

@@ -38,7 +38,7 @@ type Program struct {
 	modules     map[*source.File]*Scope // nil while a file's place is being looked for
 	switches    map[grammars.Node]map[grammars.Node]Truth
 	macroCrates map[string]*Crate // by the name that `$crate` became
-	mentions    map[declarationSearch][]string
+	mentions    map[search][]string
 	searches    map[fileSearch][]*Item
 	layouts     map[string]*abi.Type // nil while one is being made
 	pointees    map[string]*abi.Type

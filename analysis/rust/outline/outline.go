@@ -113,6 +113,27 @@ func In(file *source.File, part Range) *List {
 	return source.Derive(file, partKey(part), func() *List { return scanItems(file.Text, part) })
 }
 
+// Traits lists the members of each trait in a file, wherever it is, without outlining the rest. Text in a comment or a
+// string that looks like a trait counts too.
+func Traits(file *source.File) []*List {
+	var lists []*List
+	s := scan(file.Text, Range{End: len(file.Text)})
+	for {
+		i := strings.Index(s.text[s.pos:], "trait ")
+		if i < 0 {
+			return lists
+		}
+		s.pos += i + len("trait ")
+		s.take("$")
+		if name := s.step(); name.kind == word && (s.at('{') || s.at('<') || s.at(':') || s.take("where")) {
+			var trait Entry
+			if s.toBody(&trait); trait.HasBody() {
+				lists = append(lists, scanItems(file.Text, trait.Body))
+			}
+		}
+	}
+}
+
 // Blocks is like Entry.Blocks, for a text that holds statements or an expression.
 func Blocks(file *source.File) []*List {
 	return source.Derive(file, statementsKey{}, func() []*List { return scanBlocks(file.Text, Range{End: len(file.Text)}) })

@@ -1,0 +1,189 @@
+package items
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/cargo"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A search is for items that no path leads to, and that may be in any file.
+type search struct {
+	kind    searchKind
+	name    string
+	subject string // a type that the file must mention, or ""
+}
+
+type searchKind uint8
+
+const (
+	implMember  searchKind = iota // the members of impls that have the name
+	traitMember                   // likewise, of traits
+	traitImpl                     // the impls of a trait that has the name
+)
+
+func (q search) finds(it *Item) bool {
+	switch q.kind {
+	case implMember:
+		return it.Name == q.name && it.ownedBy(Impl)
+	case traitMember:
+		return it.Name == q.name && it.ownedBy(Trait)
+	}
+	return it.Kind == Impl && strings.Contains(it.Header().Field("trait").Text(), q.name)
+}
+
+// impls lists the workspace's impls of a trait, which may be an outside one. Given a type, it may skip those of others.
+func (s *Scope) impls(trait Def, subject *Item) []*Item {
+	q := search{kind: traitImpl, name: trait.Name()}
+	if subject != nil {
+		q.subject = subject.Name
+	}
+	return slices.DeleteFunc(s.gather(cmp.Or(trait.Item, subject), q), func(impl *Item) bool { return !impl.Trait().same(trait) })
+}
+
+// gather searches the file of s, that of a type or a trait, and those with the right words in the packages that
+// either can reach.
+func (s *Scope) gather(near *Item, q search) []*Item {
+	p, files, home := s.Program, []*source.File{s.realFile()}, s.Crate.Package
+	if near != nil {
+		files, home = append(files, near.Scope.realFile()), near.Scope.Crate.Package
+	}
+	for _, path := range remember(&p.mentions, q, func() []string { return q.paths(p.Files) }) {
+		if reaches(s.Crate.Package, path) || within(path, home.Folder) || within(path, p.first.Folder) {
+			files = append(files, p.Files.Open(path))
+		}
+	}
+	var found []*Item
+	for i, file := range files {
+		if file != nil && !slices.Contains(files[:min(i, 2)], file) && (q.kind != traitMember || traitMembers(file)[q.name]) {
+			found = append(found, p.itemsIn(file, search{kind: q.kind, name: q.name})...)
+		}
+	}
+	return found
+}
+
+type fileSearch struct {
+	file *source.File
+	search
+}
+
+func (p *Program) itemsIn(file *source.File, q search) []*Item {
+	return remember(&p.searches, fileSearch{file, q}, func() (found []*Item) {
+		walk{words: []string{q.name}, bodyWords: []string{"impl "}, yield: func(it *Item) bool {
+			if it.Enabled != No && q.finds(it) {
+				found = append(found, it)
+			}
+			return true
+		}}.scope(p.Module(file))
+		return found
+	})
+}
+
+// realFile is the file that the scope's text is in, or was expanded in.
+func (s *Scope) realFile() *source.File {
+	for s.File.Composed() && s.parent.File != nil {
+		s = s.parent
+	}
+	return s.File
+}
+
+// reaches reports whether a file is in a package or in one of its path dependencies.
+func reaches(pkg *cargo.Crate, path string) bool {
+	for _, dependency := range pkg.Dependencies {
+		if dependency.Folder != "" && within(path, dependency.Folder) {
+			return true
+		}
+	}
+	return within(path, pkg.Folder)
+}
+
+// paths lists the project's files in which the search can succeed.
+func (q search) paths(files fact.Files) []string {
+	if q.kind == traitMember {
+		return fact.Shared(files, traitMembersKey{}, indexTraits)[q.name]
+	}
+	return fact.Shared(files, q, func(files fact.Files) []string {
+		var paths []string
+		word := source.NewWord(q.name)
+		for _, path := range files.Mentioning(fact.Rust, cmp.Or(q.subject, q.name)) {
+			if file := files.Open(path); file != nil && file.Mentions(word) && q.seenIn(file.Text) {
+				paths = append(paths, path)
+			}
+		}
+		if q.kind == traitImpl {
+			paths = append(paths, q.stampedIn(files)...)
+		}
+		slices.Sort(paths)
+		return slices.Compact(paths)
+	})
+}
+
+// stampedIn lists the files that call a macro which implements the trait.
+func (q search) stampedIn(files fact.Files) []string {
+	q.subject = ""
+	type stampsKey search
+	return fact.Shared(files, stampsKey(q), func(files fact.Files) (paths []string) {
+		for _, path := range files.Mentioning(fact.Rust, q.name) {
+			file := files.Open(path)
+			if file == nil || !file.Mentions(source.NewWord("macro_rules")) {
+				continue
+			}
+			for _, definition := range outline.Of(file).Index().Macros {
+				if q.seenIn(definition.BodyText()) {
+					paths = append(paths, files.Mentioning(fact.Rust, definition.Name)...)
+				}
+			}
+		}
+		return paths
+	})
+}
+
+// seenIn reports whether the name stands somewhere as it would in what is searched for.
+func (q search) seenIn(text string) bool {
+	for i := source.IndexWord(text, q.name); i >= 0; i = source.IndexWord(text, q.name) {
+		before, after := strings.TrimRight(text[:i], " \t\n"), strings.TrimLeft(text[i+len(q.name):], " \t\n")
+		if q.kind == traitImpl && (strings.HasPrefix(after, "for") || strings.HasPrefix(after, "<")) ||
+			q.kind == implMember && (strings.HasSuffix(before, "fn") || strings.HasSuffix(before, "const") || strings.HasSuffix(before, "type")) {
+			return true
+		}
+		text = text[i+len(q.name):]
+	}
+	return false
+}
+
+type traitMembersKey struct{}
+
+// indexTraits lists, for each name, the files with a trait that may have such a member. Most method calls are on the
+// standard library's types, and end at this look-up.
+func indexTraits(files fact.Files) map[string][]string {
+	index := map[string][]string{}
+	for _, path := range files.Mentioning(fact.Rust, "trait") {
+		if file := files.Open(path); file != nil {
+			for name := range traitMembers(file) {
+				index[name] = append(index[name], path)
+			}
+		}
+	}
+	return index
+}
+
+// traitMembers holds every word in the braces of a file's traits that a member could be named by.
+func traitMembers(file *source.File) map[string]bool {
+	return source.Derive(file, traitMembersKey{}, func() map[string]bool {
+		names := map[string]bool{}
+		for _, list := range outline.Traits(file) {
+			for _, member := range list.Entries {
+				if names[member.Name] = true; member.Kind == outline.MacroCall {
+					for word := range outline.Words(member.BodyText()) {
+						names[word] = true
+					}
+				}
+			}
+		}
+		return names
+	})
+}
