@@ -92,7 +92,18 @@ func (w *Workspace) Snapshot() *Snapshot {
 			w.view = w.view.WithScope(w.scope)
 		}
 	}
-	w.revision++
-	w.current = &Snapshot{setup: w.setup, view: w.view, revision: w.revision, checking: make(chan struct{}, 1)}
+	w.current = w.newSnapshot(w.setup, w.view)
 	return w.current
+}
+
+// Suppose is one of the workspace's snapshots as it would be if a file had another text. The workspace does not change.
+func (w *Workspace) Suppose(base *Snapshot, path, text string) *Snapshot {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.newSnapshot(base.setup, base.view.WithBuffer(source.NewFile(path, text)))
+}
+
+func (w *Workspace) newSnapshot(setup *setup, view *project.View) *Snapshot {
+	w.revision++
+	return &Snapshot{setup: setup, view: view, revision: w.revision, checking: make(chan struct{}, 1)}
 }

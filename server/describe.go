@@ -190,4 +190,3 @@ func parameterList(function *fact.Function) string {
 }
 
 func typeName(t *abi.Type) string { return cmp.Or(oneLine(t.Name), "?") }
-

@@ -28,6 +28,7 @@ type folder struct {
 // A revision is a folder at one moment.
 type revision struct {
 	root      string
+	workspace *analysis.Workspace
 	snapshot  *analysis.Snapshot
 	documents map[string]*document
 	percent   atomic.Uint32 // of its check, whoever runs that
@@ -68,7 +69,7 @@ func (s *server) folderOf(path string) (best *folder) {
 }
 
 func (s *server) newRevision(f *folder) *revision {
-	return &revision{root: f.root, snapshot: f.workspace.Snapshot(), documents: s.documents}
+	return &revision{root: f.root, workspace: f.workspace, snapshot: f.workspace.Snapshot(), documents: s.documents}
 }
 
 // revise follows every change: it abandons the checks that are under way, and starts new ones. The workspace keeps

@@ -174,12 +174,9 @@ func (c *cursor) parameterOf(function *fact.Function) (index int, ok bool) {
 
 // hoverCall describes the launch whose callee or argument is under the cursor.
 func (c *cursor) hoverCall(p *page, result *analysis.Result) source.Span {
-	argumentOf := func(pairing *fact.Pairing) int {
-		return slices.IndexFunc(pairing.Call.Args, func(arg fact.Value) bool { return c.on(arg.Span) })
-	}
 	boundaries, place := innermost(c, result.Boundaries, func(b *fact.Boundary) source.Span {
 		for _, pairing := range b.Pairings {
-			if i := argumentOf(pairing); i >= 0 {
+			if i := c.argumentOf(pairing.Call); i >= 0 {
 				return pairing.Call.Args[i].Span
 			}
 		}
@@ -193,7 +190,7 @@ func (c *cursor) hoverCall(p *page, result *analysis.Result) source.Span {
 		}
 	}
 	showSome(p, distinct(pairings, func(p *fact.Pairing) identity { return identify(p.Definition) }), func(pairing *fact.Pairing) {
-		p.exchange(pairing, argumentOf(pairing))
+		p.exchange(pairing, c.argumentOf(pairing.Call))
 	})
 	return place
 }

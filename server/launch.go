@@ -77,8 +77,13 @@ func (c *cursor) signatureHelp() (any, error) {
 		return nil, err
 	}
 	pairings, _ := innermost(c, pairingsOf(result), func(pairing *fact.Pairing) source.Span {
-		if list := pairing.Call.ArgsSpan; pairing.Declaration == nil && list.Start < c.at && c.at < list.End {
-			return list
+		call := pairing.Call
+		if pairing.Declaration != nil {
+			return source.Span{}
+		} else if call.ArgsSpan.File == c.file && call.ArgsSpan.Start < c.at && c.at < call.ArgsSpan.End {
+			return call.ArgsSpan
+		} else if i := c.argumentOf(call); i >= 0 { // a builder's arguments are in no list
+			return call.Args[i].Span
 		}
 		return source.Span{}
 	})
@@ -103,14 +108,19 @@ func (c *cursor) signatureHelp() (any, error) {
 	return help, nil
 }
 
+// argumentOf is the index of the argument under the cursor, or -1.
+func (c *cursor) argumentOf(call *fact.Call) int {
+	return slices.IndexFunc(call.Args, func(arg fact.Value) bool { return c.on(arg.Span) })
+}
+
 // activeArgument is the index of the argument under the cursor, or of the one that is about to be written there.
 func (c *cursor) activeArgument(call *fact.Call) (active uint32) {
+	if i := c.argumentOf(call); i >= 0 {
+		return uint32(i)
+	}
 	for i, arg := range call.Args {
-		switch {
-		case c.on(arg.Span):
-			return uint32(i)
-		case arg.Span.File == c.file && arg.Span.End < c.at:
-			if active = uint32(i); strings.ContainsAny(c.file.Text[arg.Span.End:c.at], ",(") {
+		if arg.Span.File == c.file && arg.Span.End < c.at {
+			if active = uint32(i); strings.Contains(c.file.Text[arg.Span.End:c.at], ",") {
 				active++
 			}
 		}

@@ -152,35 +152,22 @@ func (c *client) show(l location) string {
 }
 
 // fix applies the first cure at a place, or the first fix whose title holds what follows " => ". It answers with the
-// title and the new lines, and fails unless a finding has gone and none has come.
+// title and the new lines.
 func (c *client) fix(name, text string) string {
 	text, title, _ := strings.Cut(text, " => ")
-	count := func() map[string]int {
-		codes := map[string]int{}
-		for file, list := range c.settle() {
-			for _, d := range list {
-				codes[file+" "+d.Code]++
-			}
-		}
-		return codes
-	}
-	before, actions := count(), c.actions(name, text)
+	actions := c.actions(name, text)
 	i := slices.IndexFunc(actions, func(a action) bool {
 		return a.Kind == "quickfix" && strings.Contains(a.Title, title) && (title != "" || !strings.HasPrefix(a.Title, "Ignore"))
 	})
 	if i < 0 {
-		c.Errorf("no fix at %q among %v; the findings are %v", text, actions, before)
+		c.Errorf("no fix at %q among %v", text, actions)
 		return ""
 	}
 	texts := map[string]string{}
 	for file := range actions[i].Edit.Changes {
 		texts[c.name(file)] = c.text(c.name(file))
 	}
-	c.apply(actions[i])
-	after := count()
-	if maps.Equal(before, after) || slices.ContainsFunc(slices.Collect(maps.Keys(after)), func(k string) bool { return after[k] > before[k] }) {
-		c.Errorf("%q turns the findings %v into %v", actions[i].Title, before, after)
-	}
+	c.cure(actions[i])
 	answer := actions[i].Title + "\n"
 	for _, file := range slices.Sorted(maps.Keys(texts)) {
 		answer += changedLines(texts[file], c.text(file))

@@ -81,5 +81,8 @@ func pathOf(u uri.URI) string {
 	if !u.IsFile() {
 		return ""
 	}
-	return filepath.Clean(u.FsPath())
+	if path := u.FsPath(); filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Clean(u.Path()) // a drive letter, on a system that has none
 }

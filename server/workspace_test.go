@@ -106,6 +106,21 @@ func TestLoneFileInTheHomeFolder(t *testing.T) {
 	c.expect(fault)
 }
 
+func TestDriveLetters(t *testing.T) {
+	c := start(t, "", object{"workspaceFolders": nil})
+	open := func(uri, text string) {
+		c.notify("textDocument/didOpen", object{"textDocument": object{"uri": uri, "text": text}})
+	}
+	// Editors differ in the letter's case, and in what they escape.
+	open("file:///Q:/My%20Kernels/été/scale.cu", kernel)
+	open("file:///q%3A/My%20Kernels/%C3%A9t%C3%A9/run.py", caller)
+	var found []location
+	c.call("textDocument/definition", object{"textDocument": object{"uri": "file:///Q%3A/My%20Kernels/été/run.py"}, "position": position{3, 23}}, &found)
+	if len(found) != 1 || found[0].URI != "file:///q%3A/My%20Kernels/%C3%A9t%C3%A9/scale.cu" {
+		t.Errorf("got %v", found)
+	}
+}
+
 func TestByteOrderMark(t *testing.T) {
 	c := start(t, strings.Replace(project, "import cupy", "\uFEFFimport cupy", 1))
 	c.replace("run.py", "from pathlib", "\nfrom pathlib")

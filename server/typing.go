@@ -1,0 +1,72 @@
+package server
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
+// whileTyping gives a request a second try on a line that is half written, as if the user had finished it. Not every
+// editor closes quotes and brackets as they are typed, and a call without its end is no call to a front end.
+func whileTyping(handle func(*cursor) (any, error)) func(*cursor) (any, error) {
+	return func(c *cursor) (any, error) {
+		answer, err := handle(c)
+		language, line := fact.LanguageOf(c.file.Path), c.file.Line(c.file.LineAt(c.at))
+		if answer != nil || err != nil || language != fact.Python && language != fact.Rust {
+			return answer, err
+		}
+		before, after := c.file.Text[line.Start:c.at], c.file.Text[c.at:line.End]
+		finished := finish(before, after, language)
+		if result, _ := c.check(); finished == after || result == nil || !slices.ContainsFunc(result.Functions, onDevice) && len(result.Lookups) == 0 {
+			return nil, nil
+		}
+		actual, supposed := c.revision, *c.view
+		snapshot := actual.workspace.Suppose(actual.snapshot, c.file.Path, c.file.Text[:c.at]+finished+c.file.Text[line.End:])
+		supposed.revision, supposed.file = &revision{root: actual.root, snapshot: snapshot}, snapshot.File(c.file.Path)
+		return handle(&cursor{&supposed, c.at})
+	}
+}
+
+// finish gives the rest of a line, after the cursor, with whatever the line leaves open closed.
+func finish(before, after string, language fact.Language) string {
+	quotes := `"'`
+	if language == fact.Rust {
+		quotes = `"` // an apostrophe may start a lifetime
+		if strings.HasSuffix(before, "(") && !strings.ContainsAny(after[:min(len(after), 1)], `"&`) {
+			after = "unwritten" + after // a builder's method without its argument adds none
+		}
+	}
+	if quote, _ := leftOpen(before+after, quotes); quote != 0 {
+		after = string(quote) + after
+	}
+	_, closers := leftOpen(before+after, quotes)
+	if len(closers) > 0 && language == fact.Rust {
+		return after + closers + ";"
+	}
+	return after + closers
+}
+
+// leftOpen gives the quote of the string in which a line ends, or 0, and what would close its parentheses and brackets.
+func leftOpen(line, quotes string) (quote byte, closers string) {
+	var stack []byte
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case quote != 0 && c == '\\':
+			i++
+		case c == quote:
+			quote = 0
+		case quote != 0:
+		case strings.IndexByte(quotes, c) >= 0:
+			quote = c
+		case c == '(':
+			stack = append(stack, ')')
+		case c == '[':
+			stack = append(stack, ']')
+		case c == ')' || c == ']':
+			stack = stack[:max(len(stack)-1, 0)]
+		}
+	}
+	slices.Reverse(stack)
+	return quote, string(stack)
+}
