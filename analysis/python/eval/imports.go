@@ -68,7 +68,7 @@ func (in *Interp) resolveImport(l *lazyImport) Value {
 	defer func() { in.depth -= 8 }()
 	from := in.importModule(l.into, l.Module)
 	// A package that imports its own submodule binds the name that is being looked up.
-	if space, ok := from.(namespace); ok && space.module == l.into {
+	if space, ok := from.(namespace); ok && space.module == l.into && !l.into.defines(l.Member) {
 		return in.importModule(l.into, submodule(l.Module, l.Member))
 	}
 	return in.Attr(from, l.Member)

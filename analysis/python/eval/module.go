@@ -72,6 +72,14 @@ func (in *Interp) global(m *Module, name string) Value {
 	return in.starred(m, name)
 }
 
+// defines reports whether a module binds a name other than by an import.
+func (m *Module) defines(name string) bool {
+	return slices.ContainsFunc(m.Outline.Binders(name), func(i int) bool {
+		s := m.Outline.Statements[i]
+		return s.IsDefinition() || s.Kind == outline.Assignment
+	})
+}
+
 // assigns reports whether a module binds a name other than by a definition or an import.
 func (in *Interp) assigns(m *Module, name string) bool {
 	return slices.ContainsFunc(m.Outline.Binders(name), func(i int) bool {

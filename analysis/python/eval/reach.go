@@ -39,6 +39,9 @@ func (in *Interp) reaches(m *Module, s, owner *outline.Statement, hops int) bool
 	in.depth++
 	reached = in.host.Marks(s) != 0 || slices.ContainsFunc(s.Mentions(), func(name string) bool {
 		head, rest, _ := strings.Cut(name, ".")
+		if name == ".__init__" { // a base's constructor
+			return owner != nil && in.reaches(m, owner, nil, hops) && in.wraps(m, owner)
+		}
 		if head == "self" || head == "cls" {
 			return owner != nil && hops > 0 && in.memberReaches(m, owner, rest, hops-1)
 		}

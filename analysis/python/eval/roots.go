@@ -53,7 +53,42 @@ func (in *Interp) runDefinition(s *outline.Statement, defined Value, lasting boo
 				in.runDefinition(member, defined.parent.module.definitions[member], lasting)
 			}
 		}
+		if in.host.Marks(s)&Builds != 0 || len(in.Main.File.Text) <= smallFile || s.Size() <= wrapperSize {
+			in.runInherited(defined)
+		}
 	}
+}
+
+// runInherited evaluates the launching methods that a class inherits, since it may supply their kernels.
+func (in *Interp) runInherited(c *Class) {
+	var ancestry []Value
+	in.budgeted(c.Source.Span, func() { ancestry = in.Ancestry(c) })
+	if !slices.ContainsFunc(ancestry, func(v Value) bool { base, ok := v.(*Class); return ok && in.host.Marks(base.Source)&Builds != 0 }) {
+		return
+	}
+	for _, ancestor := range ancestry[1:] {
+		base, ok := ancestor.(*Class)
+		if !ok {
+			continue
+		}
+		for _, member := range base.Source.Members {
+			if member.Kind != outline.Function || strings.HasPrefix(member.Name(), "test") || !in.reaches(base.Module(), member, base.Source, 1) {
+				continue
+			}
+			in.budgeted(c.Source.Span, func() {
+				if f, ok := in.Member(c, member.Name()).(*Function); ok && f.Source == member && f.binding == toInstance {
+					in.attempt(func() Value { return in.callBlind(f, in.someInstance(c)) })
+				}
+			})
+		}
+	}
+}
+
+// someInstance is the `self` of a method whose caller is not known.
+func (in *Interp) someInstance(c *Class) *Instance {
+	self := in.NewInstance(c)
+	self.typical = in.typicalOf(c)
+	return self
 }
 
 func (in *Interp) runRoot(f *Function, lasting bool) {
@@ -109,7 +144,7 @@ func (in *Interp) callBlind(f *Function, self Value) Value {
 	case f.binding == toClass:
 		self = f.owner
 	default:
-		self = &Instance{Class: f.owner, attrs: in.newScope(f.parent), typical: in.typicalOf(f.owner)}
+		self = in.someInstance(f.owner)
 	}
 	if self != nil {
 		call.Args.Items = []Item{{Value: self}}

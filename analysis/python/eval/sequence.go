@@ -297,7 +297,9 @@ func (in *Interp) comprehension(n grammars.Node) Value {
 				return clause(c.Next())
 			})
 		case "if_clause":
-			in.branch(in.eval(c.Named(0)), func() Value { return clause(c.Next()) }, func() Value { return onward })
+			in.Each(in.Truth(in.eval(c.Named(0))), func(truth Value) Value {
+				return in.branch(truth, func() Value { return clause(c.Next()) }, func() Value { return onward })
+			})
 		default:
 			if body.Kind() == "pair" {
 				in.put(dict, in.item(body.Field("key")), in.item(body.Field("value")))

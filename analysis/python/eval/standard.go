@@ -24,6 +24,9 @@ func isStandard(root string) bool {
 // standard is a name of the standard library, or of a template engine, or nil.
 func (in *Interp) standard(path string) Value {
 	b := &Builtin{Path: path}
+	if strings.HasSuffix(path, "mako.template.Template") { // a package may bring its own copy
+		path = "mako.template.Template"
+	}
 	switch path {
 	case "math.pi", "math.e", "math.inf", "math.nan", "math.tau":
 		return &Number{Kind: Float}

@@ -15,6 +15,7 @@ import (
 type numbaState struct {
 	models     map[*eval.Class]eval.Value // the data model that is registered for each extension type
 	modelDepth int
+	release    abi.Toolchain // zero until it is needed
 
 	declarations []*declaration
 	compiling    *compilation          // nil outside compiled code
@@ -96,7 +97,10 @@ func (r *reader) numbaCUDA(module, name string) eval.Value {
 }
 
 func (r *reader) numbaTarget() (target abi.Target, archKnown bool) {
-	target = abi.Target{Toolchain: r.numbaRelease(), Arch: r.settings.Arch, Host: r.settings.Host}
+	if r.release.Family == "" {
+		r.release = r.numbaRelease()
+	}
+	target = abi.Target{Toolchain: r.release, Arch: r.settings.Arch, Host: r.settings.Host}
 	if r.compiling != nil && r.compiling.arch != 0 {
 		target.Arch = r.compiling.arch
 		return target, true

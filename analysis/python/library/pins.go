@@ -23,7 +23,7 @@ var pinFiles = []string{
 // `x-1-py_0.conda`, `"x": {... "version": "==1"`, `x[extra]>=1,<2`, `x = "1.*"`.
 var (
 	numbaPin = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?mi)^[^#\n]*?\bnumba[-_]cuda(?:"\nversion = "|\n\s+version: |-|": \{[^}]*"version": "|(?:\[[^\]]*\])?[ "]*(?:= *(?:\{[^}]*version *= *)?")?)` +
+		return regexp.MustCompile(`^numba[-_]cuda(?:"\nversion = "|\n\s+version: |-|": \{[^}]*"version": "|(?:\[[^\]]*\])?[ "]*(?:= *(?:\{[^}]*version *= *)?")?)` +
 			`((?:[=<>~^!]* *\d[\d.*]*[ ,]*)+)`)
 	})
 	pythonPin = sync.OnceValue(func() *regexp.Regexp {
@@ -76,6 +76,22 @@ func newestAllowed(constraints string, newest abi.Version) abi.Version {
 	return newest
 }
 
+// findNumbaPin gives the first match of numbaPin that is not in a comment.
+func findNumbaPin(text string) []string {
+	for at := 0; ; at++ {
+		next := strings.Index(text[at:], "numba")
+		if next < 0 {
+			return nil
+		}
+		at += next
+		before := text[max(0, at-200):at]
+		before = before[strings.LastIndexByte(before, '\n')+1:]
+		if match := numbaPin().FindStringSubmatch(text[at:min(len(text), at+4096)]); match != nil && !strings.Contains(before, "#") {
+			return match
+		}
+	}
+}
+
 type numbaPinKey string
 
 // numbaRelease is the release of numba-cuda that compiles the main module.
@@ -93,11 +109,7 @@ func (r *reader) numbaRelease() abi.Toolchain {
 			}
 		}
 		nearestPin(files, folder, names, func(file *source.File) bool {
-			at := max(strings.Index(file.Text, "numba-cuda"), strings.Index(file.Text, "numba_cuda"))
-			if at < 0 {
-				return false
-			}
-			match := numbaPin().FindStringSubmatch(file.Text)
+			match := findNumbaPin(file.Text)
 			if match == nil {
 				return false
 			}

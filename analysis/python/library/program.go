@@ -171,6 +171,16 @@ func (p *program) Attr(name string) eval.Value {
 			p.addInstances(call.Arg(1, "name_expressions").Value)
 			return p
 		})
+	case "add_source", "add_data", "add_file":
+		return eval.Func(func(call *eval.Call) eval.Value {
+			part := p.r.newProgram(call.Arg(0, "source"), "", p.convention)
+			if name == "add_file" {
+				part = p.r.loadProgram(call.Arg(0), "", p.convention)
+			}
+			part.options.ExternC = name == "add_source"
+			p.linked = append(p.linked, part)
+			return p
+		})
 	case "code":
 		return &image{p}
 	}

@@ -15,6 +15,8 @@ func (r *reader) pycuda(module, name string) eval.Value {
 	switch module + "." + name {
 	case "compiler.SourceModule", "compiler.DynamicSourceModule":
 		return eval.Func(r.sourceModule)
+	case "compiler.DynamicModule":
+		return eval.Func(func(*eval.Call) eval.Value { return &program{r: r, convention: abi.PyCUDA} })
 	case "driver.module_from_file":
 		return eval.Func(func(call *eval.Call) eval.Value { return r.loadProgram(call.Arg(0), "", abi.PyCUDA) })
 	case "driver.module_from_buffer":
