@@ -20,7 +20,7 @@ var signs = []struct {
 }{
 	{"cupy", []string{"RawKernel", "RawModule", "get_function"}},
 	{"pycuda", []string{"SourceModule", "get_function", "prepared_", "block="}},
-	{"numba", []string{"declare_device", "compile", "cuda.jit", "import jit", "llvm.nvvm.", "_sync", "syncwarp"}},
+	{"numba", []string{"declare_device", "compile", "jit(", "llvm.nvvm.", "_sync", "syncwarp"}},
 	{"cuda.", []string{"get_kernel", "launch", "GetFunction", "GetKernel", "LaunchKernel"}},
 	{"ctypes", []string{"DLL", "LoadLibrary", "load_library", "cdll", "argtypes"}},
 }

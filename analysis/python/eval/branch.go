@@ -89,7 +89,11 @@ func Alternatives(v Value) []Value {
 
 // Collapse gives one value that covers all that v may be.
 func Collapse(v Value) Value {
-	if choice, ok := v.(*Either); ok {
+	if choice, ok := v.(*Either); ok && choice.no == unbound {
+		return Collapse(choice.yes)
+	} else if ok && choice.yes == unbound {
+		return Collapse(choice.no)
+	} else if ok {
 		return orUnknown(join(Collapse(choice.yes), Collapse(choice.no)))
 	}
 	return v
@@ -148,15 +152,26 @@ func (in *Interp) retract(count int) {
 
 // Resolve narrows a value by what is assumed on the current path.
 func (in *Interp) Resolve(v Value) Value {
+	if v = in.narrow(v); v == never {
+		return &Unknown{}
+	}
+	return v
+}
+
+func (in *Interp) narrow(v Value) Value {
 	switch v := v.(type) {
+	case singleton:
+		if v == unbound {
+			return never
+		}
 	case *Either:
 		in.steps--
 		if holds, settled := in.decide(v.on); settled && holds {
-			return in.Resolve(v.yes)
+			return in.narrow(v.yes)
 		} else if settled {
-			return in.Resolve(v.no)
+			return in.narrow(v.no)
 		}
-		if yes, no := in.Resolve(v.yes), in.Resolve(v.no); yes != v.yes || no != v.no {
+		if yes, no := in.narrow(v.yes), in.narrow(v.no); yes != v.yes || no != v.no {
 			return either(v.on, yes, no)
 		}
 	case *lazyImport:
@@ -272,17 +287,27 @@ func (in *Interp) fork(on *condition, yes, no func() Value) Value {
 			other = w.old
 		}
 		delete(otherwise, w.cell)
-		in.Store(w.cell, either(on, w.new, other))
+		in.Store(w.cell, merged(on, w.new, other))
 	}
 	for _, w := range noWrites {
 		if _, pending := otherwise[w.cell]; pending {
-			in.Store(w.cell, either(on, w.old, w.new))
+			in.Store(w.cell, merged(on, w.old, w.new))
 		}
 	}
 	if ifYes == nil && ifNo == nil {
 		return nil
 	}
 	return either(on, orUnknown(ifYes), orUnknown(ifNo))
+}
+
+// merged is what a cell holds after a branch. A kernel must not seem to exist on a side that leaves the cell empty.
+func merged(on *condition, yes, no Value) Value {
+	if yes == nil && isTelling(no) {
+		yes = unbound
+	} else if no == nil && isTelling(yes) {
+		no = unbound
+	}
+	return either(on, yes, no)
 }
 
 // maybe runs f on a path that may not be taken.

@@ -63,6 +63,13 @@ func (in *Interp) builtin(name string) Value {
 		b.Run = func(call *Call) Value { return in.openFile(call.Arg(0, "file").Value) }
 	case "staticmethod":
 		b.Run = first(func(v Value) Value { return v })
+	case "str.encode", "str.format", "str.replace":
+		b.Run = func(call *Call) Value {
+			if len(call.Args.Items) == 0 {
+				return nil
+			}
+			return in.Call(in.Attr(call.Arg(0).Value, name[len("str."):]), call.Without(1))
+		}
 	default:
 		return nil
 	}
@@ -324,6 +331,8 @@ func (in *Interp) getattr(call *Call, probing bool) Value {
 	switch {
 	case probing:
 		return in.undecided("hasattr", owner, name.Value)
+	case owner == None && len(call.Args.Items) == 2:
+		return never
 	case known:
 		return in.Attr(owner, text)
 	}

@@ -73,6 +73,13 @@ func (c *Call) With(first ...Item) *Call {
 	return &longer
 }
 
+// Without is the same call without its first few arguments.
+func (c *Call) Without(count int) *Call {
+	shorter := c.With()
+	shorter.Args.Items = shorter.Args.Items[min(count, len(c.Args.Items)):]
+	return shorter
+}
+
 // A Carried object is one of the Host's whose way through the program must be followed, such as a kernel.
 type Carried interface{ Carried() }
 

@@ -52,6 +52,15 @@ func (in *Interp) reaches(m *Module, s, owner *outline.Statement, hops int) bool
 	return reached
 }
 
+// Reaches reports whether a function's body may lead to a boundary.
+func (in *Interp) Reaches(f *Function) bool {
+	m := f.parent.module
+	return in.capturesObject(f) || slices.ContainsFunc(f.Source.Mentions(), func(name string) bool {
+		head, rest, _ := strings.Cut(name, ".")
+		return strings.Contains(name, "sync") || in.nameReaches(m, head, rest, maxHops)
+	})
+}
+
 // memberReaches follows `self.name` to the members of a class that define it or set it, and to its bases.
 func (in *Interp) memberReaches(m *Module, class *outline.Statement, name string, hops int) bool {
 	name, _, _ = strings.Cut(name, ".")

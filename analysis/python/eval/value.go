@@ -61,7 +61,8 @@ type singleton string
 const (
 	None     singleton = "None"
 	Ellipsis singleton = "..."
-	never    singleton = "never" // what an expression that raises yields
+	unbound  singleton = "unbound" // what a variable holds on a path that does not assign it
+	never    singleton = "never"   // what an expression that raises yields
 )
 
 // NumberKind is the class of a Python number.

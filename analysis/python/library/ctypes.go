@@ -48,7 +48,7 @@ func (r *reader) ctypes(name string) eval.Value {
 		return &ctype{r: r, fixed: abi.NewPointer(name, abi.NewVoid("void"))}
 	case "c_char_p":
 		return &ctype{r: r, fixed: abi.NewPointer(name, abi.NewVoid("char"))}
-	case "Structure", "Union", "LittleEndianStructure":
+	case "Structure", "Union", "LittleEndianStructure", "cdll", "windll":
 		return eval.Returning(nil)
 	case "POINTER":
 		return eval.Func(func(call *eval.Call) eval.Value { return &ctype{r: r, target: call.Arg(0).Value} })
@@ -88,7 +88,7 @@ func (r *reader) ctypes(name string) eval.Value {
 		return eval.Func(r.openLibrary)
 	}
 	if library, ok := strings.CutPrefix(name, "cdll."); ok && !strings.Contains(library, ".") {
-		return r.libraryAt(library)
+		return r.libraryAt(library, nil)
 	}
 	return nil
 }

@@ -40,13 +40,11 @@ func (r *reader) cudaCore(module, name string) eval.Value {
 	case "launch":
 		return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value {
 			// The kernel was the first argument before it was the third.
-			args, target := *call.Args, call.Arg(2, "kernel")
-			skipped := 3
+			target, skipped := call.Arg(2, "kernel"), 3
 			if _, first := eval.Collapse(call.Arg(0).Value).(*kernel); first {
 				target, skipped = call.Arg(0), 2
 			}
-			args.Items = args.Items[min(skipped, len(args.Items)):]
-			r.eachKernel(target.Value, abi.CudaCore, func(k *kernel) { k.launch(abi.CudaCore, call, &args, r.sendCore) })
+			r.eachKernel(target.Value, abi.CudaCore, func(k *kernel) { k.launch(abi.CudaCore, call, call.Without(skipped).Args, r.sendCore) })
 			return eval.None
 		}}
 	}
@@ -79,7 +77,7 @@ func (r *reader) coreProgram(call *eval.Call) eval.Value {
 	}
 	p.addOptions("-arch", options.call.Arg(-1, "arch").Value)
 	p.addOptions("-I", options.call.Arg(-1, "include_path").Value)
-	p.addOptions("", options.call.Arg(-1, "pre_include").Value)
+	p.addOptions("-include", options.call.Arg(-1, "pre_include").Value)
 	macros := options.call.Arg(-1, "define_macro").Value
 	list := r.in.Sequence(macros)
 	if _, pair := macros.(*eval.Tuple); pair && len(list.Items) == 2 && r.in.Sequence(list.Items[0].Value) == nil || list == nil {

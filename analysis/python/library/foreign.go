@@ -22,6 +22,7 @@ type foreignState struct {
 // A sharedLibrary is what CDLL gives.
 type sharedLibrary struct {
 	r         *reader
+	home      *source.File // where it is loaded
 	functions map[string]*foreignFunction
 	// handedOver is set once code that was not followed has had it, and may have declared its functions.
 	handedOver bool
@@ -70,15 +71,15 @@ func (r *reader) openLibrary(call *eval.Call) eval.Value {
 	if path == nil {
 		path = eval.Word()
 	}
-	return r.libraryAt(placeOf(call.Span) + path.Text)
+	return r.libraryAt(placeOf(call.Span)+path.Text, call.Span.File)
 }
 
-func (r *reader) libraryAt(key string) *sharedLibrary {
+func (r *reader) libraryAt(key string, home *source.File) *sharedLibrary {
 	if r.libraries == nil {
 		r.libraries = map[string]*sharedLibrary{}
 	}
 	if r.libraries[key] == nil {
-		r.libraries[key] = &sharedLibrary{r: r, functions: map[string]*foreignFunction{}}
+		r.libraries[key] = &sharedLibrary{r: r, home: home, functions: map[string]*foreignFunction{}}
 	}
 	return r.libraries[key]
 }
@@ -170,8 +171,12 @@ func (f *foreignRef) undeclared(attribute string) bool {
 	return !slices.ContainsFunc(r.files.Mentioning(fact.Python, f.name()), func(path string) bool {
 		file := r.files.Open(path)
 		// The main module's own declarations have all been evaluated.
-		return file != nil && file != r.in.Main.File && strings.Contains(file.Text, attribute) &&
-			(strings.Contains(file.Text, f.name()+"."+attribute) || strings.Contains(file.Text, f.name()+`"`) || strings.Contains(file.Text, f.name()+"'"))
+		if file == nil || file == r.in.Main.File {
+			return false
+		}
+		has := func(text string) bool { return strings.Contains(file.Text, text) }
+		ownHandle := func() bool { return file != f.library.home && (has("CDLL(") || has("LoadLibrary(")) }
+		return (has(f.name()+"."+attribute) || (has(f.name()+`"`) || has(f.name()+"'")) && has(attribute)) && !ownHandle()
 	})
 }
 
@@ -222,12 +227,12 @@ func (r *reader) sendCtypes(v eval.Value) abi.Value {
 	case *eval.Number:
 		value := r.sendNumber(v)
 		if v.Kind > eval.Int {
-			return refuse(value, "without `argtypes`, ctypes raises ArgumentError on a Python "+value.Type.Name)
+			return refuse(value, "without `argtypes`, ctypes raises ArgumentError on a "+value.Type.Name)
 		}
-		value.Type = r.scalar("int32").Named("int")
+		value.Type = r.scalar("int32").Named(value.Type.Name)
 		return value
 	case *address:
-		return abi.Value{Type: r.scalar("int32").Named("int"), Bare: true, Address: true}
+		return abi.Value{Type: r.scalar("int32").Named("Python int"), Bare: true, Address: true}
 	case *cvalue:
 		return v.sent()
 	case *arrayHandle:

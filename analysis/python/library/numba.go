@@ -49,10 +49,7 @@ func (r *reader) numba(module, name string) eval.Value {
 		return eval.Func(r.registerModel)
 	case "signature":
 		return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value {
-			if len(call.Args.Items) == 0 {
-				return nil
-			}
-			return &signature{call.Arg(0), &eval.Tuple{Items: call.Args.Items[1:], Open: call.Args.Open, Span: call.ArgsSpan}}
+			return &signature{call.Arg(0), call.Without(1).Args}
 		}}
 	case "intrinsic":
 		return eval.Func(r.newIntrinsic)
@@ -222,8 +219,11 @@ func (r *reader) defineFunction(f *fact.Function, body *eval.Function, sig eval.
 				f.Params[i].Name = param.Name
 			}
 		}
-		if inferred := r.runCompiled(body, params); result == nil && !f.Uncounted {
-			result = inferred
+		infer := result == nil && !f.Uncounted && f.Space != abi.Kernel
+		if infer || r.in.Reaches(body) {
+			if inferred := r.runCompiled(body, params); infer {
+				result = inferred
+			}
 		}
 	}
 	if setResult(f, result); f.Space == abi.Kernel {
@@ -302,6 +302,9 @@ func (r *reader) declareDevice(call *eval.Call) eval.Value {
 	return d
 }
 
+// Carried implements eval.Carried.
+func (*declaration) Carried() {}
+
 // Call implements eval.Callable.
 func (d *declaration) Call(*eval.Call) eval.Value {
 	if d.fact.Used = true; d.r.compiling != nil {
@@ -363,6 +366,9 @@ type dispatcher struct {
 	result *numbaType     // nil unless a signature gives it
 }
 
+// Carried implements eval.Carried.
+func (*dispatcher) Carried() {}
+
 func (r *reader) jit(call *eval.Call) eval.Value {
 	sig := call.Arg(0, "func_or_sig")
 	decorate := func(v eval.Value, sig eval.Item) eval.Value {
@@ -377,7 +383,7 @@ func (r *reader) jit(call *eval.Call) eval.Value {
 		if list, ok := sig.Value.(*eval.List); ok && len(r.in.Items(list).Items) == 1 {
 			sig = r.in.Items(list).Items[0]
 		} else if ok || given(sig) == nil {
-			if !device && !r.in.Quiet {
+			if !device && !r.in.Quiet && r.in.Reaches(d.body) {
 				r.runCompiled(d.body, nil)
 			}
 			return d

@@ -137,12 +137,7 @@ func (r *reader) applyRoutine(name string, call *eval.Call, at place) eval.Value
 			result.dtype = r.dtypeOfData(first, 0)
 		}
 	case viaMethod:
-		if len(call.Args.Items) == 0 {
-			return nil
-		}
-		rest := *call
-		rest.Args = &eval.Tuple{Items: call.Args.Items[1:], Open: call.Args.Open}
-		return r.convertArray(first, nil, at).method(name, &rest)
+		return r.convertArray(first, nil, at).method(name, call.Without(1))
 	default:
 		return r.computed(name, call, result)
 	}

@@ -82,7 +82,7 @@ func (r *reader) texts(v eval.Value) (texts []string, complete bool) {
 	}
 	complete = !items.Open
 	for _, item := range items.Items {
-		if text, ok := eval.Collapse(r.in.Resolve(item.Value)).(*eval.Str); ok && text.Text != eval.Hole {
+		if text, ok := eval.Collapse(r.in.Str(item.Value)).(*eval.Str); ok && text.Text != eval.Hole {
 			texts = append(texts, text.Text)
 		} else {
 			complete = false
@@ -95,51 +95,31 @@ func (r *reader) texts(v eval.Value) (texts []string, complete bool) {
 func (p *program) addFlags(v eval.Value) {
 	flags, complete := p.r.texts(v)
 	p.options.Unsure = p.options.Unsure || !complete
-	for i := 0; i < len(flags); i++ {
-		flag := strings.TrimSpace(flags[i])
-		for _, spelling := range [][2]string{
-			{"--define-macro", "-D"}, {"-D", "-D"}, {"--include-path", "-I"}, {"-I", "-I"}, {"--gpu-architecture", "-arch"}, {"-arch", "-arch"},
-			{"--pre-include", ""}, {"-include", ""}, {"-U", ""}, {eval.Hole, ""},
-		} {
-			value, ok := strings.CutPrefix(flag, spelling[0])
-			if !ok {
-				continue
+	p.addArguments(flags...)
+}
+
+// addArguments takes a relative folder to start from each that may be the working one.
+func (p *program) addArguments(arguments ...string) {
+	for i, folder := range p.r.in.Locate(eval.Text(".")) {
+		if i == 0 {
+			p.options.AddFlags(arguments, folder)
+			continue
+		}
+		var elsewhere fact.Options
+		elsewhere.AddFlags(arguments, folder)
+		for _, include := range elsewhere.Includes {
+			if !slices.Contains(p.options.Includes, include) {
+				p.options.Includes = append(p.options.Includes, include)
 			}
-			if value = strings.TrimLeft(value, "= "); value == "" && i+1 < len(flags) {
-				i++
-				value = flags[i]
-			}
-			p.addOption(spelling[1], value)
-			break
 		}
 	}
 }
 
-func (p *program) addOption(flag, value string) {
-	name, _, _ := strings.Cut(value, "=")
-	switch {
-	case flag == "-arch":
-		p.options.Arch, _ = abi.ParseArch(value)
-	case flag == "-I":
-		p.options.Includes = append(p.options.Includes, p.r.in.Locate(eval.Text(value))...)
-	case flag == "-D" && !strings.Contains(name, eval.Hole):
-		p.options.Defines = append(p.options.Defines, value)
-	default:
-		p.options.Unsure = true
-	}
-}
-
-// addOptions gives one flag to each of some strings.
+// addOptions gives one flag to each of some values.
 func (p *program) addOptions(flag string, v eval.Value) {
-	if items := p.r.in.Sequence(v); flag == "-I" && items != nil {
-		for _, item := range items.Items {
-			p.options.Includes = append(p.options.Includes, p.r.in.Locate(item.Value)...)
-		}
-		return
-	}
 	values, complete := p.r.texts(v)
 	for _, value := range values {
-		p.addOption(flag, value)
+		p.addArguments(flag, value)
 	}
 	p.options.Unsure = p.options.Unsure || !complete && flag == "-D"
 }

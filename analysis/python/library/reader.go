@@ -173,7 +173,7 @@ func (r *reader) Marks(s *outline.Statement) eval.Mark {
 	}
 	return source.Derive(s.File, marksKey{s}, func() (marks eval.Mark) {
 		for _, mention := range s.Mentions() {
-			marks |= markOf(mention, s.File)
+			marks |= markOf(mention, s)
 		}
 		if marks == 0 && looksLikeLaunch(s) {
 			marks = eval.Crosses
@@ -182,7 +182,8 @@ func (r *reader) Marks(s *outline.Statement) eval.Mark {
 	})
 }
 
-func markOf(mention string, file *source.File) eval.Mark {
+func markOf(mention string, s *outline.Statement) eval.Mark {
+	file := s.File
 	switch name := mention[strings.LastIndexByte(mention, '.')+1:]; name {
 	case "RawKernel", "RawModule", "SourceModule", "DynamicSourceModule", "nvrtcCreateProgram", "get_function", "get_kernel",
 		"declare_device", "compile_ptx", "compile_all", "compile_for_current_device", "compile_ptx_for_current_device", "CUSource", "PTXSource":
@@ -191,14 +192,22 @@ func markOf(mention string, file *source.File) eval.Mark {
 		return eval.Crosses | eval.Declares
 	case "prepared_call", "prepared_async_call", "prepared_timed_call", "cuLaunchKernel", "cuLaunchKernelEx", "cuLaunchCooperativeKernel",
 		"cuModuleGetFunction", "cuLibraryGetKernel", "module_from_file", "module_from_buffer",
-		"CDLL", "WinDLL", "PyDLL", "LoadLibrary", "load_library", "get_or_insert_function":
+		"CDLL", "WinDLL", "PyDLL", "LoadLibrary", "load_library":
 		return eval.Crosses
 	case "Program", "launch", "Linker":
 		if importsFrom(file, "cuda") {
 			return eval.Crosses | eval.Builds
 		}
-	case "compile", "jit", "intrinsic", "Function":
-		if mention != "re.compile" && (importsFrom(file, "numba") || importsFrom(file, "llvmlite")) {
+	case "compile":
+		if (mention == name || strings.HasSuffix(mention, "cuda.compile")) && importsFrom(file, "numba") {
+			return eval.Crosses
+		}
+	case "jit":
+		if hasJitOptions(s.Text()) && importsFrom(file, "numba") {
+			return eval.Crosses
+		}
+	case "get_or_insert_function", "Function":
+		if namesWarpIntrinsic(file) {
 			return eval.Crosses
 		}
 	default:
@@ -207,6 +216,23 @@ func markOf(mention string, file *source.File) eval.Mark {
 		}
 	}
 	return 0
+}
+
+// hasJitOptions reports whether some `jit(...)` in a text may be given a signature or code to link.
+func hasJitOptions(text string) bool {
+	return slices.ContainsFunc(strings.Split(text, "jit(")[1:], func(rest string) bool {
+		options, _, _ := strings.Cut(rest, ")")
+		first, _, _ := strings.Cut(options, ",")
+		return first != "" && !strings.Contains(first, "=") || strings.Contains(options, "link") || strings.Contains(options, "sig")
+	})
+}
+
+type warpKey struct{}
+
+func namesWarpIntrinsic(file *source.File) bool {
+	return source.Derive(file, warpKey{}, func() bool {
+		return slices.ContainsFunc([]string{"shfl", "vote", "membar"}, func(name string) bool { return strings.Contains(file.Text, "nvvm."+name) })
+	})
 }
 
 func importsFrom(file *source.File, root string) bool {

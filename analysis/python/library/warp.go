@@ -50,7 +50,9 @@ func (r *reader) finishIntrinsics() {
 	for _, call := range r.facts.Intrinsics {
 		compiled[call.Span] = true
 	}
-	r.facts.Intrinsics = append(r.facts.Intrinsics, slices.DeleteFunc(r.uncalled, func(call *fact.IntrinsicCall) bool { return compiled[call.Span] })...)
+	r.facts.Intrinsics = append(r.facts.Intrinsics, slices.DeleteFunc(r.uncalled, func(call *fact.IntrinsicCall) bool {
+		return compiled[call.Span] && slices.ContainsFunc(call.Operands, func(o fact.Operand) bool { return o.Constness == fact.Folded })
+	})...)
 }
 
 // An irValue is an LLVM value in a lowering.
@@ -178,6 +180,9 @@ type intrinsicFunction struct {
 	r     *reader
 	typer *eval.Function
 }
+
+// Carried implements eval.Carried.
+func (*intrinsicFunction) Carried() {}
 
 func (r *reader) newIntrinsic(call *eval.Call) eval.Value {
 	if typer, ok := call.Arg(0).Value.(*eval.Function); ok {
