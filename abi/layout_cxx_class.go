@@ -87,6 +87,9 @@ func newClassBuilder(m CXXModel, class Class) *classBuilder {
 	b.declaredAligned = b.declaredAlign > 0
 	b.classify()
 	b.classifyCopying()
+	if m.Target.Host == Windows && b.compiler == strictEDG && b.hasBits {
+		b.giveUp("has bit-fields, whose layout by NVRTC on Windows was not recorded")
+	}
 	if m.Target.Host == Windows && b.compiler != strictEDG {
 		b.microsoft = true
 		if why := b.differsOnWindows(); why != "" && m.Target.Toolchain.Family == NVCC {
@@ -117,7 +120,7 @@ func (b *classBuilder) clause(predicate string) string {
 
 // overlaps reports whether a member may share its address.
 func (b *classBuilder) overlaps(m Member) bool {
-	return m.NoUniqueAddress && m.Type.Kind != Array && m.Type.IsAggregate() && b.compiler != strictEDG && b.target.Host != Windows
+	return m.NoUniqueAddress && m.Type.Kind != Array && m.Type.IsAggregate() && b.compiler != strictEDG
 }
 
 // classify settles what does not depend on offsets.
@@ -161,7 +164,9 @@ func (b *classBuilder) checkOverlaps() {
 		if !m.NoUniqueAddress || b.compiler == strictEDG {
 			continue
 		}
-		b.pod = b.pod && b.compiler != gcc
+		if b.pod = b.pod && b.compiler != gcc; b.target.Host == Windows {
+			b.giveUp("uses `[[no_unique_address]]`, which under a Windows host only some passes honour")
+		}
 		if b.packed || b.class.Pack > 0 || b.class.Union || b.hasBits || m.Attrs != (Attributes{}) || len(shapeOf(m.Type).virtualBases) > 0 {
 			b.giveUp("uses `[[no_unique_address]]` with packing, bit-fields, virtual bases or a union, which is not modelled")
 		}

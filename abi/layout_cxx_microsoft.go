@@ -89,8 +89,10 @@ func (b *classBuilder) appendAligned(size, align int64) (offset int64) {
 func (b *classBuilder) microsoftAlign(m Member) int64 {
 	packed, required := b.read(m.Attrs)
 	element := elementOf(m.Type)
+	shape, traits := shapeOf(element), traitsOf(element)
 	// The headers declare CUDA's aligned vectors with an attribute too.
-	if shape := shapeOf(element); traitsOf(element).natural != 0 || shape.declaredAligned || element.Align > emittedOf(element).align && traitsOf(element).shape == nil {
+	alignedVector := traits.shape == nil && element.Align > emittedOf(element).align
+	if traits.natural != 0 || shape.declaredAligned || alignedVector {
 		required = max(required, element.Align)
 	} else {
 		required = max(required, shape.requiredAlign)
@@ -101,7 +103,7 @@ func (b *classBuilder) microsoftAlign(m Member) int64 {
 	if packed {
 		return max(1, required)
 	}
-	return max(b.capped(naturalAlign(element)), required)
+	return max(b.capped(naturalAlign(m.Type)), required)
 }
 
 // A bitUnit is the storage that neighbouring bit-fields of one size share.

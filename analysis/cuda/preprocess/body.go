@@ -2,7 +2,6 @@ package preprocess
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -223,20 +222,8 @@ func (o *Output) Expand(body Token) []Token {
 	return tokens
 }
 
-// Holds reports whether expanding a Body may give an identifier that starts with one of the prefixes, by a byte search
-// of its text and of the macros that it names.
-func (o *Output) Holds(body Token, prefixes ...string) bool {
-	key := strings.Join(prefixes, " ")
-	if o.searches[key] == nil {
-		prefixes = slices.Clone(prefixes)
-		o.searches[key] = o.Search(func(text string) bool {
-			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.Contains(text, prefix) })
-		})
-	}
-	return o.searches[key](body)
-}
-
-// Search is Holds with the caller's own byte search, which is given stretches of source and single tokens.
+// Search gives a test of whether expanding a Body may give text that matches. The test expands nothing: it shows matches
+// stretches of source, single tokens, and the text of macros, and follows those by their names.
 func (o *Output) Search(matches func(text string) bool) func(body Token) bool {
 	var names []string // of the macros that may write a match
 	note := func(matches func(string) bool) {

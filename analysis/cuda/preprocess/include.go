@@ -37,7 +37,7 @@ func (r *reader) include(f *frame, d directive) {
 	}
 	switch {
 	case library:
-		r.includeLibrary(at)
+		r.includeLibrary(at.Name)
 		return
 	case file == nil:
 	case r.lookup(r.onceWord(file)) != nil:
@@ -121,10 +121,13 @@ func (t *tables) search(from string, h header) resolution {
 			return resolution{file: file}
 		}
 	}
-	if library {
-		return resolution{library: true}
+	// A project may well call its own header "math.h" or "io.h".
+	if !library || h.quoted && isSystemHeader(h.name) {
+		if file := t.nearest(from, h.name); file != nil {
+			return resolution{file: file}
+		}
 	}
-	return resolution{file: t.nearest(from, h.name)}
+	return resolution{library: library}
 }
 
 // nearest finds the project's file of that name that shares most folders with the includer. Two that are equally near

@@ -17,13 +17,21 @@ func setOf(list string) func() map[string]bool {
 	})
 }
 
-// libraryStems is the headers of C, POSIX, Windows and the CUDA toolkit, without their suffix.
-var libraryStems = setOf(`
+// systemStems is the headers of C, POSIX and Windows, without their suffix.
+var systemStems = setOf(`
 	assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign stdarg stdatomic
 	stdbool stddef stdint stdio stdlib stdnoreturn string tgmath threads time uchar wchar wctype
 	alloca cxxabi dirent dlfcn endian execinfo fcntl getopt libgen malloc memory omp poll pthread sched semaphore strings
 	termios unistd cpuid emmintrin immintrin intrin smmintrin x86intrin xmmintrin arm_neon
-	windows Windows conio direct io process
+	windows Windows conio direct io process`)
+
+func isSystemHeader(name string) bool {
+	stem, ok := strings.CutSuffix(name, ".h")
+	return ok && systemStems()[stem]
+}
+
+// toolkitStems is those of the CUDA toolkit and PyCUDA.
+var toolkitStems = setOf(`
 	builtin_types channel_descriptor cooperative_groups cuComplex cublas cublas_api cublas_v2 cublasLt cublasXt cuda
 	cudaGL cudaProfiler cudaTypedefs cuda_awbarrier cuda_awbarrier_primitives cuda_bf16 cuda_device_runtime_api cuda_fp16
 	cuda_fp4 cuda_fp6 cuda_fp8 cuda_gl_interop cuda_occupancy cuda_pipeline cuda_pipeline_primitives cuda_profiler_api
@@ -43,7 +51,8 @@ func isLibraryHeader(h header) bool {
 	suffix := path.Ext(h.name)
 	switch {
 	case !nested:
-		return suffix == "" && !h.quoted || libraryStems()[strings.TrimSuffix(h.name, suffix)] && (suffix == ".h" || strings.Contains(h.name, "cuda"))
+		return suffix == "" && !h.quoted || isSystemHeader(h.name) ||
+			toolkitStems()[strings.TrimSuffix(h.name, suffix)] && (suffix == ".h" || suffix == ".hpp" && strings.Contains(h.name, "cuda"))
 	case folder == "cuda":
 		// Many projects have a folder of this name too.
 		return suffix == "" || strings.HasPrefix(rest, "std/") || strings.HasPrefix(rest, "__") || strings.HasPrefix(rest, "experimental/")
@@ -65,19 +74,18 @@ var libraryMacros = map[string][]string{
 	"cuda_fp8.h":  {"__CUDA_FP8_H__", "__CUDA_FP8_TYPES_EXIST__"},
 }
 
-func (r *reader) includeLibrary(at Include) {
-	if !r.firstTime("<" + at.Name) {
+func (r *reader) includeLibrary(name string) {
+	if !r.firstTime("<" + name) {
 		return
 	}
-	r.out.Libraries = append(r.out.Libraries, at)
-	for _, definition := range libraryMacros[at.Name] {
+	for _, definition := range libraryMacros[name] {
 		r.define(definition, 0)
 	}
-	if at.Name == "cuda.h" {
+	if name == "cuda.h" {
 		r.define(fmt.Sprint("CUDA_VERSION ", r.toolkit[0]*1000+r.toolkit[1]*10), 0)
 	}
 	for i, row := range libraryPrefixes {
-		if hasAnyPrefix(at.Name, row.headers) {
+		if hasAnyPrefix(name, row.headers) {
 			r.libraries |= 1 << i
 		}
 	}

@@ -2,7 +2,7 @@
 //
 // Run turns a unit into tokens that map back to the source. Function bodies, nearly all of the text of real programs,
 // come as one token each, and are expanded on demand with the macros as they then stood. So are the branches of
-// conditionals that were not taken. Library headers are noted and never read, and a missing include is not an error.
+// conditionals that were not taken. Library headers are never read, and a missing include is not an error.
 //
 // Of the compiler's macros, only those that conditions test are predefined. `__global__`, `__align__`,
 // `__launch_bounds__` and their kin stay identifiers.
@@ -49,15 +49,10 @@ type Output struct {
 	Tokens []Token
 
 	Unresolved []Include // project headers that were not found
-	Libraries  []Include // standard and CUDA library headers, each once
 	Skipped    []Branch  // branches not taken, outside bodies, in order
 
-	// UsesArch is set if anything outside bodies depends on `__CUDA_ARCH__`. If not, the host pass gives the same tokens.
-	UsesArch bool
-
 	*tables
-	end      moment
-	searches map[string]func(Token) bool
+	end moment
 }
 
 // tables is what an Output shares with those of its skipped branches.
@@ -112,7 +107,7 @@ func Run(unit fact.Unit, pass Pass, files fact.Files) *Output {
 		words: newWords(), doubts: doubts{list: []Doubt{{}}, ids: map[Doubt]doubtID{}}, numbers: map[*source.File]uint16{},
 		workspace: files, includes: unit.Includes, resolved: map[resolutionKey]resolution{}, toolkit: toolkitOf(unit.Target.Toolchain),
 	}
-	r := newReader(t.newOutput(), moment{}.fork())
+	r := newReader(&Output{tables: t}, moment{}.fork())
 	r.predefine(unit, pass)
 	r.enter(unit.File, 0, len(unit.File.Text))
 	return r.run()
@@ -121,7 +116,7 @@ func Run(unit fact.Unit, pass Pass, files fact.Files) *Output {
 // Take preprocesses a skipped branch as if it had been taken. The result shares o's words, and lists in Skipped the
 // branches that are skipped within it.
 func (o *Output) Take(branch Branch) *Output {
-	r := newReader(o.newOutput(), branch.when.fork())
+	r := newReader(&Output{tables: o.tables}, branch.when.fork())
 	if o.work > MaxUnitWork {
 		o.refuse(source.Span{}, "the unit is too large for all of its inactive branches to be read")
 		return r.run()
@@ -129,10 +124,6 @@ func (o *Output) Take(branch Branch) *Output {
 	r.under, r.pack, r.unsure = branch.under, branch.pack, branch.unsure
 	r.enter(branch.File, branch.Start, branch.End)
 	return r.run()
-}
-
-func (t *tables) newOutput() *Output {
-	return &Output{tables: t, searches: map[string]func(Token) bool{}}
 }
 
 func (t *tables) number(file *source.File) uint16 {

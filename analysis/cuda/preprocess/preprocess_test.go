@@ -123,18 +123,19 @@ func TestPlaces(t *testing.T) {
 func TestIncludes(t *testing.T) {
 	files := project{
 		"/app/src/once.h": "#pragma once\nonce", "/inc/guard.h": "#ifndef G\n#define G\nguard\n#endif",
-		"/app/include/near.h": "near", "/other/near.h": "far", "/a/tie.h": "a", "/b/tie.h": "b", "/vendor/cub/cub.cuh": "cub",
+		"/app/include/near.h": "near", "/other/near.h": "far", "/app/include/io.h": "io",
+		"/a/tie.h": "a", "/b/tie.h": "b", "/vendor/cub/cub.cuh": "cub",
 	}
 	text := "#define NEAR <near.h>\n"
-	for _, name := range []string{`"once.h"`, `"once.h"`, "<guard.h>", "<guard.h>", "NEAR", `"tie.h"`, "<cub/cub.cuh>", "<vector>"} {
+	for _, name := range []string{`"once.h"`, `"once.h"`, "<guard.h>", "<guard.h>", "NEAR", `"tie.h"`, "<cub/cub.cuh>", "<vector>", "<io.h>", `"io.h"`} {
 		text += "#include " + name + "\n"
 	}
 	out := Run(unitOf(text, fact.Options{Includes: []string{filepath.FromSlash("/inc")}}), DevicePass, files)
-	if got := join(out, out.Tokens); got != "once guard near" {
+	if got := join(out, out.Tokens); got != "once guard near io" {
 		t.Errorf("got %s", got)
 	}
-	if len(out.Unresolved) != 1 || out.Unresolved[0].Name != "tie.h" || len(out.Libraries) != 2 || len(out.Skipped) != 0 {
-		t.Errorf("unresolved %v, libraries %v, skipped %v", out.Unresolved, out.Libraries, out.Skipped)
+	if len(out.Unresolved) != 1 || out.Unresolved[0].Name != "tie.h" || len(out.Skipped) != 0 {
+		t.Errorf("unresolved %v, skipped %v", out.Unresolved, out.Skipped)
 	}
 }
 
@@ -158,7 +159,7 @@ func TestDoubt(t *testing.T) {
 		missing + "#ifndef G\n#define G\na b\n#endif":                            {},
 		missing + "a\n#if defined(WIDE) && defined(_WIN32)\nb\n#endif\nc":        {},
 	} {
-		if out := run(text); out.Doubt(out.Tokens) != want || out.DoubtWithin(out.Tokens) != want || out.UsesArch != want.Arch {
+		if out := run(text); out.Doubt(out.Tokens) != want || out.DoubtWithin(out.Tokens) != want {
 			t.Errorf("%q: got %+v, want %+v", text, out.Doubt(out.Tokens), want)
 		}
 	}
@@ -172,9 +173,10 @@ func TestTake(t *testing.T) {
 	}
 }
 
-func TestHolds(t *testing.T) {
+func TestSearch(t *testing.T) {
 	out := run("#define A B\n#define B __shfl_sync\nvoid f() { A } void g() { C }")
-	if !out.Holds(out.Tokens[4], "__shfl") || out.Holds(out.Tokens[9], "__shfl") {
+	holds := out.Search(func(text string) bool { return strings.Contains(text, "__shfl") })
+	if !holds(out.Tokens[4]) || holds(out.Tokens[9]) {
 		t.Error("only f holds a shuffle")
 	}
 }

@@ -132,7 +132,6 @@ func (r *reader) run() *Output {
 	for len(r.stack) > 0 {
 		r.pop()
 	}
-	r.out.UsesArch = r.out.UsesArch || r.list[r.gap.gap].Arch
 	r.out.end = r.now
 	return r.out
 }
@@ -172,9 +171,6 @@ func (r *reader) emit(t *Token) {
 	r.out.Tokens = append(r.out.Tokens, *t)
 	last := &r.out.Tokens[n]
 	last.pack, last.gap = r.pack.bytes, r.merge(t.gap, r.pack.doubt)
-	if last.under|last.gap != 0 && (r.list[last.under].Arch || r.list[last.gap].Arch) {
-		r.out.UsesArch = true
-	}
 }
 
 // dropInvocation takes back the tokens of the invocation that a hole stands for.

@@ -60,7 +60,7 @@ func (p *Program) layoutKind(t *term) *abi.Type {
 	case pointerType, referenceType:
 		pointer := abi.NewPointer(p.spell(t), p.layoutPointee(t.elem))
 		if t.kind == referenceType {
-			pointer.CXX = &abi.CXXTraits{Reference: true}
+			pointer.CXX = &abi.CXXTraits{Reference: true, RValue: t.name == "&&"}
 		}
 		return pointer
 	case arrayType:
