@@ -16,6 +16,9 @@ func HostDiffers(device, host *Type) string {
 		return ""
 	}
 	if emitted := emittedOf(device); !emitted.unsure && emitted.size != host.Size {
+		if device.Size == host.Size && device.IsAggregate() {
+			return fmt.Sprintf("`sizeof` gives %d in both passes, but the kernel that nvcc emits takes %d bytes", host.Size, emitted.size)
+		}
 		return fmt.Sprintf("`%s` has %d bytes on the host and %d on the device", device.Name, host.Size, emitted.size)
 	}
 	return movedMember(device, host, map[*Type]bool{})
