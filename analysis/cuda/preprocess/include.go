@@ -37,7 +37,7 @@ func (r *reader) include(f *frame, d directive) {
 	}
 	switch {
 	case library:
-		r.includeLibrary(at.Name)
+		r.includeLibrary(at)
 		return
 	case file == nil:
 	case r.lookup(r.onceWord(file)) != nil:

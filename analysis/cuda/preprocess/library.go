@@ -74,10 +74,12 @@ var libraryMacros = map[string][]string{
 	"cuda_fp8.h":  {"__CUDA_FP8_H__", "__CUDA_FP8_TYPES_EXIST__"},
 }
 
-func (r *reader) includeLibrary(name string) {
+func (r *reader) includeLibrary(at Include) {
+	name := at.Name
 	if !r.firstTime("<" + name) {
 		return
 	}
+	r.out.Libraries = append(r.out.Libraries, at)
 	for _, definition := range libraryMacros[name] {
 		r.define(definition, 0)
 	}

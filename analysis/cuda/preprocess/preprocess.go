@@ -2,7 +2,7 @@
 //
 // Run turns a unit into tokens that map back to the source. Function bodies, nearly all of the text of real programs,
 // come as one token each, and are expanded on demand with the macros as they then stood. So are the branches of
-// conditionals that were not taken. Library headers are never read, and a missing include is not an error.
+// conditionals that were not taken. Library headers are noted and never read, and a missing include is not an error.
 //
 // Of the compiler's macros, only those that conditions test are predefined. `__global__`, `__align__`,
 // `__launch_bounds__` and their kin stay identifiers.
@@ -49,6 +49,7 @@ type Output struct {
 	Tokens []Token
 
 	Unresolved []Include // project headers that were not found
+	Libraries  []Include // standard and CUDA library headers, each once
 	Skipped    []Branch  // branches not taken, outside bodies, in order
 
 	*tables
