@@ -227,12 +227,12 @@ func (r *reader) sendCtypes(v eval.Value) abi.Value {
 	case *eval.Number:
 		value := r.sendNumber(v)
 		if v.Kind > eval.Int {
-			return refuse(value, "without `argtypes`, ctypes raises ArgumentError on a "+value.Type.Name)
+			return refuse(value, "without `argtypes`, ctypes raises ArgumentError on a Python "+value.Type.Name)
 		}
 		value.Type = r.scalar("int32").Named(value.Type.Name)
 		return value
 	case *address:
-		return abi.Value{Type: r.scalar("int32").Named("Python int"), Bare: true, Address: true}
+		return abi.Value{Type: r.scalar("int32").Named("int"), Bare: true, Address: true}
 	case *cvalue:
 		return v.sent()
 	case *arrayHandle:

@@ -199,7 +199,7 @@ func common(a, b abi.Value) abi.Value {
 // sendNumber is a Python number as CuPy and cuda.core widen it.
 func (r *reader) sendNumber(n *eval.Number) abi.Value {
 	row := [][2]string{eval.Bool: {"bool", "bool"}, eval.Int: {"int", "int64"}, eval.Float: {"float", "float64"}, eval.Complex: {"complex", "complex128"}}[n.Kind]
-	value := abi.Value{Type: r.scalar(row[1]).Named("Python " + row[0]), Bare: true}
+	value := abi.Value{Type: r.scalar(row[1]).Named(row[0]), Bare: true}
 	if number, known := eval.AsInt(n); known {
 		value.Number = &number
 	}
