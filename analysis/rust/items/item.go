@@ -44,6 +44,7 @@ type Item struct {
 
 	bounds        map[string][]*Type  // by generic parameter
 	byName        map[string]*Item    // the members
+	trait         *Def                // of an Impl
 	aliased       *Type               // of an Alias or an Impl, under no bindings
 	constant      map[string]constant // of a Const, by its bindings
 	discriminants map[int]constant    // of an Enum, by the offset of each variant's name

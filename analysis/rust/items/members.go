@@ -32,11 +32,13 @@ func (it *Item) SelfType(bindings Bindings) *Type {
 
 // Trait is the trait that an Impl implements, or zero.
 func (it *Item) Trait() Def {
-	written := it.Header().Field("trait")
-	if it.Kind != Impl || !written.Exists() {
-		return Def{}
+	if it.trait == nil {
+		it.trait = &Def{}
+		if it.Kind == Impl && !it.inherent() {
+			*it.trait = it.Scope.Resolve(it.entry.Start, parsePath(it.Header().Field("trait")).names(), Types)
+		}
 	}
-	return it.Scope.Resolve(it.entry.Start, parsePath(written).names(), Types)
+	return *it.trait
 }
 
 func (it *Item) inherent() bool { return it.Kind == Impl && !it.Header().Field("trait").Exists() }
@@ -118,7 +120,7 @@ func matching(candidates []*Item, t *Type, inherent bool) []Member {
 	var specific, blanket []Member
 	for _, candidate := range candidates {
 		impl := cmp.Or(candidate.Owner, candidate)
-		if impl.Kind != Impl || impl.inherent() != inherent {
+		if impl.Kind != Impl || impl.isForAnother(t) || impl.inherent() != inherent {
 			continue
 		}
 		switch bindings, ok := impl.accepts(t); {
@@ -132,6 +134,12 @@ func matching(candidates []*Item, t *Type, inherent bool) []Member {
 		return specific
 	}
 	return blanket
+}
+
+// isForAnother is a quick way to rule out most of a trait's impls.
+func (it *Item) isForAnother(t *Type) bool {
+	own := it.SelfType(nil)
+	return own.Kind == Named && own.Item != t.Item
 }
 
 // accepts reports whether an impl is for t, and binds its parameters.
