@@ -92,6 +92,9 @@ func (j *joiner) joinCall(call *fact.Call) {
 	case lookup == nil:
 		j.record(at, "", nil, "the kernel could not be traced")
 		return
+	case lookup.AnyOf:
+		judgeAll(namesOf(lookup)[0].Text, match{definitions: j.Targets(lookup), why: "no kernel has any of its names"})
+		return
 	}
 	for _, name := range namesOf(lookup) {
 		found := j.find(lookup.Module, lookup.Space, name.Text, call.Span)

@@ -181,9 +181,7 @@ func (e *evaluator) variantAt(node grammars.Node) *items.Item {
 		names := strings.Split(strings.ReplaceAll(node.Text(), " ", ""), "::")
 		if item = e.scope.Resolve(node.Start(), names, items.Values).Item; item == nil && len(names) == 2 && names[0] == "Self" {
 			if owner := e.frame.item.SelfType(e.frame.bindings).Item; owner != nil {
-				if i := slices.IndexFunc(owner.Members(), func(m *items.Item) bool { return m.Name == names[1] }); i >= 0 {
-					item = owner.Members()[i]
-				}
+				item = memberNamed(owner, names[1])
 			}
 		}
 	}

@@ -18,6 +18,7 @@ type call struct {
 	generics  []*items.Type // the turbofish
 	receiver  *value        // nil unless it is written as a method
 	target    grammars.Node // the receiver's expression
+	path      grammars.Node // the callee, unless it is a method
 	args      []*value
 	nodes     []grammars.Node
 	places    []place
@@ -63,7 +64,7 @@ func (e *evaluator) call(node grammars.Node) *value {
 		c.name = plain.Text()
 		return e.callValue(e.evaluate(plain), c)
 	}
-	c.name, c.owner = lastSegment(plain.Text()), ownerName(plain.Field("path"))
+	c.name, c.owner, c.path = lastSegment(plain.Text()), ownerName(plain.Field("path")), plain
 	if name := plain.Text(); name == "Some" || name == "Ok" || name == "Err" {
 		return e.wrapped(name, c.argument(0))
 	}
@@ -102,8 +103,10 @@ func (e *evaluator) pathCall(ref items.Ref, c *call) *value {
 	switch item := ref.Item; {
 	case item != nil && (item.Kind == items.Variant || item.Kind == items.Struct):
 		return e.construct(item, c)
-	case ref.Self != nil && isAbstract(c.ownerType):
-		return e.abstractCall(c.ownerType, c)
+	case item == nil && ref.Self != nil:
+		if member, ok := e.boundMember(c.ownerType, c.name, c.path); ok {
+			return e.abstractCall(member, c)
+		}
 	case isOwn(ref.Def) && item.Kind == items.Function:
 		return e.invoke(items.Member{Item: item, Bindings: ref.Bindings}, c)
 	}
@@ -114,8 +117,6 @@ func (e *evaluator) pathCall(ref items.Ref, c *call) *value {
 	}
 	return e.unfollowed(c)
 }
-
-func isAbstract(t *items.Type) bool { return t.Kind == items.Param || t.Kind == items.Dynamic }
 
 func (e *evaluator) construct(item *items.Item, c *call) *value {
 	made := &record{fields: byPosition(c.args)}
@@ -138,8 +139,8 @@ func (e *evaluator) methodCall(c *call) *value {
 	for range maxTypeDepth {
 		t := e.pointee(receiver.typ)
 		if isAbstract(t) {
-			if len(e.scope.Members(t, c.name)) > 0 {
-				return e.abstractCall(t, c)
+			if member, ok := e.boundMember(t, c.name, c.path); ok {
+				return e.abstractCall(member, c)
 			}
 			break
 		}
@@ -186,57 +187,6 @@ func (e *evaluator) dereference(v *value) *value {
 		}
 	}
 	return v
-}
-
-// abstractCall calls a method of a generic parameter or a trait object, as each impl has it.
-func (e *evaluator) abstractCall(self *items.Type, c *call) *value {
-	members := e.scope.Members(self, c.name)
-	if len(members) == 0 {
-		return e.unfollowed(c)
-	}
-	declared := declarationOf(members[0].Item)
-	if declared == nil || declared.Kind != items.Function {
-		return e.unfollowed(c)
-	}
-	params, result := declared.Signature(items.Bindings{"Self": self})
-	if len(declared.Generics()) > 0 || len(declared.Owner.Generics()) > 0 {
-		params, result = nil, unknownType
-	}
-	e.passArguments(params, c)
-	follow := func() *value {
-		return e.overImpls(self, members, func(m items.Member) *value { return e.force(e.invoke(m, c)) })
-	}
-	if e.mustFollow(declared, result, c) {
-		return e.retyped(follow(), result)
-	}
-	return e.later(result, follow)
-}
-
-// declarationOf is the trait's own item behind a member of an impl.
-func declarationOf(member *items.Item) *items.Item {
-	if member.Owner == nil || member.Owner.Kind == items.Trait {
-		return member
-	}
-	if trait := member.Owner.Trait().Item; trait != nil {
-		for _, declared := range trait.Members() {
-			if declared.Name == member.Name {
-				return declared
-			}
-		}
-	}
-	return nil
-}
-
-// overImpls evaluates f for each type that a generic parameter can be, under the condition that it is.
-func (e *evaluator) overImpls(self *items.Type, members []items.Member, f func(items.Member) *value) *value {
-	if len(members) == 0 || !e.spend(stepCost) {
-		return e.never
-	}
-	implementer := members[0].Bindings["Self"]
-	if implementer == nil || isAbstract(implementer) {
-		return f(members[0])
-	}
-	return e.branch(e.isType(self, implementer), func() *value { return f(members[0]) }, func() *value { return e.overImpls(self, members[1:], f) })
 }
 
 // inputs is the receiver, if there is one, and the arguments.

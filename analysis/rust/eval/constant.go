@@ -21,9 +21,14 @@ func (e *evaluator) named(node grammars.Node) *value {
 		return &value{typ: e.constGenericType(name), shape: number(t.Value)}
 	}
 	ref := e.scope.Value(node, e.frame.bindings)
+	if ref.Self != nil && ref.Item == nil {
+		if member, ok := e.boundMember(e.bare(ref.Self), ref.Member, node); ok {
+			return e.abstractConstant(member)
+		}
+	}
 	switch item := ref.Item; {
-	case ref.Self != nil && isAbstract(e.bare(ref.Self)):
-		return e.abstractConstant(e.bare(ref.Self), ref.Member)
+	case item == nil && ref.Self != nil && (isAbstract(ref.Self) || isOwn(ref.Self.Def)):
+		return e.unknown()
 	case item == nil:
 		return e.outsideConstant(node, ref, name)
 	case item.Kind == items.Const || item.Kind == items.Static:
@@ -125,18 +130,4 @@ func (e *evaluator) constant(member items.Member) *value {
 	})
 	e.context = outer
 	return e.constants[key]
-}
-
-// abstractConstant is `T::NAME`, as each impl has it.
-func (e *evaluator) abstractConstant(self *items.Type, name string) *value {
-	members := e.scope.Members(self, name)
-	if len(members) == 0 {
-		return e.unknown()
-	}
-	declared := declarationOf(members[0].Item)
-	if declared == nil || declared.Kind != items.Const {
-		return e.unknown()
-	}
-	t := declared.Inner().Type(declared.Node().Field("type"), items.Bindings{"Self": self})
-	return e.later(t, func() *value { return e.overImpls(self, members, e.constant) })
 }

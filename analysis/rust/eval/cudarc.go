@@ -277,19 +277,19 @@ func (e *evaluator) loadPTX(c *call) *value {
 	return e.opaque(resultOf(e.unit.typ))
 }
 
-// moduleNamed finds what `load_ptx` was given under a name: by the function being checked, or else in its crate.
+// moduleNamed finds what `load_ptx` was given under a name: by the function being checked, or else in its file or its crate.
 func (e *evaluator) moduleNamed(name *value) *value {
-	folder, earlier := e.crate().Folder, slices.Clip(e.events)
+	places, earlier := []string{e.scope.File.Path, e.crate().Folder}, slices.Clip(e.events)
 	return e.later(unknownType, func() *value {
 		return e.each(name, func(name *value) *value {
 			key := surveyKey{name: e.textOf(name).String()}
 			for _, ev := range slices.Backward(earlier) {
-				if ev.store != nil && *ev.store == key {
+				if ev.store != nil && *ev.store == key && key.name != fact.Hole {
 					return ev.settle().stored
 				}
 			}
-			if !strings.Contains(key.name, fact.Hole) {
-				if found := e.survey(key, folder, "load_ptx", func(*items.Item) bool { return true }); found != nil {
+			for i := 0; i < len(places) && key.name != fact.Hole; i++ {
+				if found := e.survey(key, places[i], "load_ptx", func(*items.Item) bool { return true }); found != nil {
 					return found
 				}
 			}

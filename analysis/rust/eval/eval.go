@@ -29,6 +29,7 @@ const (
 	maxCallers     = 1 << 10     // of one wrapper
 	maxCallerWork  = 2 * maxWork // on all the callers of one file's wrappers
 	maxRounds      = 256         // of loops that are run element by element
+	maxSources     = 64          // texts for one module
 	maxTextSize    = 4 << 20
 	maxTextPieces  = 1 << 15
 )
@@ -96,7 +97,7 @@ type evaluator struct {
 	events       []*event
 	wrappers     map[*items.Item]bool // functions whose callers are being explored
 	wrapperNames []string
-	surveys      map[surveyKey][]*value
+	surveys      map[survey]map[surveyKey][]*value
 	commands     []*command // of a build script
 
 	inBuildScript bool
@@ -120,7 +121,7 @@ func newEvaluator(module *items.Scope) *evaluator {
 
 		inferences: map[*items.Type]*inference{}, generics: map[generic]*decision{}, constants: map[constantKey]*value{},
 		crates: map[string]*cargo.Crate{}, modules: map[string]*fact.Module{},
-		wrappers: map[*items.Item]bool{}, surveys: map[surveyKey][]*value{},
+		wrappers: map[*items.Item]bool{}, surveys: map[survey]map[surveyKey][]*value{},
 	}
 }
 

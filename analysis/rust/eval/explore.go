@@ -30,6 +30,7 @@ type outcome struct {
 	lookups    []*fact.Lookup
 	intrinsics []*fact.IntrinsicCall
 	stored     *value
+	key        surveyKey // where it is stored
 
 	needsCaller bool // something in it is a parameter
 }
@@ -62,7 +63,7 @@ func (e *evaluator) roots(module *items.Scope) []*items.Item {
 // callersOf lists the functions that name a function or a macro, directly or through macros, where they can see it.
 func (e *evaluator) callersOf(callee *items.Item, depth int) []*items.Item {
 	home := e.crateOf(callee.Scope.File.Path)
-	visible := callee.Public || callee.Has("macro_export") || callee.Owner != nil && declarationOf(callee) != nil
+	visible := callee.Public || callee.Has("macro_export") || callee.Owner != nil && (callee.Owner.Kind == items.Trait || implementsTrait(callee))
 	var callers []*items.Item
 	for _, path := range e.files.Mentioning(fact.Rust, callee.Name) {
 		crate := e.crateOf(path)
@@ -224,33 +225,41 @@ func (e *evaluator) noteStore(owner *items.Type, field string, v *value, span so
 func (e *evaluator) noteKept(key surveyKey, v *value, span source.Span) {
 	e.note(span, func() outcome {
 		_, needsCaller := e.describe(v, 0)
-		return outcome{stored: v, needsCaller: needsCaller}
+		return outcome{key: key, stored: e.force(v), needsCaller: needsCaller}
 	}).store = &key
 }
 
-// survey finds what is kept in a place, by checking the functions of a crate that may put something there. It gives
-// nil unless they all put the same.
-func (e *evaluator) survey(key surveyKey, folder, word string, mayStore func(*items.Item) bool) *value {
-	if _, done := e.surveys[key]; !done {
-		e.surveys[key] = nil
-		var stored []*value
+// A survey is a search for what is kept, among the functions that mention a word in a file or below a folder.
+type survey struct {
+	where, word string
+	owner       *items.Item
+}
+
+// survey finds what is kept in a place, by checking the functions that may put something there. It gives nil unless
+// they all put the same.
+func (e *evaluator) survey(key surveyKey, where, word string, mayStore func(*items.Item) bool) *value {
+	search := survey{where, word, key.owner}
+	if e.surveys[search] == nil {
+		e.surveys[search] = map[surveyKey][]*value{}
+		wanted := func(ev *event) bool {
+			return ev.store != nil && ev.store.owner == key.owner && (key.owner == nil || word != key.name || ev.store.name == word)
+		}
 		for _, path := range e.files.Mentioning(fact.Rust, word) {
-			if !strings.HasPrefix(path, folder+string(filepath.Separator)) {
+			if path != where && !strings.HasPrefix(path, where+string(filepath.Separator)) {
 				continue
 			}
 			for _, item := range e.itemsMentioning(path, word) {
 				if item.Kind == items.Function && mayStore(item) {
-					for _, o := range e.explore(item, func(ev *event) bool { return ev.store != nil && *ev.store == key }, 0) {
-						stored = append(stored, o.stored)
+					for _, o := range e.explore(item, wanted, 0) {
+						e.surveys[search][o.key] = append(e.surveys[search][o.key], o.stored)
 					}
 				}
 			}
 		}
-		e.surveys[key] = stored
 	}
 	var found *value
 	agreed := ""
-	for _, v := range e.surveys[key] {
+	for _, v := range e.surveys[search][key] {
 		description, _ := e.describe(v, 0)
 		if found != nil && description != agreed {
 			return nil
@@ -306,8 +315,9 @@ func (e *evaluator) describe(v *value, depth int) (description string, needsCall
 			add(shape.name)
 			add(shape.module)
 		case *image:
-			module, needs := e.moduleOf(v)
-			parts, needsCaller = append(parts, fmt.Sprintf("%p", module)), needsCaller || needs
+			e.modulesOf(v, func(module *fact.Module, needs bool) {
+				parts, needsCaller = append(parts, fmt.Sprintf("%p", module)), needsCaller || needs
+			})
 		case *text:
 			parts, needsCaller = append(parts, shape.String()), needsCaller || shape.needsCaller()
 		case *record:

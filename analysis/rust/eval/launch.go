@@ -1,8 +1,8 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
@@ -79,54 +79,47 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 		o.calls = append(o.calls, untraced(l.callee, "no run was found that reaches it with a kernel"))
 		return o
 	}
-	pattern := patternOf(readings)
-	several := slices.ContainsFunc(readings, func(r reading) bool { return r.name.Text != readings[0].name.Text })
+	several := slices.ContainsFunc(readings, func(r reading) bool { return r.name.Text != readings[0].name.Text || r.module != readings[0].module })
 	adrift := several && e.isAdrift(l)
+	var loose *fact.Lookup
 	for _, r := range readings {
-		o.needsCaller = o.needsCaller || r.needsCaller
-		lists := r.lists
+		lookup := &fact.Lookup{Span: r.span, Names: []fact.Name{r.name}, Space: abi.Kernel, Module: r.module}
 		switch {
 		case !several:
-		case adrift || !sameLengths(lists):
-			r.name.Text = pattern // which list goes with which name is not known, so any kernel that fits will do
+		case adrift || !sameLengths(r.lists): // which list goes with which kernel is not known, so any that fits will do
+			if loose == nil {
+				loose = e.anyOf(readings)
+			}
+			lookup = loose
 		default:
-			lists = []arguments{common(lists)}
+			r.lists = []arguments{common(r.lists)}
 		}
-		for _, list := range lists {
-			o.needsCaller = o.needsCaller || list.needsCaller
+		for _, list := range r.lists {
+			o.needsCaller = o.needsCaller || r.needsCaller || list.needsCaller
 			o.calls = append(o.calls, &fact.Call{
-				Span: l.callee, Convention: l.convention, ArgsSpan: l.arguments, Args: list.values, Open: list.open,
-				Lookup:   &fact.Lookup{Span: r.span, Names: []fact.Name{r.name}, Space: abi.Kernel, Module: r.module},
-				Intended: e.frame.expectsFailure(),
+				Span: l.callee, Convention: l.convention, Lookup: lookup, Intended: e.frame.expectsFailure(),
+				ArgsSpan: l.arguments, Args: list.values, Open: list.open,
 			})
 		}
 	}
 	return o
 }
 
-// patternOf is a name with at most one hole that covers every reading's.
-func patternOf(readings []reading) string {
-	first := readings[0].name.Text
-	prefix, _, _ := strings.Cut(first, fact.Hole)
-	suffix := first[strings.LastIndex(fact.Hole+first, fact.Hole):]
-	same := true
+// anyOf is a look-up that one of the readings' kernels satisfies.
+func (e *evaluator) anyOf(readings []reading) *fact.Lookup {
+	lookup := &fact.Lookup{Span: readings[0].span, Space: abi.Kernel, AnyOf: true}
+	all, names, modules := &fact.Module{}, map[string]bool{}, map[*fact.Module]bool{}
 	for _, r := range readings {
-		name := r.name.Text
-		same = same && name == first
-		for !strings.HasPrefix(name, prefix) {
-			prefix = prefix[:len(prefix)-1]
+		if !names[r.name.Text] {
+			names[r.name.Text], lookup.Names = true, append(lookup.Names, r.name)
 		}
-		for !strings.HasSuffix(name, suffix) {
-			suffix = suffix[1:]
+		if m := r.module; !modules[m] {
+			modules[m], all.Unknown = true, cmp.Or(all.Unknown, m.Unknown)
+			all.Units, all.Files, all.Folders = append(all.Units, m.Units...), append(all.Files, m.Files...), append(all.Folders, m.Folders...)
 		}
 	}
-	if same {
-		return first
-	}
-	for _, r := range readings {
-		suffix = suffix[max(0, len(prefix)+len(suffix)-len(r.name.Text)):]
-	}
-	return prefix + fact.Hole + suffix
+	lookup.Module = e.intern(all)
+	return lookup
 }
 
 // isAdrift reports whether a function is launched in several branches, chosen by something that has no visible tie
@@ -164,6 +157,11 @@ func (e *evaluator) namingDecisions(v *value, into map[*decision]bool) {
 	switch shape := e.force(v).shape.(type) {
 	case *lookup:
 		e.namingDecisions(shape.name, into)
+		e.namingDecisions(shape.module, into)
+	case *image:
+		if shape.from != nil {
+			e.namingDecisions(shape.from, into)
+		}
 	case *choice:
 		e.openDecisions(shape.condition, into)
 		e.namingDecisions(shape.then, into)

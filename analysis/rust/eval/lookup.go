@@ -108,11 +108,9 @@ func (e *evaluator) targets(l *lookup, visit func(target)) {
 				found.group, found.name.Span = printed.pieces[i].span, printed.pieces[i].span
 			}
 		}
-		e.cases(l.module, func(module *value) {
+		e.modulesOf(l.module, func(module *fact.Module, needsCaller bool) {
 			each := found
-			var needsCaller bool
-			each.module, needsCaller = e.moduleOf(module)
-			each.needsCaller = each.needsCaller || needsCaller
+			each.module, each.needsCaller = module, each.needsCaller || needsCaller
 			visit(each)
 		})
 	})

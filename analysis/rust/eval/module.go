@@ -22,7 +22,8 @@ type image struct {
 	from    *value
 	options *value // of NVRTC, or nil
 	span    source.Span
-	found   *fact.Module // if there is nothing to work out
+	known   *fact.Module            // if there is nothing to work out
+	sources map[*value]*fact.Module // for each value that from can be
 }
 
 type imageKind uint8
@@ -119,40 +120,39 @@ func (e *evaluator) unknownModule(why string) *fact.Module {
 	return e.intern(&fact.Module{Unknown: why})
 }
 
-// moduleOf finds the source of a loaded module, on the current route.
-func (e *evaluator) moduleOf(v *value) (module *fact.Module, needsCaller bool) {
-	loaded, ok := v.shape.(*image)
-	switch {
-	case !ok:
-		return e.unknownModule("the module could not be traced to where it is loaded"), v.fromCaller
-	case loaded.found != nil:
-		return loaded.found, false
-	case loaded.kind == modulePath:
-		from := loaded.from
-		loaded.kind, loaded.from = moduleContents, e.later(strType, func() *value { return e.contents(from, "") })
-	}
-	_, isChoice := e.force(loaded.from).shape.(*choice)
-	e.cases(loaded.from, func(from *value) {
-		one := e.moduleFrom(loaded, from)
-		if module != nil && module != one {
-			one = e.intern(&fact.Module{Unknown: "the module's source depends on a branch"})
+// modulesOf visits each source that a loaded module can have, with the decisions behind it assumed.
+func (e *evaluator) modulesOf(v *value, visit func(module *fact.Module, needsCaller bool)) {
+	e.cases(v, func(v *value) {
+		loaded, ok := v.shape.(*image)
+		switch {
+		case !ok:
+			visit(e.unknownModule("the module could not be traced to where it is loaded"), v.fromCaller)
+			return
+		case loaded.known != nil:
+			visit(loaded.known, false)
+			return
+		case loaded.kind == modulePath:
+			path := loaded.from
+			loaded.kind, loaded.from = moduleContents, e.laterAnywhere(strType, func() *value { return e.contents(path, "") })
 		}
-		module, needsCaller = one, needsCaller || e.textOf(from).needsCaller()
+		e.cases(loaded.from, func(from *value) {
+			if loaded.sources == nil {
+				loaded.sources = map[*value]*fact.Module{}
+			}
+			module := loaded.sources[from]
+			if module == nil && len(loaded.sources) >= maxSources {
+				module = e.unknownModule("the module's source is put together in too many ways")
+			} else if module == nil {
+				module = e.moduleFrom(loaded, from)
+				loaded.sources[from] = module
+			}
+			visit(module, e.textOf(from).needsCaller())
+		})
 	})
-	if module == nil {
-		module = e.unknownModule("the module's source is chosen at run time")
-	}
-	if peek(loaded.from).shape != nil && !isChoice && !needsCaller && e.force(loaded.from) == peek(loaded.from) {
-		loaded.found = module
-	}
-	return module, needsCaller
 }
 
 func (e *evaluator) moduleFrom(loaded *image, from *value) *fact.Module {
 	switch shape := from.shape.(type) {
-	case *image:
-		module, _ := e.moduleOf(from)
-		return module
 	case absent:
 		if loaded.kind != cudaSource {
 			return e.builtModule(shape.path, shape.home)

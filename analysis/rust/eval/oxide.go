@@ -50,8 +50,12 @@ func (e *evaluator) oxideKernel(l *launch, node grammars.Node, call macro.Invoca
 		return
 	}
 	if kernel := e.scope.Resolve(node.Start(), names, items.Values).Item; kernel != nil && kernel.Has("kernel") {
-		module := &value{typ: unknownType, shape: &image{found: e.intern(&fact.Module{Files: []string{kernel.Span().Path()}})}}
-		l.function = e.lookUp(l.callee, module, e.nameAt(l.callee, kernel.Name), place{span: l.callee, frame: e.frame}, unknownType)
+		module := &value{typ: unknownType, shape: &image{known: e.intern(&fact.Module{Files: []string{kernel.Span().Path()}})}}
+		name := kernel.Name
+		if len(kernel.Generics()) > 0 {
+			name = kernel.QualifiedName() + "<" + fact.Hole + ">"
+		}
+		l.function = e.lookUp(l.callee, module, e.nameAt(l.callee, name), place{span: l.callee, frame: e.frame}, unknownType)
 		l.function.shape.(*lookup).probe = true // the compiler has found it
 	}
 }

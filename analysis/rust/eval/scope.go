@@ -58,6 +58,7 @@ type place struct {
 	frame *frame
 	node  grammars.Node // without `&`
 	bare  source.Span   // of node
+	root  source.Span   // where the value is written before any cast, at a caller if a parameter passes it on
 
 	// kept is set where a builder keeps the reference past its statement, which a temporary would not outlive.
 	kept bool
@@ -163,6 +164,10 @@ func (e *evaluator) placeOf(node grammars.Node) place {
 	found := place{span: e.span(node), frame: e.frame, node: inner, bare: e.span(inner), name: plainName(inner)}
 	if e.scope.File.Composed() && found.span.Text() != node.Text() {
 		found.span = found.bare
+	}
+	found.root = found.span
+	if v := e.variableAt(inner.Field("value")); inner.Kind() == "type_cast_expression" && v != nil && v.origin != nil {
+		found.root = v.origin.root
 	}
 	return found
 }

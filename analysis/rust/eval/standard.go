@@ -35,10 +35,12 @@ func (e *evaluator) standardFunction(c *call) *value {
 	case strings.HasSuffix(c.owner, "Map") && (c.name == "new" || c.name == "default" || c.name == "with_capacity"):
 		e.unify(first.typ, usizeType)
 		return &value{typ: outsideType("core::collections::HashMap", e.infer(""), e.infer("")), shape: &table{}}
-	case (c.owner == "LazyLock" || c.owner == "Lazy") && c.name == "new":
+	case (c.owner == "LazyLock" || c.owner == "LazyCell" || c.owner == "Lazy") && c.name == "new":
 		return e.apply(first, c.site)
-	case slices.Contains(smartPointers, c.owner) && (c.name == "new" || c.name == "clone" || c.name == "leak"):
+	case slices.Contains(smartPointers, c.owner) && words("new clone leak make_mut").has(c.name):
 		return first
+	case slices.Contains(smartPointers, c.owner) && c.name == "get_mut":
+		return e.opaque(optionOf(first.typ))
 	case (c.owner == "Mutex" || c.owner == "RwLock" || c.owner == "RefCell") && c.name == "new":
 		return e.retyped(first, outsideType("core::sync::"+c.owner, first.typ))
 	case (c.name == "min" || c.name == "max") && len(c.args) == 2 && (c.owner == "cmp" || c.owner == "" || isNumberType(c.owner)):

@@ -81,7 +81,7 @@ func isOwn(d items.Def) bool {
 
 var (
 	libraryCrates = []string{"cudarc", "cust", "cust_core", "rustacuda", "cuda_builder", "cuda_core", "cuda_host", "bindgen_cuda", "cudaforge"}
-	smartPointers = []string{"Box", "Arc", "Rc", "Cow", "Ref", "RefMut", "MutexGuard", "RwLockReadGuard", "RwLockWriteGuard", "LazyLock", "Lazy", "ManuallyDrop"}
+	smartPointers = []string{"Box", "Arc", "Rc", "Cow", "Ref", "RefMut", "MutexGuard", "RwLockReadGuard", "RwLockWriteGuard", "LazyLock", "LazyCell", "Lazy", "ManuallyDrop"}
 )
 
 // pointee looks through smart pointers too.
@@ -210,26 +210,6 @@ func (e *evaluator) substitute(t *items.Type, final bool, depth int) *items.Type
 		}
 	}
 	return changed
-}
-
-// A generic names a type parameter that is not bound.
-type generic struct {
-	owner *items.Item
-	name  string
-}
-
-func genericOf(t *items.Type) generic { return generic{t.Item, t.Path} }
-
-// isType is the condition that a generic parameter is a given type.
-func (e *evaluator) isType(parameter, t *items.Type) *condition {
-	d := e.generics[genericOf(parameter)]
-	if d == nil {
-		d = &decision{types: map[string]*items.Type{}}
-		e.generics[genericOf(parameter)] = d
-	}
-	label := t.String()
-	d.types[label] = t
-	return d.is(label)
 }
 
 // fieldType finds a field through any number of dereferences.

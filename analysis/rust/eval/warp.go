@@ -84,7 +84,7 @@ func (e *evaluator) warpCall(ref items.Ref, c *call) *value {
 		e.noteIntrinsic(intrinsic, c.callee, func(o *outcome) (operands []fact.Operand) {
 			for i, operand := range intrinsic.Operands[:min(len(c.args), len(intrinsic.Operands))] {
 				if operand.Role != abi.Free {
-					operands = append(operands, e.operands(i, c.args[i], c.places[i].span, o)...)
+					operands = append(operands, e.operands(i, c.args[i], c.places[i].root.Or(c.places[i].span), o)...)
 				}
 			}
 			return operands

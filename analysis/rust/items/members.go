@@ -217,7 +217,7 @@ func (it *Item) readBounds(name string) []*Type {
 	var bounds []*Type
 	for _, list := range lists {
 		for node := range list.NamedChildren() {
-			if bound := it.Inner().traitType(node, nil); bound.Exists() {
+			if bound := it.Inner().TraitType(node, nil); bound.Exists() {
 				bounds = append(bounds, bound)
 			}
 		}

@@ -58,11 +58,11 @@ func (s *Scope) evaluateType(node grammars.Node, bindings Bindings) *Type {
 		return t
 	case "function_type":
 		if name := node.Field("trait"); name.Exists() {
-			return s.traitType(name, bindings)
+			return s.TraitType(name, bindings)
 		}
 		return &Type{Kind: FnPointer}
 	case "dynamic_type", "abstract_type":
-		return s.traitType(node.Field("trait"), bindings)
+		return s.TraitType(node.Field("trait"), bindings)
 	case "bounded_type":
 		return s.Type(node.Named(0), bindings)
 	case "macro_invocation":
@@ -87,8 +87,8 @@ func (s *Scope) expandAs(opening string, call grammars.Node, field string) (scop
 	return expansion.Within(0, file), grammars.Rust.Parse(file.Text).Named(0).Field(field), ""
 }
 
-// traitType is the Dynamic for a trait's name.
-func (s *Scope) traitType(node grammars.Node, bindings Bindings) *Type {
+// TraitType is the Dynamic for a trait's name.
+func (s *Scope) TraitType(node grammars.Node, bindings Bindings) *Type {
 	for node.Kind() == "bounded_type" || node.Kind() == "higher_ranked_trait_bound" || node.Kind() == "function_type" {
 		node = cmp.Or(node.Field("type"), node.Field("trait"), node.Named(0))
 	}
@@ -150,7 +150,7 @@ func (s *Scope) selfType(bindings Bindings) *Type {
 func (s *Scope) head(p path, namespace Namespace, bindings Bindings) (t *Type, def Def, rest []segment) {
 	switch {
 	case p.qualifier.Kind() == "qualified_type":
-		return s.Type(p.qualifier.Field("type"), bindings), s.traitType(p.qualifier.Field("alias"), bindings).Def, p.segments
+		return s.Type(p.qualifier.Field("type"), bindings), s.TraitType(p.qualifier.Field("alias"), bindings).Def, p.segments
 	case p.qualifier.Exists():
 		return s.Type(p.qualifier, bindings), Def{}, p.segments
 	case len(p.segments) == 0:

@@ -1,0 +1,152 @@
+package eval
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// A generic names a type parameter that is not bound.
+type generic struct {
+	owner *items.Item
+	name  string
+}
+
+func genericOf(t *items.Type) generic { return generic{t.Item, t.Path} }
+
+func isAbstract(t *items.Type) bool { return t.Kind == items.Param || t.Kind == items.Dynamic }
+
+// isType is the condition that a generic parameter is a given type.
+func (e *evaluator) isType(parameter, t *items.Type) *condition {
+	d := e.generics[genericOf(parameter)]
+	if d == nil {
+		d = &decision{types: map[string]*items.Type{}}
+		e.generics[genericOf(parameter)] = d
+	}
+	label := t.String()
+	d.types[label] = t
+	return d.is(label)
+}
+
+// A traitMember is `T::NAME` where a bound says which trait is meant, but not which impl.
+type traitMember struct {
+	self, bound *items.Type
+	declared    items.Member // in the trait
+}
+
+// boundMember finds a name among the traits that a type is declared to implement here, or that a path spells out.
+func (e *evaluator) boundMember(self *items.Type, name string, path grammars.Node) (traitMember, bool) {
+	var bounds []*items.Type
+	if written := path.Field("path").Child("qualified_type").Field("alias"); written.Exists() {
+		bounds = append(bounds, e.scope.TraitType(written, e.frame.bindings))
+	}
+	for item := e.frame.item; item != nil; item = item.Owner {
+		for predicate := range item.Header().Child("where_clause").NamedChildren() {
+			if item.Inner().Type(predicate.Field("left"), e.frame.bindings).String() == self.String() {
+				for bound := range predicate.Field("bounds").NamedChildren() {
+					bounds = append(bounds, item.Inner().TraitType(bound, e.frame.bindings))
+				}
+			}
+		}
+		if item.Kind == items.Trait && e.frame.bindings["Self"] == self {
+			own := &items.Type{Kind: items.Dynamic, Def: items.Def{Item: item}}
+			for _, name := range item.Generics() {
+				own.Args = append(own.Args, cmp.Or(e.frame.bindings[name], unknownType))
+			}
+			bounds = append(bounds, own)
+		}
+	}
+	for _, bound := range append(bounds, self.Bounds()...) {
+		if !isOwn(bound.Def) || bound.Item.Kind != items.Trait {
+			continue
+		}
+		if declared := memberNamed(bound.Item, name); declared != nil {
+			bindings := items.Bindings{"Self": self}
+			for i, name := range bound.Item.Generics() {
+				bindings[name] = argumentOf(bound, i)
+			}
+			return traitMember{self, bound, items.Member{Item: declared, Bindings: bindings}}, true
+		}
+	}
+	return traitMember{}, false
+}
+
+func memberNamed(owner *items.Item, name string) *items.Item {
+	members := owner.Members()
+	if i := slices.IndexFunc(members, func(m *items.Item) bool { return m.Name == name && m.Enabled != items.No }); i >= 0 {
+		return members[i]
+	}
+	return nil
+}
+
+// overImpls evaluates f for each impl's version of a member, under the condition that the generic parameters pick it.
+func (e *evaluator) overImpls(m traitMember, f func(items.Member) *value) *value {
+	impls := e.scope.Impls(m.bound.Def)
+	if !slices.ContainsFunc(impls, func(impl *items.Item) bool { return memberNamed(impl, m.declared.Item.Name) != nil }) {
+		return f(m.declared)
+	}
+	var from func(i int) *value
+	from = func(i int) *value {
+		if i == len(impls) || !e.spend(stepCost) {
+			return e.never
+		}
+		member := items.Member{Item: memberNamed(impls[i], m.declared.Item.Name), Bindings: items.Bindings{"Self": impls[i].SelfType(nil)}}
+		picked := e.sameType(m.self, member.Bindings["Self"], member.Bindings)
+		for j, argument := range impls[i].Inner().TraitType(impls[i].Header().Field("trait"), nil).Args {
+			picked = and(picked, e.sameType(argumentOf(m.bound, j), argument, member.Bindings))
+		}
+		if member.Item == nil {
+			member = m.declared
+		}
+		return e.branch(picked, func() *value { return f(member) }, func() *value { return from(i + 1) })
+	}
+	return from(0)
+}
+
+// sameType is the condition that a type is one that an impl is for. It binds the impl's own parameters.
+func (e *evaluator) sameType(t, implemented *items.Type, bindings items.Bindings) *condition {
+	switch t = e.bare(t); {
+	case implemented.Kind == items.Param:
+		bindings[implemented.Path] = t
+		return always
+	case isAbstract(t):
+		return e.isType(t, implemented)
+	case t.Kind == items.Unknown:
+		return e.test(e.globals.inside(fmt.Sprintf("%p", t), t), implemented.String(), 0)
+	}
+	return constantly(bindings.Match(implemented, t))
+}
+
+func (e *evaluator) abstractConstant(m traitMember) *value {
+	declared := m.declared.Item
+	if declared.Kind != items.Const {
+		return e.unknown()
+	}
+	t := declared.Inner().Type(declared.Node().Field("type"), m.declared.Bindings)
+	return e.later(t, func() *value { return e.overImpls(m, e.constant) })
+}
+
+func (e *evaluator) abstractCall(m traitMember, c *call) *value {
+	declared := m.declared.Item
+	if declared.Kind != items.Function {
+		return e.unfollowed(c)
+	}
+	params, result := declared.Signature(m.declared.Bindings)
+	if len(declared.Generics()) > 0 {
+		params, result = nil, unknownType
+	}
+	e.passArguments(params, c)
+	follow := func() *value {
+		return e.overImpls(m, func(member items.Member) *value { return e.force(e.invoke(member, c)) })
+	}
+	if e.mustFollow(declared, result, c) {
+		return e.retyped(follow(), result)
+	}
+	for _, v := range c.args {
+		e.runClosure(v)
+	}
+	return e.later(result, follow)
+}
