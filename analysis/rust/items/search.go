@@ -45,6 +45,9 @@ func (s *Scope) impls(trait Def, subject *Item) []*Item {
 	return slices.DeleteFunc(s.gather(cmp.Or(trait.Item, subject), q), func(impl *Item) bool { return !impl.Trait().same(trait) })
 }
 
+// Impls lists the workspace's impls of a trait.
+func (s *Scope) Impls(trait Def) []*Item { return s.impls(trait, nil) }
+
 // gather searches the file of s, that of a type or a trait, and those with the right words in the packages that
 // either can reach.
 func (s *Scope) gather(near *Item, q search) []*Item {
