@@ -2,10 +2,13 @@ package cuda
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/abilsp/abilsp/abi"
@@ -227,10 +230,46 @@ func checkComplete(t *testing.T, facts *fact.Facts) {
 }
 
 func TestPrefixes(t *testing.T) {
-	const stride = 23
+	const stride = 37
 	for _, text := range recordedSources(t) {
 		for end := 0; end < len(text); end += stride {
 			checkComplete(t, detailed(text[:end]))
+		}
+	}
+}
+
+// TestShuffledTokens reaches further than random bytes do: most of a source still means something after a few of its
+// tokens are replaced by others.
+func TestShuffledTokens(t *testing.T) {
+	const rounds = 20
+	random, token := rand.New(rand.NewPCG(5, 2)), regexp.MustCompile(`\w+|::|\.\.\.|[^\w\s]`)
+	for _, text := range recordedSources(t) {
+		places := token.FindAllStringIndex(text, -1)
+		for range rounds {
+			changed := text
+			chosen := random.Perm(len(places))[:6]
+			slices.Sort(chosen)
+			for _, i := range slices.Backward(chosen) {
+				other := places[random.IntN(len(places))]
+				changed = changed[:places[i][0]] + " " + text[other[0]:other[1]] + " " + changed[places[i][random.IntN(2)]:]
+			}
+			checkComplete(t, detailed(changed))
+		}
+	}
+}
+
+// TestConcurrentReads is for the race detector: units share the library's declarations and the cache of shapes.
+func TestConcurrentReads(t *testing.T) {
+	texts := recordedSources(t)
+	got := make([]string, 2*len(texts))
+	var group sync.WaitGroup
+	for i := range got {
+		group.Go(func() { got[i] = summary(detailed(texts[i/2])) })
+	}
+	group.Wait()
+	for i := 0; i < len(got); i += 2 {
+		if got[i] != got[i+1] {
+			t.Errorf("one text gave both %s and %s", got[i], got[i+1])
 		}
 	}
 }

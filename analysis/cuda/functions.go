@@ -107,7 +107,7 @@ func (r *reader) interestIn(d *syntax.Decl) interest {
 	return none
 }
 
-// readInstances adds the instances that the options name and, under Detail, those that the code launches. It also finds
+// readInstances adds the instances that the options name and those that the code launches. It also finds
 // out which declarations the code uses.
 func (r *reader) readInstances() {
 	var instances []sema.Function
@@ -117,20 +117,31 @@ func (r *reader) readInstances() {
 			instances = append(instances, f)
 		}
 	}
-	var sought []string
+	var templates, declared []string
 	for _, f := range r.functions {
-		if f.Template && f.Space == abi.Kernel && r.unit.Detail || !f.Template && !f.Defined() && f.Space != abi.HostSide && !f.Redundant {
-			sought = append(sought, f.Decl.Name)
+		switch {
+		case f.Inactive || f.Redundant || f.Space == abi.HostSide:
+		case f.Template && f.Space == abi.Kernel && (r.unit.Detail || r.mayTakeAggregate(f)):
+			templates = append(templates, f.Decl.Name)
+		case !f.Template && !f.Defined():
+			declared = append(declared, f.Decl.Name)
 		}
 	}
-	if len(sought) > 0 {
-		uses := r.program.Explore(sought)
+	if len(templates)+len(declared) > 0 {
+		uses := r.program.Explore(append(templates, declared...), !r.unit.Detail && len(declared) == 0)
 		for _, f := range r.functions {
 			f.Used = !f.Defined() && !f.Redundant && uses.OnDevice[f.Decl]
 		}
 		instances = append(instances, uses.Kernels...)
 	}
 	r.addInstances(instances)
+}
+
+// mayTakeAggregate reports whether the instances of a kernel template are worth finding for a check. Rules have nothing
+// to say of one that takes only pointers and fixed scalars.
+func (r *reader) mayTakeAggregate(f sema.Function) bool {
+	return r.outline.InMain(f.Decl.NameToken()) &&
+		slices.ContainsFunc(f.Params, func(param fact.Value) bool { return !param.Type.Known() || param.Type.IsAggregate() })
 }
 
 // addInstances leaves out those that the source instantiates by name.

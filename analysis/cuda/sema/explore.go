@@ -19,10 +19,10 @@ type Uses struct {
 }
 
 // Explore follows calls from all code that is compiled, to the functions that have the given names. It reads only the
-// bodies that can lead to one.
-func (p *Program) Explore(names []string) Uses {
+// bodies that can lead to one, and with ownFile none in a header.
+func (p *Program) Explore(names []string, ownFile bool) Uses {
 	x := &explorer{Program: p, seen: map[visit]bool{}, listed: map[*instance]bool{}, Uses: Uses{OnDevice: map[*syntax.Decl]bool{}}}
-	x.findLeads(names)
+	x.findLeads(names, ownFile)
 	for _, d := range p.outline.Decls {
 		if d.Branch == nil {
 			p.asked = d
@@ -79,13 +79,16 @@ func (p *Program) Definitions(visit func(d *syntax.Decl, classes []*syntax.Decl)
 }
 
 // findLeads spreads from the names sought to those of their callers, by words alone.
-func (x *explorer) findLeads(names []string) {
+func (x *explorer) findLeads(names []string, ownFile bool) {
 	type mention struct {
 		decl  *syntax.Decl
 		class string // of a constructor or another member that runs without being named
 	}
 	mentions := map[string][]mention{}
 	x.Definitions(func(d *syntax.Decl, classes []*syntax.Decl) {
+		if ownFile && !x.outline.InMain(d.NameToken()) {
+			return
+		}
 		by := mention{decl: d}
 		if d.Is(syntax.Destructor|syntax.Virtual|syntax.Qualified) || isOperatorName(d.Name) {
 			if len(classes) > 0 {

@@ -191,7 +191,7 @@ func (d *Decl) Value() *Expr {
 	return d.parsedValue.get(func() *Expr {
 		value := d.part(d.value)
 		switch {
-		case !d.value.exists():
+		case !d.Is(Initialised):
 			return nil
 		case d.Kind == Typedef:
 			return value.typeID()

@@ -124,9 +124,11 @@ func (s *shape) render(i int, beforeName bool) int {
 			return s.add("0", i, end)
 		}
 	case "(":
-		// In `(a) - b` the grammar could see a cast. If a is a type, the evaluator finds out.
+		// `(a) - b` is a cast if a is a type. The name is all there is to go by, and the evaluator notices a mistake.
 		if end, _ := s.name(i + 1); end > i+1 && s.text(end) == ")" && mayBeUnary(s.text(end+1)) {
-			s.add("(", i, i+1)
+			if s.add("(", i, i+1); strings.HasSuffix(s.text(end-1), "_t") {
+				return s.add("int", i+1, end)
+			}
 			return s.add("0", i+1, end)
 		}
 	}
