@@ -30,7 +30,7 @@ func (r *reader) offerFixes(f sema.Function) {
 }
 
 func addExternC(d *syntax.Decl) *fact.Fix {
-	if d.Tokens()[0].Generated() || d.NameToken().Generated() || d.Is(syntax.Static|syntax.Stray) || strings.HasPrefix(d.Name, "operator") {
+	if d.Tokens()[0].Generated() || d.NameToken().Generated() || d.Is(syntax.Static|syntax.Stray) {
 		return nil
 	}
 	at := d.Span()

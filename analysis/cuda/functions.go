@@ -99,7 +99,7 @@ func (r *reader) interestIn(d *syntax.Decl) interest {
 		return none
 	case flags&syntax.Device != 0 || flags&syntax.ExternC != 0 && d.Is(syntax.Defined):
 		return whole
-	case d.Is(syntax.Defined) && d.Is(syntax.Stray) && !d.Is(syntax.Qualified):
+	case d.Is(syntax.Defined) && d.Is(syntax.Stray|syntax.Enclosed) && !d.Is(syntax.Qualified):
 		return whole // the macro may make it a kernel, or give it C linkage
 	case d.Is(syntax.Defined) && d.Namespace.Parent == nil && !d.Is(syntax.Qualified) && d.TemplateDepth() == 0:
 		return nameOnly

@@ -284,6 +284,11 @@ func (p *Program) bigInteger(value *term) *big.Int {
 	return new(big.Int).SetUint64(uint64(value.n))
 }
 
+var bigOperators = map[string]func(result, a, b *big.Int) *big.Int{
+	"+": (*big.Int).Add, "-": (*big.Int).Sub, "*": (*big.Int).Mul, "/": (*big.Int).Quo, "%": (*big.Int).Rem,
+	"&": (*big.Int).And, "|": (*big.Int).Or, "^": (*big.Int).Xor,
+}
+
 // integerArithmetic works without bounds, so that it can tell when a signed result overflows.
 func (p *Program) integerArithmetic(operator string, left, right *term) *term {
 	t, a, b := left.elem, p.bigInteger(left), p.bigInteger(right)
@@ -294,26 +299,12 @@ func (p *Program) integerArithmetic(operator string, left, right *term) *term {
 	case (operator == "<<" || operator == ">>") && (uint64(right.n) >= uint64(8*f.size) || !p.fundamentalOf(right.elem).integral()):
 		return runtimeValue(t, "a constant is shifted by more than its width")
 	}
-	switch operator {
-	case "+":
-		a.Add(a, b)
-	case "-":
-		a.Sub(a, b)
-	case "*":
-		a.Mul(a, b)
-	case "/":
-		a.Quo(a, b)
-	case "%":
-		a.Rem(a, b)
-	case "&":
-		a.And(a, b)
-	case "|":
-		a.Or(a, b)
-	case "^":
-		a.Xor(a, b)
-	case ">>":
+	switch apply := bigOperators[operator]; {
+	case apply != nil:
+		apply(a, a, b)
+	case operator == ">>":
 		a.Rsh(a, uint(right.n))
-	case "<<":
+	case operator == "<<":
 		return p.integer(t, left.n<<right.n)
 	default:
 		return runtimeValue(t, "`"+operator+"` is not evaluated")

@@ -112,8 +112,9 @@ func (p *Program) describeInstance(h header, f *instance, variant int) Function 
 		p.finishPointees()
 	}
 	static := f.is(syntax.Static) && f.owner == nil
-	described.Mangled = !f.is(syntax.ExternC) || f.owner != nil || f.templated() || isOperatorName(f.decl.Name)
-	described.Alone = f.owner == nil && !f.templated() && len(p.outline.Named(f.decl.Namespace, f.decl.Name)) == 1 && h.decl == f.decl
+	plain := f.owner == nil && !f.templated() && !isOperatorName(f.decl.Name)
+	described.Mangled = !f.is(syntax.ExternC) || !plain
+	described.Alone = plain && len(p.outline.Named(f.decl.Namespace, f.decl.Name)) == 1 && h.decl == f.decl
 	described.Redundant = !h.decl.Is(syntax.Defined|syntax.Instantiation) && (h.decl != f.decl && !f.templated() || p.definitionOf(f.function) != nil)
 	described.Linkage = p.linkageOf(h.decl, f, flags)
 	why := ""
@@ -127,9 +128,9 @@ func (p *Program) describeInstance(h header, f *instance, variant int) Function 
 		why = "`" + described.Name + "` is private to its file, so its name holds a hash that the compiler picks"
 	case f.is(syntax.Renamed):
 		why = "an attribute changes the symbol of `" + described.Name + "`"
-	case described.Mangled && f.decl.Is(syntax.Stray) && f.owner == nil && !f.templated():
-		described.Mangled = false // the macro may well be `extern "C"`
-		why = "the declaration of `" + described.Name + "` holds a macro that is not defined"
+	case described.Mangled && (h.decl.Is(syntax.Enclosed) || f.decl.Is(syntax.Stray) && plain):
+		described.Mangled = !plain // the macro may well be `extern "C"`
+		why = "a macro that is not defined may change the name of `" + described.Name + "`"
 	}
 	if why != "" {
 		described.Symbol, described.Unknown = "", cmp.Or(described.Unknown, why)
@@ -169,7 +170,7 @@ func (p *Program) describe(h header, sig *signature, flags syntax.Flags) Functio
 		value := abi.Value{Name: param.Name, Type: p.layout(t), GridConstant: param.Is(syntax.GridConstant)}
 		f.Params[i] = fact.Value{Value: value, Span: param.Span()}
 		if mayBeSeveral(param, t) {
-			f.Uncounted, f.Unknown = true, "`"+displayed(param.Span().Text())+"` may stand for any number of parameters"
+			f.Uncounted, f.Unknown = true, displayed(param)+" may stand for any number of parameters"
 		}
 	}
 	if d.Is(syntax.Malformed) {
@@ -229,8 +230,17 @@ func mayBeSeveral(param *syntax.Decl, t *term) bool {
 		param.Name == "" && (called || t.failed() && len(param.Tokens()) == 1 && syntax.LooksLikeMacro(param.Source().Text(param.Tokens()[0])))
 }
 
-func displayed(text string) string {
-	return strings.Join(strings.Fields(strings.ReplaceAll(text, fact.Hole, "?")), " ")
+// displayed quotes a parameter as the user wrote it, unless its place is a whole string or macro invocation.
+func displayed(param *syntax.Decl) string {
+	const longest = 60
+	text := param.Span().Text()
+	if len(text) > longest {
+		text = strings.ReplaceAll(param.String(), fact.Hole, "?")
+	}
+	if text = strings.Join(strings.Fields(text), " "); len(text) > longest {
+		return "a part of the list"
+	}
+	return quoted(text)
 }
 
 // SpaceOf tells where a function with the given flags runs.

@@ -69,6 +69,7 @@ const (
 
 	Stray     // holds a word that can only be a macro that is not defined, and which is ignored
 	StrayHole // and that word is a fact.Hole
+	Enclosed  // follows a macro that is not defined and may have opened a namespace or a linkage block
 	Malformed
 
 	typedef

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"sort"
+	"strings"
 
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 )
@@ -93,6 +94,7 @@ type outliner struct {
 	*Outline
 	worthReading func(preprocess.Branch) bool
 	branches     int
+	enclosure    Flags // what the macro that last opened something means for the declarations after it
 }
 
 // read outlines the text of src, which stands at start, and then the branches that were skipped in it.
@@ -125,6 +127,7 @@ func (o *outliner) read(src *Source, start gap, branch *Branch) {
 				d.Order += n
 			}
 			o.add(d, inner, branch)
+			o.noteEnclosure(d)
 		}
 	}
 	o.Unbalanced = o.Unbalanced || branch == nil && inner != start.context
@@ -162,6 +165,24 @@ func (o *outliner) add(d *Decl, in *context, branch *Branch) {
 		}
 		o.index[key] = append(o.index[key], named)
 	})
+}
+
+// noteEnclosure follows pairs of macros that are not defined, such as BEGIN_NAMESPACE and END_NAMESPACE or PACK_PUSH and
+// PACK_POP. They can only be told by their names, and what lies between them is less certain than it seems.
+func (o *outliner) noteEnclosure(d *Decl) {
+	if (d.Kind == Opaque || d.Is(Stray)) && d.Branch == nil {
+		switch macro := d.text(0); {
+		case strings.Contains(macro, "END") || strings.Contains(macro, "POP"):
+			o.enclosure = 0
+		case strings.Contains(macro, "PACK"):
+			o.enclosure |= Stray
+		case strings.Contains(macro, "BEGIN") || strings.Contains(macro, "NAMESPACE"):
+			o.enclosure |= Enclosed
+		}
+	}
+	if d.Flags |= o.enclosure & Enclosed; d.Kind == Class {
+		d.Flags |= o.enclosure
+	}
 }
 
 // enterOrLeave reads the opening or the closing of a namespace or a linkage block at i. End is i if there is none.

@@ -140,7 +140,7 @@ func (s *scanner) scanSpecifiers(d *Decl) bool {
 		case role == qualifierWord:
 			d.qualifiers |= qualifier(word)
 			s.at++
-		case role == specifierWord && (!named || word != "extern" || s.text(s.at+2) != "{"):
+		case role == specifierWord && (!named || word != "typedef" && (word != "extern" || s.text(s.at+2) != "{")):
 			s.scanSpecifier(d)
 		case s.scanAttributes(d):
 		case role == plainWord || role == typeofWord || word == "::":

@@ -175,5 +175,5 @@ func (r run) builtin() Expr {
 
 // LooksLikeMacro reports whether a name that nothing defines is more likely a macro than a type or a function.
 func LooksLikeMacro(name string) bool {
-	return name == fact.Hole || len(name) > 2 && name == strings.ToUpper(name)
+	return name == fact.Hole || len(name) > 2 && name == strings.ToUpper(name) || name == "__packed" || name == "__aligned"
 }
