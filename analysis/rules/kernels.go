@@ -49,9 +49,11 @@ func splitLayout(f *fact.Function, i int) Finding {
 	finding := Finding{
 		Rule: hostDeviceLayout, Severity: abi.Error, Span: param.Span.Or(f.Span),
 		Message: fmt.Sprintf("The host and the device lay out %s differently: %s", quote(param.Type.Name), param.HostWhy),
-		Table:   layoutTable("host", param.HostType, "device", param.Type, firstDifference(param.HostType, param.Type)),
 		Note: "The launch copies the host's bytes, and the kernel reads them by its own layout, with no error. " +
 			"Give the type one layout in both passes.",
+	}
+	if offset, differ := firstDifference(param.HostType, param.Type); differ {
+		finding.Table = layoutTable("host", param.HostType, "device", param.Type, offset)
 	}
 	finding.relate(fact.OriginOf(param.Type).Span, quote(param.Type.Name)+" is defined here")
 	return finding

@@ -44,13 +44,13 @@ func leafCell(leaf abi.Leaf) string {
 	return cell
 }
 
-// firstDifference is the offset from which two layouts of one declaration part.
-func firstDifference(a, b *abi.Type) int64 {
+// firstDifference is the offset from which two layouts of one declaration part, if their fields or sizes do.
+func firstDifference(a, b *abi.Type) (offset int64, differ bool) {
 	left, right := abi.Leaves(a), abi.Leaves(b)
 	for i := range min(len(left), len(right)) {
 		if left[i].Path != right[i].Path || left[i].Offset != right[i].Offset || left[i].End() != right[i].End() {
-			return min(left[i].Offset, right[i].Offset)
+			return min(left[i].Offset, right[i].Offset), true
 		}
 	}
-	return 0
+	return 0, len(left) != len(right) || a.Size != b.Size
 }
