@@ -108,23 +108,20 @@ func (s *survey) readCallers(ctx context.Context) {
 	for _, language := range []fact.Language{fact.Python, fact.Rust} {
 		followed := map[string]bool{}
 		for files := s.files(language, relevant); len(files) > 0; {
-			var carriers []string
+			var carriers []source.Word
 			for _, reading := range s.readFiles(ctx, files, nil, nil) {
 				for _, carrier := range reading.Carriers {
 					if !followed[carrier] {
-						followed[carrier], carriers = true, append(carriers, carrier)
+						followed[carrier], carriers = true, append(carriers, source.NewWord(carrier))
 					}
 				}
 			}
-			files = s.open(s.mentioningAny(language, carriers))
+			all, _ := s.view.Files(language)
+			files = parallel.Filter(all, func(file *source.File) bool {
+				return s.byFile[file.Path] == nil && slices.ContainsFunc(carriers, file.Mentions)
+			})
 		}
 	}
-}
-
-func (s *survey) mentioningAny(language fact.Language, words []string) []string {
-	paths := slices.Concat(parallel.Map(words, func(word string) []string { return s.view.Mentioning(language, word) })...)
-	slices.Sort(paths)
-	return slices.Compact(paths)
 }
 
 func (s *survey) open(paths []string) []*source.File {

@@ -91,6 +91,8 @@ func counterpart(quirk abi.Quirk, f, peer *fact.Function) *abi.Slot {
 // mattersAlone reports whether a quirk is worth a finding although no other side is known to suffer from it.
 func mattersAlone(quirk abi.Quirk, f *fact.Function, paired bool) bool {
 	switch {
+	case f.Space == abi.Kernel && quirk.Kind == abi.UnderAligned:
+		return f.Param(quirk.Param).Type.Align >= 16 || landsMisaligned(f, quirk.Param)
 	case f.Space == abi.Kernel:
 		return f.Language != fact.Python
 	case paired:
@@ -100,6 +102,15 @@ func mattersAlone(quirk abi.Quirk, f *fact.Function, paired bool) bool {
 		return f.Flavour == abi.CFlavour && fact.OriginOf(f.Param(quirk.Param).Type).Span.Exists()
 	}
 	return true
+}
+
+// landsMisaligned reports whether a kernel's parameter lies at an offset that its type forbids. If not, a loss of
+// alignment below 16 changes no offset and no load.
+func landsMisaligned(f *fact.Function, param int) bool {
+	prototype := f.Prototype()
+	offsets, _ := prototype.Offsets()
+	at := slices.IndexFunc(prototype.Params, func(slot abi.Slot) bool { return slot.Param == param })
+	return at >= 0 && prototype.Unknown == "" && offsets[at]%f.Param(param).Type.Align != 0
 }
 
 func quirkFinding(quirk abi.Quirk, f, peer *fact.Function) Finding {
