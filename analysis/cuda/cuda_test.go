@@ -104,6 +104,8 @@ func TestFunctions(t *testing.T) {
 		{name: "error spoils one function", text: kernel + "a(int n {}\n;" + kernel + "b(int n) {}", want: "a(...); b(4)", partial: true},
 		{name: "doubtful macro spells a type", options: fact.Options{Unsure: true},
 			text: "#ifdef WIDE\n#define R double\n#else\n#define R float\n#endif\n" + kernel + "k(R a, R* b, int c) {}", want: "k(? *? 4)"},
+		{name: "doubtful member leaves its class's name", options: fact.Options{Unsure: true},
+			text: "typedef struct { int a;\n#ifdef MORE\nint b;\n#endif\n} S; __global__ void k(S a, S* b) {}", want: "_Z1k1SPS_(? *?)"},
 		{name: "doubtful parameter", options: fact.Options{Unsure: true}, text: kernel + "k(int a\n#ifdef MORE\n, int b\n#endif\n) {}", want: "k(...)"},
 		{name: "doubtful rival", options: fact.Options{Unsure: true},
 			text: "#ifdef WIDE\n" + kernel + "k(long a) {}\n#else\n" + kernel + "k(int a) {}\n#endif\n", want: "k(...); k(8) inactive"},

@@ -115,7 +115,7 @@ func (p *Program) refuse(reason string) *term {
 
 // doubted gives the failure for a declaration whose text depends on a macro that may be defined out of sight, or nil.
 func (p *Program) doubted(d *syntax.Decl) *term {
-	doubt := d.Source().Doubt(d.Tokens())
+	doubt := d.Source().Doubt(d.OwnTokens())
 	p.TouchedArch = p.TouchedArch || doubt.Arch
 	switch {
 	case doubt.Macro != "":

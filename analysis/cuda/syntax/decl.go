@@ -123,6 +123,14 @@ func (d *Decl) Source() *Source { return d.src }
 // Tokens is the declaration from its first specifier on.
 func (d *Decl) Tokens() []preprocess.Token { return d.tokens }
 
+// OwnTokens is Tokens without a class or an enum that the specifiers define, which is a declaration of its own.
+func (d *Decl) OwnTokens() []preprocess.Token {
+	if d.Tag == nil || !d.base.exists() {
+		return d.tokens
+	}
+	return slices.Concat(d.tokens[:d.base.from+1], d.slice(int(d.base.to), d.len()).tokens)
+}
+
 // ParamTokens is a function's parameters with their brackets.
 func (d *Decl) ParamTokens() []preprocess.Token { return d.part(d.params).tokens }
 
