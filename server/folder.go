@@ -115,11 +115,12 @@ func (s *server) checkSafely(ctx context.Context, r *revision) (_ *analysis.Resu
 	return r.check(ctx)
 }
 
-// giveWay holds a check back for the request that often follows a change, and while that request is answered.
+// giveWay holds a check back for the request that often follows a change, and while such requests keep coming.
 func (s *server) giveWay(ctx context.Context) {
-	const pause, maxPauses = time.Millisecond, 50
+	const pause, quiet, maxPauses = time.Millisecond, 5 * time.Millisecond, 50
 	for range maxPauses {
-		if time.Sleep(pause); s.describing.Load() == 0 || ctx.Err() != nil {
+		time.Sleep(pause)
+		if last := s.described.Load(); ctx.Err() != nil || s.describing.Load() == 0 && (last == nil || time.Since(*last) > quiet) {
 			return
 		}
 	}

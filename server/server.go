@@ -14,6 +14,7 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -42,7 +43,9 @@ type server struct {
 	editor editor // fixed by `initialize`
 
 	// describing counts the requests that are reading a single file. Background checks give way to them.
-	describing     atomic.Int32
+	describing atomic.Int32
+	described  atomic.Pointer[time.Time] // when the last of them ended
+
 	progressTokens atomic.Int32
 	hinted         atomic.Bool // inlay hints were asked for since the last check
 

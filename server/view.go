@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -78,7 +79,10 @@ func (v *view) cursorAt(position protocol.Position) (*cursor, error) {
 // describe is what the file says on its own. It does not wait for a check.
 func (v *view) describe() *fact.Facts {
 	v.server.describing.Add(1)
-	defer v.server.describing.Add(-1)
+	defer func() {
+		v.server.described.Store(new(time.Now()))
+		v.server.describing.Add(-1)
+	}()
 	return cmp.Or(v.revision.snapshot.Describe(v.file.Path), &fact.Facts{})
 }
 
