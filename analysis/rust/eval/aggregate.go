@@ -122,7 +122,9 @@ func (e *evaluator) structLiteral(node grammars.Node) *value {
 	t, fields := e.typeAt(name), []items.Field(nil)
 	if t.Kind == items.Named && (t.Item == nil || t.Item.Kind != items.Enum) {
 		t = e.withInferredArguments(t)
-		fields = t.Fields()
+		if fields = t.Fields(); outsideName(t) == "LaunchConfig" {
+			fields = configFields()
+		}
 	} else if variant := e.variantAt(name); variant != nil {
 		made.variant, made.item, t = variant.Name, variant, e.typeOfItem(variant.Owner)
 		fields = variant.Fields(t.Bindings())

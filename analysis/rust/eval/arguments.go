@@ -97,7 +97,7 @@ func (e *evaluator) alternatives(pushes []push, before arguments, found []argume
 
 func (e *evaluator) pushed(p push) arguments {
 	if p.open != "" {
-		return arguments{open: p.open, needsCaller: p.value != nil && p.fromCaller}
+		return arguments{open: p.open, needsCaller: p.needsCaller}
 	}
 	sent, needsCaller := e.sent(p.placed)
 	return arguments{values: []fact.Value{sent}, needsCaller: needsCaller}

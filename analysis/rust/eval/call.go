@@ -345,9 +345,7 @@ func (e *evaluator) unfollowed(c *call) *value {
 func (e *evaluator) escape(v *value, to string) {
 	e.doubt(v.typ)
 	e.runClosure(v)
-	if e.isBuilder(v) {
-		e.eachBuilder(v, func(b *builder) { e.abandon(b, "the builder is passed to "+to+", which was not followed") })
-	}
+	e.abandon(v, to, false)
 }
 
 func (e *evaluator) escapeVariable(v *variable, to string) {

@@ -32,6 +32,9 @@ func (e *evaluator) callValue(callee *value, c *call) *value {
 		case functionItem:
 			return e.pathCall(shape.ref, c)
 		}
+		for _, v := range c.args {
+			e.abandon(v, "`"+c.name+"`", callee.fromCaller)
+		}
 		return e.unfollowed(c)
 	})
 }

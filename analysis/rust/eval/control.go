@@ -256,10 +256,8 @@ func firstChild(node grammars.Node) grammars.Node {
 func (e *evaluator) forLoop(node grammars.Node) {
 	sequence, body := e.evaluate(node.Field("value")), node.Field("body")
 	element := e.elementType(sequence.typ)
-	if t := e.bare(sequence.typ); outsideName(t) == "Range" {
-		element = argumentOf(t, 0)
-	} else if element == nil {
-		e.doubt(t)
+	if element == nil {
+		e.doubt(sequence.typ)
 		element = unknownType
 	}
 	if !e.isNumeric(element) || peek(sequence).shape != nil {

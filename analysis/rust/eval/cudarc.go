@@ -29,6 +29,13 @@ func cudarcType(name string, args ...*items.Type) *items.Type {
 	return outsideType("cudarc::driver::"+name, args...)
 }
 
+// configFields is those of LaunchConfig, which type many a literal.
+func configFields() []items.Field {
+	u32 := items.NewPrimitive("u32")
+	triple := &items.Type{Kind: items.Tuple, Args: []*items.Type{u32, u32, u32}}
+	return []items.Field{{Name: "grid_dim", Type: triple}, {Name: "block_dim", Type: triple}, {Name: "shared_mem_bytes", Type: u32}}
+}
+
 // A builder is cudarc's LaunchArgs. It changes in place, so each push carries the condition under which it happened.
 type builder struct {
 	function *value
@@ -74,8 +81,13 @@ func (e *evaluator) eachBuilder(v *value, visit func(*builder)) {
 	})
 }
 
-func (e *evaluator) abandon(b *builder, why string) {
-	b.pushes = append(b.pushes, push{condition: e.since(b.since), open: why})
+// abandon ends what is known of the builders in a value. A caller may know where they go, if that is a parameter.
+func (e *evaluator) abandon(v *value, to string, needsCaller bool) {
+	if e.isBuilder(v) {
+		e.eachBuilder(v, func(b *builder) {
+			b.pushes = append(b.pushes, push{condition: e.since(b.since), open: "the builder is passed to " + to + ", which was not followed", needsCaller: needsCaller})
+		})
+	}
 }
 
 func (e *evaluator) cudarcFunction(c *call) *value {
@@ -117,7 +129,7 @@ func (e *evaluator) cudarcMethod(c *call) *value {
 		return c.receiver
 	case c.name == "launch" || c.name == "launch_cooperative" || c.name == "launch_on_stream":
 		return e.cudarcLaunch(c, name)
-	case name == "LaunchArgs":
+	case c.name == "record_kernel_launch":
 		return c.receiver
 	case c.name == "load_module" && len(c.args) == 1:
 		return e.retyped(e.loaded(c.args[0], c), resultOf(cudarcType("CudaModule")))
@@ -172,11 +184,11 @@ func (e *evaluator) pushArgument(c *call) *value {
 	where := c.places[0]
 	where.kept = where.span != where.bare && !isLaunched(c.target)
 	e.eachBuilder(c.receiver, func(b *builder) {
+		pushed := push{condition: e.since(b.since), placed: placed{c.args[0], where}}
 		if e.loops > b.loops {
-			e.abandon(b, "arguments are pushed in a loop")
-		} else {
-			b.pushes = append(b.pushes, push{condition: e.since(b.since), placed: placed{c.args[0], where}})
+			pushed.open = "arguments are pushed in a loop"
 		}
+		b.pushes = append(b.pushes, pushed)
 	})
 	return c.receiver
 }
@@ -201,7 +213,7 @@ func (e *evaluator) cudarcLaunch(c *call, receiver string) *value {
 			if b, ok := v.shape.(*builder); ok {
 				l.function, l.pushes = b.function, slices.Clip(b.pushes)
 			} else {
-				l.pushes = []push{{condition: always, placed: placed{value: v}, open: "the builder was made elsewhere"}}
+				l.pushes = []push{{condition: always, needsCaller: v.fromCaller, open: "the builder was made elsewhere"}}
 			}
 			e.noteLaunch(l)
 			return e.unit
@@ -235,7 +247,7 @@ func (e *evaluator) spread(l *launch, params *value, where place) {
 		default:
 			t := e.bare(params.typ)
 			if t.Kind != items.Tuple {
-				pushes = []push{{placed: placed{value: params}, open: "the list of arguments could not be followed"}}
+				pushes = []push{{needsCaller: params.fromCaller, open: "the list of arguments could not be followed"}}
 				break
 			}
 			if known, ok := shape.(*record); ok {

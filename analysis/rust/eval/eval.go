@@ -30,6 +30,7 @@ const (
 	maxCallerWork  = 2 * maxWork // on all the callers of one file's wrappers
 	maxRounds      = 256         // of loops that are run element by element
 	maxSources     = 64          // texts for one module
+	maxLabelSize   = 256         // of a string that is compared with others
 	maxTextSize    = 4 << 20
 	maxTextPieces  = 1 << 15
 )

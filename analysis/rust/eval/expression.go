@@ -228,9 +228,6 @@ func (e *evaluator) compareOpaque(a, b *value) *condition {
 	return e.holds(a.inside("=="+b.identity(), boolType))
 }
 
-// isLabel is true of a value whose identity is its whole content.
-func isLabel(v *value) bool { return v.shape != nil && !strings.HasPrefix(v.identity(), "0x") }
-
 // peek sees through what force has already worked out.
 func peek(v *value) *value {
 	for {

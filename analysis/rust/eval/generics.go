@@ -9,13 +9,19 @@ import (
 	"github.com/abilsp/abilsp/grammars"
 )
 
-// A generic names a type parameter that is not bound.
+// A generic is a type that is not bound: a parameter by its owner and its name, or one `dyn` or `impl` type.
 type generic struct {
-	owner *items.Item
-	name  string
+	owner   *items.Item
+	name    string
+	dynamic *items.Type
 }
 
-func genericOf(t *items.Type) generic { return generic{t.Item, t.Path} }
+func genericOf(t *items.Type) generic {
+	if t.Kind == items.Dynamic {
+		return generic{dynamic: t}
+	}
+	return generic{owner: t.Item, name: t.Path}
+}
 
 func isAbstract(t *items.Type) bool { return t.Kind == items.Param || t.Kind == items.Dynamic }
 

@@ -22,7 +22,9 @@ type launch struct {
 type push struct {
 	condition *condition
 	placed
-	open string // why nothing is known from here on
+
+	open        string // why nothing is known from here on
+	needsCaller bool   // that is for want of a parameter
 }
 
 func pushOf(v *value, otherwise place) push {
@@ -42,11 +44,9 @@ func (e *evaluator) noteLaunch(l *launch) {
 	}
 	written := l.callee
 	// A launch counts where its arguments are gathered, which may be in a caller of the function that makes it.
-	if len(l.pushes) > 0 && l.pushes[len(l.pushes)-1].place.frame != nil {
-		for f := e.frame; f.caller != nil; f = f.caller {
-			if slices.ContainsFunc(l.pushes, func(p push) bool { return p.place.frame != nil && p.place.frame.item == f.caller.item }) {
-				l.site = f.site
-			}
+	for f := e.frame; f.caller != nil; f = f.caller {
+		if slices.ContainsFunc(l.pushes, func(p push) bool { return p.place.frame != nil && p.place.frame.item == f.caller.item }) {
+			l.callee = f.site.callee
 		}
 	}
 	e.note(written, func() outcome { return e.settleLaunch(l) }).launched = l.function

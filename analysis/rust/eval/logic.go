@@ -103,6 +103,9 @@ type route struct {
 	trail     int  // the length of the evaluator's trail once the condition is assumed
 	dead      bool // no run comes this way
 	entered   bool // it is the side of a branch, and not what is left after an early exit
+
+	start      *route // of the last question to since, whose answer is kept
+	sinceStart *condition
 }
 
 // truthOf judges a condition on the current route.
@@ -210,11 +213,20 @@ func (e *evaluator) replay(p, from *route) {
 
 // since is what has been required on the way from an earlier place to here.
 func (e *evaluator) since(earlier *route) *condition {
-	all := constantly(!e.here.dead)
-	for p, shared := e.here, fork(e.here, earlier); p != shared && e.spend(lookCost); p = p.before {
-		all = and(p.condition, all)
+	if e.here.dead {
+		return impossible
 	}
-	return all
+	return e.here.since(fork(e.here, earlier))
+}
+
+func (p *route) since(start *route) *condition {
+	if p == start {
+		return always
+	}
+	if p.start != start {
+		p.start, p.sinceStart = start, and(p.before.since(start), p.condition)
+	}
+	return p.sinceStart
 }
 
 // branch evaluates each side under its condition, and joins the two. Where a side leaves early, what follows runs

@@ -134,9 +134,12 @@ func (e *evaluator) bindConstructor(pattern grammars.Node, v *value) *condition 
 		}
 	case (name == "Some" || name == "Ok") && len(parts) == 1:
 		return and(e.isVariant(v, name, nil), e.bind(parts[0], e.payload(v, e.payloadType(v.typ))))
-	case isOwn(e.pointee(v.typ).Def) && e.pointee(v.typ).Item.Kind == items.Struct:
+	case name == "Self" || name == e.pointee(v.typ).Name():
 		name = ""
+	case outsideName(e.bare(v.typ)) == "Cow":
+		matches, typeOf = e.isVariant(v, name, nil), func(string) *items.Type { return e.pointee(v.typ) }
 	default:
+		e.doubt(v.typ)
 		matches, typeOf = e.isVariant(v, name, nil), func(string) *items.Type { return unknownType }
 	}
 	if pattern.Kind() == "tuple_struct_pattern" {

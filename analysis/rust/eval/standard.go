@@ -114,7 +114,7 @@ const (
 	// sameValue is the methods that give their receiver again, as far as a launch can tell.
 	sameValue words = "clone to_owned as_ref as_mut as_str as_slice as_mut_slice as_deref borrow borrow_mut deref iter iter_mut into_iter " +
 		"copied cloned as_path to_path_buf display to_string_lossy into_owned as_c_str as_bytes as_os_str into_os_string trim " +
-		"map_err inspect_err into_boxed_slice"
+		"map_err inspect_err into_boxed_slice into_boxed_str leak"
 	unwrapping words = "unwrap expect unwrap_unchecked"
 	toResult   words = "ok_or ok_or_else context with_context wrap_err wrap_err_with"
 	probing    words = "is_ok is_err is_some is_none ok err or or_else unwrap_or unwrap_or_default unwrap_err expect_err map_or map_or_else"

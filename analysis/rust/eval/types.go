@@ -110,7 +110,7 @@ func (e *evaluator) payloadType(t *items.Type) *items.Type {
 
 // elementType is what a host sequence holds, or nil.
 func (e *evaluator) elementType(t *items.Type) *items.Type {
-	if t = e.pointee(t); t.Kind == items.Slice || t.Kind == items.Array || outsideName(t) == "Vec" {
+	if t = e.pointee(t); t.Kind == items.Slice || t.Kind == items.Array || outsideName(t) == "Vec" || outsideName(t) == "Range" {
 		return argumentOf(t, 0)
 	}
 	return nil

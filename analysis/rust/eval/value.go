@@ -108,7 +108,7 @@ func (e *evaluator) force(v *value) *value {
 		if compute := v.deferred; compute != nil {
 			v.deferred = nil // a value that needs itself stays opaque
 			if e.enter() {
-				if found := compute(); !e.isBlank(found) {
+				if found := compute(); !e.isBlank(found) && peek(found) != v {
 					v.forced = found
 				}
 				e.leave()
@@ -125,7 +125,7 @@ func (e *evaluator) force(v *value) *value {
 				next = shape.otherwise
 			}
 		}
-		if next == nil {
+		if next == nil || !e.spend(lookCost) {
 			return v
 		}
 		v = next
@@ -230,19 +230,29 @@ func (v *value) part(key string, derive func() *value) *value {
 	return v.parts[key]
 }
 
-// identity is equal for two values that are sure to be.
-func (v *value) identity() string {
+// label spells a value that is wholly known, or gives "".
+func (v *value) label() string {
 	switch shape := v.shape.(type) {
 	case number:
 		return strconv.FormatInt(int64(shape), 10)
 	case *text:
-		if !shape.hasHole() && shape.size < 256 {
+		if !shape.hasHole() && shape.size < maxLabelSize {
 			return strconv.Quote(shape.String())
 		}
 	case *record:
-		if len(shape.fields) == 0 && shape.variant != "" {
+		if len(shape.fields) == 0 && shape.variant != "Err" {
 			return shape.variant
 		}
+	}
+	return ""
+}
+
+func isLabel(v *value) bool { return v.label() != "" }
+
+// identity is equal for two values that are sure to be.
+func (v *value) identity() string {
+	if label := v.label(); label != "" {
+		return label
 	}
 	return fmt.Sprintf("%p", v)
 }

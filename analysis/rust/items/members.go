@@ -79,17 +79,12 @@ func (s *Scope) declaringTrait(parameter, member string) Def {
 }
 
 // Members finds what `t.name` or `t::name` can mean among the workspace's impls, seen from s: inherent members, or else
-// those of traits, defaults included. It does not dereference t. For a Param or a Dynamic it gives one Member for each
-// impl of each bound that has the name, with Self bound to that impl's type; a bound's default comes once, with Self
-// bound to t, if some impl does not override it.
+// those of traits, defaults included. It does not dereference t, and finds nothing for a Param or a Dynamic.
 func (s *Scope) Members(t *Type, name string) []Member {
-	if t.Kind == Unknown || !s.Program.enter() {
+	if t.Kind == Unknown || t.Kind == Param || t.Kind == Dynamic || !s.Program.enter() {
 		return nil
 	}
 	defer s.Program.leave()
-	if t.Kind == Param || t.Kind == Dynamic {
-		return s.boundMembers(t, name)
-	}
 	var members []Member
 	if t.Item != nil {
 		if own := matching(s.Program.itemsIn(t.Item.Scope.realFile(), search{implMember, name, ""}), t, true); len(own) > 0 {
@@ -146,28 +141,6 @@ func (it *Item) isForAnother(t *Type) bool {
 func (it *Item) accepts(t *Type) (Bindings, bool) {
 	pattern, bindings := it.SelfType(nil), Bindings{"Self": t}
 	return bindings, pattern.Kind != Unknown && bindings.Match(pattern, t)
-}
-
-func (s *Scope) boundMembers(t *Type, name string) []Member {
-	var members []Member
-	for _, bound := range t.Bounds() {
-		if bound.Item == nil || bound.Item.member(name) == nil {
-			continue
-		}
-		declared, impls := bound.Item.member(name), s.impls(bound.Def, nil)
-		inherits := len(impls) == 0
-		for _, impl := range impls {
-			if own := impl.member(name); own != nil {
-				members = append(members, Member{own, Bindings{"Self": impl.SelfType(nil)}})
-			} else {
-				inherits = true
-			}
-		}
-		if inherits && declared.hasDefault() {
-			members = append(members, Member{declared, Bindings{"Self": t}})
-		}
-	}
-	return members
 }
 
 // Bounds lists the traits that a Param or a Dynamic is declared to implement, supertraits included, as Dynamic types.

@@ -67,7 +67,7 @@ type Ref struct {
 	Def               // for `T::NAME`, the one associated item if it is certain; for an outside type, the whole path
 	Bindings Bindings // for Def.Item: Self, its impl's parameters, and its own as far as a turbofish gives them
 	Self     *Type    // for `T::NAME` and `<T as Trait>::NAME`: the type, which may be a Param. Otherwise nil
-	Member   string   // with Self: NAME. Members(Self, Member) lists the candidates
+	Member   string   // with Self: NAME
 	Args     []*Type  // the last segment's turbofish
 }
 

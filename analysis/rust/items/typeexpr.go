@@ -291,7 +291,7 @@ func (s *Scope) associatedType(t *Type, trait Def, name segment, bindings Bindin
 		return t
 	}
 	members := s.membersOf(t, trait, name.name)
-	if len(members) != 1 || members[0].Item.Kind != Alias || t.Kind == Param {
+	if len(members) != 1 || members[0].Item.Kind != Alias {
 		return NewUnknown(fmt.Sprintf("`%s::%s` is not one known type", t, name.name))
 	}
 	alias := members[0].Item
