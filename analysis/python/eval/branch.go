@@ -194,10 +194,22 @@ func (in *Interp) Each(v Value, f func(Value) Value) Value {
 	if !ok {
 		return f(v)
 	}
+	outer := in.breadth
+	in.breadth = min(max(outer, 1)*choice.count, maxAlternatives)
+	result := in.each(choice, f)
+	in.breadth = outer
+	return result
+}
+
+func (in *Interp) each(v Value, f func(Value) Value) Value {
+	choice, ok := v.(*Either)
+	if !ok {
+		return f(in.Resolve(v))
+	}
 	if !in.Spend(1) {
 		return &Unknown{}
 	}
-	return in.fork(choice.on, func() Value { return in.Each(choice.yes, f) }, func() Value { return in.Each(choice.no, f) })
+	return in.fork(choice.on, func() Value { return in.each(choice.yes, f) }, func() Value { return in.each(choice.no, f) })
 }
 
 // A Cell is a place whose value changes as evaluation goes on, and follows its branches.

@@ -28,6 +28,8 @@ type Instance struct {
 	BaseArgs []Item
 
 	attrs *scope
+	// part is set for an object that was made for a typical instance.
+	part bool
 	// typical, for the `self` of a method whose caller is not known, is the instance that stands for all of the class.
 	typical *Instance
 	// ran is set on that instance: the methods that were run on it, and the attributes that they were run for.
@@ -177,7 +179,7 @@ func (in *Interp) bindMember(member, through Value) Value {
 
 // NewInstance makes an object without running a constructor.
 func (in *Interp) NewInstance(c *Class) *Instance {
-	return &Instance{Class: c, attrs: in.newScope(c.parent)}
+	return &Instance{Class: c, attrs: in.newScope(c.parent), part: in.typifying}
 }
 
 func (in *Interp) instantiate(c *Class, call *Call) Value {
@@ -200,6 +202,9 @@ func (in *Interp) instantiate(c *Class, call *Call) Value {
 
 func (in *Interp) instanceAttr(self *Instance, name string) Value {
 	if c := self.attrs.cells[name]; c != nil && c.value != nil && (self.ran == nil || self.ran[name]) {
+		if _, number := c.value.(*Number); self.part && !in.typifying && (number || c.value == None) {
+			return &Unknown{} // the owner's other methods may well have replaced it
+		}
 		return in.Load(c)
 	}
 	if name == "__class__" {
@@ -248,6 +253,10 @@ func (in *Interp) typicalAttr(self *Instance, name string) Value {
 			in.runOn(self, constructor, name)
 		}
 		for _, writer := range writers {
+			if in.active[writer.Source] > 0 && !self.ran[writer.Source] {
+				self.ran[name] = false // it is about to write for itself, and other methods will need that later
+				continue
+			}
 			in.runOn(self, writer, name)
 		}
 	}
@@ -280,7 +289,7 @@ func (in *Interp) runOn(self *Instance, method *Function, name string) {
 	}
 	m, first := method.parent.module, method.Name() == "__init__" || method.Name() == "setUp"
 	in.detach(true, func() {
-		in.frame = &frame{scope: method.parent}
+		in.frame, in.typifying = &frame{scope: method.parent}, true
 		switch {
 		case method.Source.Size() > wrapperSize && len(m.File.Text) > smallFile && !in.reaches(m, method.Source, nil, 1):
 			if method.Source.Writes("self." + name) {

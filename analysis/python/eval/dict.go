@@ -50,7 +50,8 @@ func (in *Interp) evalDict(n grammars.Node) Value {
 }
 
 func (in *Interp) put(dict *Dict, key, value Item) {
-	in.Store(dict.content, in.pairs(in.Load(dict.content), key.Value, func(content, one Value) Value {
+	one := in.Resolve(key.Value)
+	in.Store(dict.content, in.Each(in.Load(dict.content), func(content Value) Value {
 		t := tableOf(content)
 		if len(t.keys) >= maxUnrolled || !in.Spend(len(t.keys)/8) {
 			return &table{open: true}
@@ -83,6 +84,12 @@ func (in *Interp) update(dict *Dict, from Value) {
 	}
 }
 
+func sameChoice(a, b Value) bool {
+	x, _ := a.(*Either)
+	y, _ := b.(*Either)
+	return same(a, b) || x != nil && y != nil && x.on == y.on && sameChoice(x.yes, y.yes) && sameChoice(x.no, y.no)
+}
+
 func isSymbolic(key Value) bool {
 	if t, ok := key.(*Tuple); ok {
 		return t.Open || !t.constant()
@@ -96,11 +103,19 @@ func isSymbolic(key Value) bool {
 func (in *Interp) search(content, key Value, hit func(Item) Value, miss func(open bool) Value) Value {
 	t := tableOf(content)
 	in.Spend(len(t.keys) / 8)
-	if i := slices.IndexFunc(t.keys, func(k Item) bool { return same(k.Value, key) }); i >= 0 {
+	if i := slices.IndexFunc(t.keys, func(k Item) bool {
+		return same(k.Value, key) || alternatives(k.Value) > 1 && sameChoice(in.Resolve(k.Value), in.Resolve(key))
+	}); i >= 0 {
 		return hit(t.values[i])
 	}
 	if !isSymbolic(key) {
 		return miss(t.open)
+	}
+	if choice, several := key.(*Either); several {
+		if !slices.ContainsFunc(t.keys, func(k Item) bool { return !isSymbolic(k.Value) }) {
+			return miss(t.open)
+		}
+		return in.Each(choice, func(one Value) Value { return in.search(t, one, hit, miss) })
 	}
 	if len(t.keys) >= maxAlternatives {
 		return miss(true)

@@ -11,8 +11,9 @@ import (
 
 // A function that leads to no boundary is followed for its result alone, within these bounds.
 const (
-	maxSidestep      = 2      // calls deep, for a function up to wrapperSize
+	maxSidestep      = 2      // calls deep, for a converter
 	maxEagerSidestep = 6      // calls deep in code that builds a kernel, for a function up to helperSize
+	converterSize    = 400    // bytes
 	helperSize       = 24_000 // bytes
 	maxSidestepSteps = 1_000
 	maxEagerSteps    = 20_000
@@ -152,10 +153,15 @@ func (in *Interp) callFunction(f *Function, call *Call) Value {
 		return in.enter(f, call)
 	case !call.Used && !call.hasMutable():
 	case in.frame.eager && f.Source.Size() <= helperSize && in.frame.sidestep < maxEagerSidestep,
-		f.Source.Size() <= wrapperSize && in.frame.sidestep < maxSidestep && !call.passesClosure():
+		isConverter(f.Source) && in.frame.sidestep < maxSidestep && !call.passesClosure():
 		return in.setting(f, call, func() Value { return in.sidestep(f, call) })
 	}
 	return in.skip(f, call)
+}
+
+// isConverter reports whether a function is short enough to be worth following anywhere, for the type of its result.
+func isConverter(s *outline.Statement) bool {
+	return s.Size() <= converterSize || s.Size() <= wrapperSize && (s.Uses("ctypes") || s.Uses("dtype") || s.Name() == "__init__")
 }
 
 // sidestep follows a call for its result alone, as long as that is cheap.

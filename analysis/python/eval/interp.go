@@ -69,12 +69,14 @@ type context struct {
 	// Choosing is set while one of a callee's several alternatives is being called.
 	Choosing bool
 
-	frame    *frame
-	depth    int
-	trial    bool // in a loop's trial round
-	rounds   int  // of the unrolled loops in progress, multiplied
-	now, arm moment
-	trail    []write
+	frame     *frame
+	depth     int
+	typifying bool // in a method that is run on a typical instance
+	trial     bool // in a loop's trial round
+	breadth   int  // the alternatives of the values that are being taken apart, multiplied
+	rounds    int  // of the unrolled loops in progress, multiplied
+	now, arm  moment
+	trail     []write
 }
 
 // An Interp evaluates one file, and whatever that draws in. It serves one goroutine.
@@ -95,6 +97,7 @@ type Interp struct {
 	modules          map[string]*Module // by path; nil for a miss
 	imports          map[importKey]*Module
 	externals        map[string]Value
+	namesReached     map[nameKey]bool
 	reached          map[reachKey]bool
 	active           map[*outline.Statement]int
 	followed         map[*outline.Statement]bool
@@ -110,7 +113,7 @@ func New(file *source.File, files fact.Files, host Host) *Interp {
 		host: host, files: files, fileSteps: MaxFileSteps + stepsPerByte*len(file.Text),
 		settings: map[Value]Value{}, popular: map[string]bool{}, equalities: map[Value]Value{}, conditions: map[conditionKey]*condition{},
 		modules: map[string]*Module{}, imports: map[importKey]*Module{}, externals: map[string]Value{},
-		reached: map[reachKey]bool{}, active: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
+		namesReached: map[nameKey]bool{}, reached: map[reachKey]bool{}, active: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
 	}
 	in.Main = in.newModule(file)
 	in.modules[file.Path] = in.Main

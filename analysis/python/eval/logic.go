@@ -209,6 +209,9 @@ func (in *Interp) compare(operator string, left, right Value) Value {
 	case "not in":
 		return in.not(in.compare("in", left, right))
 	}
+	if dict, ok := in.Resolve(right).(*Dict); ok && operator == "in" {
+		return in.contains(dict, in.Resolve(left))
+	}
 	return in.pairs(left, right, func(a, b Value) Value {
 		if operand, ok := a.(Operand); ok && operator != "is" && operator != "in" {
 			if v := operand.Operate(operator, b, false); v != nil {

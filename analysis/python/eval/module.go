@@ -226,21 +226,24 @@ func (in *Interp) runWriters(m *Module, name string) {
 	}
 }
 
-type writersKey string
+type writersKey struct{}
 
 // writers lists the top-level functions that may change a global.
 func (m *Module) writers(name string) []*outline.Statement {
-	if len(m.Outline.Binders(name)) == 0 && !m.File.Mentions(globalWord) {
+	if len(m.Outline.Binders(name)) == 0 && !m.Outline.Open {
 		return nil
 	}
-	return source.Derive(m.File, writersKey(name), func() (found []*outline.Statement) {
+	return source.Derive(m.File, writersKey{}, func() map[string][]*outline.Statement {
+		writers := map[string][]*outline.Statement{}
 		for _, s := range m.Outline.Statements {
-			if s.Kind == outline.Function && s.Writes(name) {
-				found = append(found, s)
+			if s.Kind == outline.Function {
+				for _, written := range s.Written() {
+					writers[written] = append(writers[written], s)
+				}
 			}
 		}
-		return found
-	})
+		return writers
+	})[name]
 }
 
-var globalWord = source.NewWord("global")
+func (m *Module) isPackage() bool { return filepath.Base(m.File.Path) == "__init__.py" }

@@ -80,6 +80,26 @@ func (in *Interp) memberReaches(m *Module, class *outline.Statement, name string
 
 // nameReaches follows a top-level name, and the attributes after it if it is a module.
 func (in *Interp) nameReaches(m *Module, name, rest string, hops int) bool {
+	if len(m.Outline.Binders(name)) == 0 && len(m.Outline.ImportsOf(name)) == 0 && !m.Outline.Open {
+		return false // a local variable, as most names are
+	}
+	key := nameKey{m, name, rest, hops}
+	reached, known := in.namesReached[key]
+	if !known {
+		in.namesReached[key] = false
+		reached = in.bindingReaches(m, name, rest, hops)
+		in.namesReached[key] = reached
+	}
+	return reached
+}
+
+type nameKey struct {
+	module     *Module
+	name, rest string
+	hops       int
+}
+
+func (in *Interp) bindingReaches(m *Module, name, rest string, hops int) bool {
 	for _, i := range m.Outline.Binders(name) {
 		switch s := m.Outline.Statements[i]; {
 		case s.IsDefinition():
@@ -90,7 +110,7 @@ func (in *Interp) nameReaches(m *Module, name, rest string, hops int) bool {
 			return true
 		}
 	}
-	if in.assigns(m, name) && hops > 0 && in.mayBeFilled(m, name, hops) {
+	if (in.assigns(m, name) || len(m.Outline.Binders(name)) == 0) && hops > 0 && in.mayBeFilled(m, name, hops) {
 		return true
 	}
 	if in.depth > maxDepth {
@@ -112,11 +132,6 @@ func (in *Interp) mayBeFilled(m *Module, name string, hops int) bool {
 }
 
 func (in *Interp) starReaches(m *Module, name, rest string, hops int) bool {
-	if m.starring {
-		return false
-	}
-	m.starring = true
-	defer func() { m.starring = false }()
 	return slices.ContainsFunc(m.Outline.ImportsOf("*"), func(one outline.Import) bool {
 		from := in.findModule(m, one.Module)
 		return from != nil && in.nameReaches(from, name, rest, hops)
@@ -125,6 +140,9 @@ func (in *Interp) starReaches(m *Module, name, rest string, hops int) bool {
 
 func (in *Interp) importReaches(m *Module, one outline.Import, rest string, hops int) bool {
 	module := one.Module
+	if root := rootOf(module); in.host.Opaque(root) || isStandard(root) {
+		return false
+	}
 	if one.Package {
 		module = one.Bound
 	} else if one.Member != "" {
@@ -133,13 +151,14 @@ func (in *Interp) importReaches(m *Module, one outline.Import, rest string, hops
 	for rest != "" {
 		var name string
 		name, rest, _ = strings.Cut(rest, ".")
-		inner := submodule(module, name)
-		if in.findModule(m, inner) == nil {
-			if from := in.findModule(m, module); from != nil {
-				return from != m && in.nameReaches(from, name, rest, hops) && in.isWorthCallers(from, name)
-			}
+		from := in.findModule(m, module)
+		if from != nil && (!from.isPackage() || in.findModule(m, submodule(module, name)) == nil) {
+			return from != m && in.nameReaches(from, name, rest, hops) && in.isWorthCallers(from, name)
 		}
-		module = inner
+		// A folder without an __init__.py is looked into once, so that other projects' names cost little.
+		if module = submodule(module, name); from == nil && in.findModule(m, module) == nil {
+			return false
+		}
 	}
 	return false
 }

@@ -172,6 +172,9 @@ func (t *Tuple) slice(s *Slice) *Tuple {
 
 // Index subscripts a value.
 func (in *Interp) Index(owner, key Value) Value {
+	if dict, ok := in.Resolve(owner).(*Dict); ok {
+		return orUnknown(in.get(dict, in.Resolve(key), never))
+	}
 	return orUnknown(in.pairs(owner, key, func(owner, key Value) Value {
 		switch owner := owner.(type) {
 		case singleton:

@@ -25,6 +25,8 @@ type Str struct {
 	Bytes bool
 	// Loose is set where a hole may be any text. Otherwise each is one word, such as a number or a type's name.
 	Loose bool
+	// Torn is set where a hole stands for text that was lost, and so may hide whole definitions even from within a comment.
+	Torn bool
 
 	parts []part
 	file  *source.File // set if it is that whole file
@@ -75,7 +77,9 @@ func (s *Str) partEnd(i int) int {
 // Slice is the bytes from start up to end.
 func (s *Str) Slice(start, end int) *Str {
 	out := &Str{Text: s.Text[start:end], Bytes: s.Bytes}
-	out.Loose = s.Loose && !out.Known()
+	if s.Loose && !out.Known() {
+		out.Loose, out.Torn = true, s.Torn
+	}
 	first := max(0, sort.Search(len(s.parts), func(i int) bool { return s.parts[i].offset > start })-1)
 	for i := first; i < len(s.parts) && (s.parts[i].offset < end || i == first); i++ {
 		p, stop := s.parts[i], s.partEnd(i)
@@ -114,6 +118,9 @@ func (s *Str) Join(other Value) Value {
 	if !ok {
 		return nil
 	}
+	if !s.Loose && !t.Loose && s.Text != "" && t.Text != "" && !strings.ContainsAny(s.Text, ",;{\n") && !strings.ContainsAny(t.Text, ",;{\n") {
+		return Word()
+	}
 	shorter, head, tail := min(len(s.Text), len(t.Text)), 0, 0
 	for head < shorter && s.Text[head] == t.Text[head] {
 		head++
@@ -126,7 +133,9 @@ func (s *Str) Join(other Value) Value {
 	if i := strings.IndexByte(s.Text[rest-tail:], '\n'); i >= 0 {
 		rest += i - tail
 	}
-	return glue([]*Str{s.Slice(0, head), Text(Hole), s.Slice(rest, len(s.Text))})
+	lost := Text(Hole)
+	lost.Torn = true
+	return glue([]*Str{s.Slice(0, head), lost, s.Slice(rest, len(s.Text))})
 }
 
 func glue(pieces []*Str) *Str {
@@ -141,7 +150,7 @@ func glue(pieces []*Str) *Str {
 			out.parts = append(out.parts, part{p.offset + text.Len(), p.from})
 		}
 		text.WriteString(piece.Text)
-		out.Loose, last = out.Loose || piece.Loose, piece
+		out.Loose, out.Torn, last = out.Loose || piece.Loose, out.Torn || piece.Torn, piece
 	}
 	if last != nil && len(last.Text) == text.Len() && last.Bytes == out.Bytes {
 		return last
@@ -154,15 +163,15 @@ func glue(pieces []*Str) *Str {
 
 // Concat puts the texts of values together, for each combination of their alternatives up to a limit.
 func (in *Interp) Concat(values ...Value) Value {
-	return in.concat(nil, values, maxTexts)
+	return in.concat(nil, values)
 }
 
-func (in *Interp) concat(done []*Str, rest []Value, room int) Value {
+func (in *Interp) concat(done []*Str, rest []Value) Value {
 	for i, v := range rest {
 		text := in.Str(v)
-		if count := alternatives(text); count > 1 && (count <= room || room == maxTexts) {
+		if count := alternatives(text); count > 1 && (in.breadth <= 1 || count*in.breadth <= maxTexts) {
 			return in.Each(text, func(one Value) Value {
-				return in.concat(append(done[:len(done):len(done)], in.oneStr(one)), rest[i+1:], room/count)
+				return in.concat(append(done[:len(done):len(done)], in.oneStr(one)), rest[i+1:])
 			})
 		}
 		done = append(done, in.oneStr(Collapse(text)))
@@ -190,6 +199,11 @@ func (in *Interp) oneStr(v Value) *Str {
 		return Text(string(v))
 	case *Number:
 		return v.text()
+	case *Unknown:
+		if v.text == nil {
+			v.text = Text(Hole)
+		}
+		return v.text
 	case Attributed:
 		if text, ok := v.Attr("__str__").(*Str); ok {
 			return text
@@ -241,8 +255,9 @@ func (in *Interp) textMethod(s *Str, name string) Value {
 	if name == "format" || name == "format_map" {
 		return &Builtin{Raw: true, Run: func(call *Call) Value { return in.format(s, call, name == "format_map") }}
 	}
-	return Func(func(call *Call) Value {
-		argument, known := AsText(call.Arg(0).Value)
+	// What is put into a text keeps its alternatives, so that Concat can bound them.
+	return &Builtin{Raw: name == "replace", Run: func(call *Call) Value {
+		argument, known := AsText(in.Resolve(call.Arg(0).Value))
 		switch name {
 		case "encode", "decode":
 			recoded := *s
@@ -285,7 +300,7 @@ func (in *Interp) textMethod(s *Str, name string) Value {
 			return nil
 		}
 		return Text(Hole)
-	})
+	}}
 }
 
 func (s *Str) trim(method, cutset string) *Str {

@@ -53,6 +53,7 @@ type Unknown struct {
 	Parameter bool   // it is a parameter of the function where evaluation began
 
 	attrs map[string]Value
+	text  *Str // the same each time, so that it can be a key
 }
 
 type singleton string

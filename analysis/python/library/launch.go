@@ -159,8 +159,8 @@ func (r *reader) argument(item eval.Item, send sender, retype func(*abi.Type) *f
 	var sent []abi.Value
 	choices := r.in.Resolve(item.Value)
 	r.in.Each(choices, func(v eval.Value) eval.Value {
-		// None is often a placeholder on a path that does not launch.
-		if v != eval.None || v == choices {
+		// None is often a placeholder: on a path that does not launch, or in an attribute that other code fills.
+		if v != eval.None || v == choices && !strings.ContainsAny(item.Span.Text(), ".[") {
 			sent = append(sent, send(v))
 		}
 		return eval.None
@@ -262,9 +262,7 @@ func (r *reader) finishLaunches() {
 		p.fill(p.module, files, 0)
 		essences[p.module] = moduleEssence(p.module)
 	}
-	for _, launches := range r.among {
-		dropAmbiguous(launches)
-	}
+	r.dropAmbiguous()
 	lookupEssence := func(l *fact.Lookup) string {
 		if l == nil {
 			return ""
@@ -283,22 +281,39 @@ func (r *reader) finishLaunches() {
 
 // dropAmbiguous leaves a kernel's launches unchecked if it is one of several, and they pass it different kinds of
 // arguments: the program then picks the launch by a test that was not tied to the choice of the kernel.
-func dropAmbiguous(launches []*fact.Call) {
-	first := launches[0]
-	if !slices.ContainsFunc(launches, func(other *fact.Call) bool {
-		return !slices.EqualFunc(first.Args, other.Args, func(a, b fact.Value) bool {
-			x, y := a.Type, b.Type
-			if x.Kind == abi.Pointer && y.Kind == abi.Pointer {
-				x, y = x.Elem, y.Elem
+func (r *reader) dropAmbiguous() {
+	first, several := map[source.Span]string{}, map[source.Span]bool{}
+	for lookup, launches := range r.among {
+		name := placeOf(lookup.Span)
+		for _, one := range lookup.Names {
+			name += one.Text
+		}
+		for _, launch := range launches {
+			if first[launch.Span] == "" {
+				first[launch.Span] = name
 			}
-			return !x.Known() || !y.Known() || x.Kind == y.Kind && x.Size == y.Size
-		})
-	}) {
-		return
+			several[launch.Span] = several[launch.Span] || first[launch.Span] != name
+		}
 	}
-	for _, launch := range launches {
-		launch.Args, launch.Open, launch.Result = nil, "it is not known which of several kernels gets these arguments", nil
+	for _, launches := range r.among {
+		if !slices.ContainsFunc(launches, func(other *fact.Call) bool { return !slices.EqualFunc(launches[0].Args, other.Args, alike) }) {
+			continue
+		}
+		for _, launch := range launches {
+			if several[launch.Span] {
+				launch.Args, launch.Open, launch.Result = nil, "it is not known which of several kernels gets these arguments", nil
+			}
+		}
 	}
+}
+
+// alike reports whether two arguments may suit one parameter.
+func alike(a, b fact.Value) bool {
+	x, y := a.Type, b.Type
+	if x.Kind == abi.Pointer && y.Kind == abi.Pointer {
+		x, y = x.Elem, y.Elem
+	}
+	return !x.Known() || !y.Known() || x.Kind == y.Kind && x.Size == y.Size
 }
 
 func placeOf(span source.Span) string {

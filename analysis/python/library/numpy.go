@@ -44,7 +44,7 @@ type routine uint8
 const (
 	noRoutine    routine = iota
 	filled               // f(shape, dtype=float)
-	alike                // f(prototype, dtype=None)
+	prototyped           // f(prototype, dtype=None)
 	converted            // f(data, dtype=None)
 	spaced               // one dimension, or two, from numbers
 	indexing             // indices
@@ -58,7 +58,7 @@ const (
 
 var routines = [...]string{
 	filled:       " empty zeros ones full ",
-	alike:        " empty_like zeros_like ones_like full_like ",
+	prototyped:   " empty_like zeros_like ones_like full_like ",
 	converted:    " array asarray asanyarray ascontiguousarray asfortranarray require asnumpy ",
 	spaced:       " arange linspace logspace eye identity ",
 	indexing:     " argsort argmax argmin argwhere argpartition flatnonzero nonzero searchsorted lexsort bincount digitize ",
@@ -108,7 +108,7 @@ func (r *reader) applyRoutine(name string, call *eval.Call, at place) eval.Value
 		if whole := call.Whole(); !whole.Exists() || !strings.HasPrefix(whole.File.Text[whole.End:], ".T") {
 			result.order = result.copied(call.Arg(dtypeAt+1, "order").Value, true)
 		}
-	case alike:
+	case prototyped:
 		result = r.convertArray(first, given(call.Arg(dtypeAt, "dtype")), at).with(func(a *array) {
 			if a.order = a.copied(call.Arg(-1, "order").Value, false); given(call.Arg(-1, "shape")) != nil {
 				a.setShape(call.Arg(-1, "shape").Value)

@@ -44,7 +44,9 @@ func (r *reader) newProgram(code eval.Item, compiler abi.Family, convention *abi
 		p.linked = []*program{v}
 	case *eval.Str:
 		if strings.TrimSpace(strings.ReplaceAll(v.Text, eval.Hole, "")) != "" {
-			p.text, p.options.Unsure = v, v.Loose
+			if p.text, p.options.Unsure = v, v.Loose; v.Torn {
+				p.unknown = "the module's source has too many variants to follow"
+			}
 			break
 		}
 		p.unknown = "the module's source is not known"
@@ -67,6 +69,12 @@ func (r *reader) loadProgram(path eval.Item, compiler abi.Family, convention *ab
 		p.unknown = "`" + filepath.Base(place) + "` is not source in the project"
 		if beside := strings.TrimSuffix(place, filepath.Ext(place)) + ".cu"; p.files == nil && r.files.Open(beside) != nil {
 			p.files = []string{beside}
+		}
+	}
+	if len(places) > 0 && p.files == nil {
+		name := filepath.Base(places[0])
+		if sources := r.files.Find(strings.TrimSuffix(name, filepath.Ext(name)) + ".cu"); len(sources) == 1 {
+			p.files = sources
 		}
 	}
 	return p

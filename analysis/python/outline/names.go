@@ -164,17 +164,22 @@ func (s *Statement) ReturnsWord(fragments ...string) bool {
 
 var mutators = []string{".append", ".extend", ".insert", ".update", ".setdefault", ".pop", ".remove", ".clear"}
 
-// Writes reports whether a function may change what a global name or a "self.attribute" holds.
-func (s *Statement) Writes(name string) bool {
-	if !strings.Contains(s.Text(), name) {
-		return false
-	}
+// Written lists the global names and the attributes, such as "self.kernel", whose contents the statement may change.
+func (s *Statement) Written() []string {
 	s.writesOnce.Do(func() {
 		for l := range logicalLines(s.File.Text[:s.End], s.Start) {
 			s.writes = append(s.writes, writtenBy(s.File.Text[l.start:l.end])...)
 		}
+		slices.Sort(s.writes)
+		s.writes = slices.Compact(s.writes)
 	})
-	return slices.Contains(s.writes, name)
+	return s.writes
+}
+
+// Writes reports whether a name is among those Written.
+func (s *Statement) Writes(name string) bool {
+	_, found := slices.BinarySearch(s.Written(), name)
+	return found
 }
 
 func writtenBy(code string) []string {
@@ -183,10 +188,16 @@ func writtenBy(code string) []string {
 	if keyword == "if" || keyword == "else" {
 		_, code, _ = strings.Cut(code, ": ")
 	}
-	for _, target := range targets(code) {
-		if strings.ContainsAny(target, ".[") {
-			written = append(written, strings.TrimSuffix(target, "["))
+	// Most lines assign one local variable, and are not worth a closer look.
+	if !strings.HasPrefix(code[len(FirstWord(code)):], " = ") || strings.Count(code, " = ") > 1 {
+		for _, target := range targets(code) {
+			if strings.ContainsAny(target, ".[") {
+				written = append(written, strings.TrimSuffix(target, "["))
+			}
 		}
+	}
+	if keyword != "global" && !slices.ContainsFunc(mutators, func(method string) bool { return strings.Contains(code, method) }) {
+		return written
 	}
 	for _, name := range chains(code) {
 		if dot := strings.LastIndexByte(name, '.'); dot > 0 && slices.Contains(mutators, name[dot:]) {

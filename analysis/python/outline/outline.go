@@ -81,6 +81,9 @@ type Outline struct {
 	Statements []*Statement
 	Imports    []Import // all of them, in functions too
 
+	// Open is set if names may be bound where the outline does not show it: by `import *` or by `global`.
+	Open bool
+
 	binders  map[string][]int
 	imported map[string][]Import
 }
@@ -93,9 +96,11 @@ func Of(file *source.File) *Outline {
 		lines := slices.Collect(logicalLines(file.Text, 0))
 		o := &Outline{Statements: group(file, lines, 0), binders: map[string][]int{}, imported: map[string][]Import{}}
 		for _, l := range lines {
+			o.Open = o.Open || strings.HasPrefix(file.Text[l.start:], "global ")
 			o.Imports = append(o.Imports, ReadImports(file.Span(l.start, l.end))...)
 		}
 		for _, one := range o.Imports {
+			o.Open = o.Open || one.Bound == "*"
 			o.imported[one.Bound] = append(o.imported[one.Bound], one)
 		}
 		for i, statement := range o.Statements {
