@@ -62,8 +62,15 @@ func (w *Workspace) Edit(path, text string) {
 // Close returns a file to what the disk holds.
 func (w *Workspace) Close(path string) { w.change(func() { w.view = w.view.WithoutBuffer(path) }) }
 
-// Changed tells of files or folders that were made, changed or deleted on disk.
-func (w *Workspace) Changed(paths ...string) { w.change(func() { w.view = w.view.WithChanges(paths) }) }
+// Changed tells of files or folders that were made, changed or deleted on disk, and reports whether that can matter.
+func (w *Workspace) Changed(paths ...string) bool {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if paths = slices.DeleteFunc(slices.Clone(paths), w.view.Overlooks); len(paths) > 0 {
+		w.view, w.current = w.view.WithChanges(paths), nil
+	}
+	return len(paths) > 0
+}
 
 // Configure replaces the overrides.
 func (w *Workspace) Configure(overrides config.Values) {

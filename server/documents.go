@@ -2,7 +2,6 @@ package server
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -95,14 +94,14 @@ func (s *server) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesPar
 }
 
 func (s *server) changedOnDisk(paths ...string) {
-	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "" || strings.Contains(filepath.ToSlash(path), "/.git/") })
-	if len(paths) == 0 {
-		return
-	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+	matters := false // a build that writes thousands of files must not restart the check each time
 	for _, f := range s.folders {
-		f.workspace.Changed(paths...)
+		matters = f.workspace.Changed(paths...) || matters
 	}
-	s.revise()
+	if matters {
+		s.revise()
+	}
 }
 
 func (s *server) didChangeWorkspaceFolders(params *protocol.DidChangeWorkspaceFoldersParams) {

@@ -6,6 +6,10 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/abilsp/abilsp/analysis"
+	"github.com/abilsp/abilsp/analysis/config"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 const (
@@ -39,6 +43,25 @@ func TestFilesChangedOnDisk(t *testing.T) {
 	c.expect("more/" + fault)
 	c.save("more", "")
 	c.expect()
+}
+
+func TestIgnoredFolders(t *testing.T) {
+	c := start(t, "-- .gitignore --\nbuild/\n-- build/real.h --\ntypedef float real;\n-- run.py --\n"+caller+
+		"-- scale.cu --\n#include \"build/real.h\"\n"+strings.Replace(kernel, "float factor", "real factor", 1))
+	c.expect(fault)
+	c.save("build/real.h", "typedef double real;\n")
+	c.expect()
+
+	workspace := analysis.NewWorkspace(c.root, config.Values{})
+	if _, err := workspace.Snapshot().Check(t.Context(), nil); err != nil || workspace.Changed(c.path("build/deep/main.o")) {
+		t.Errorf("a file that nothing reads restarts the check (%v)", err)
+	}
+}
+
+func TestBufferPastTheSizeLimit(t *testing.T) {
+	c := start(t, project)
+	c.notify("textDocument/didOpen", object{"textDocument": object{"uri": c.document("huge.cu")["uri"], "text": strings.Repeat(" ", source.MaxFileSize+1)}})
+	c.expect("huge.cu:1 not-checked", fault)
 }
 
 func TestConfigurationFile(t *testing.T) {

@@ -75,6 +75,18 @@ func (d *disk) read(path string) (*source.File, error) {
 	return load()
 }
 
+// hasRead reports whether a file, or one below a folder, was asked for.
+func (d *disk) hasRead(fileOrFolder string) bool {
+	d.mutex.RLock()
+	defer d.mutex.RUnlock()
+	for path := range d.files {
+		if Within(path, fileOrFolder) {
+			return true
+		}
+	}
+	return false
+}
+
 // forgetting is a disk that will read the given files and folders afresh.
 func (d *disk) forgetting(changed []string) *disk {
 	d.mutex.RLock()

@@ -34,6 +34,7 @@ type Listing struct {
 	Paths      []string // sorted
 	Unreadable []Unreadable
 
+	skipped    map[string]bool // the folders that the walk did not enter
 	byName     map[string][]string
 	byLanguage map[fact.Language][]string
 }
@@ -85,15 +86,18 @@ type walker struct {
 
 	mutex      sync.Mutex
 	paths      []string
+	skipped    map[string]bool
 	unreadable []Unreadable
 }
 
 func walk(scope Scope) *Listing {
-	w := &walker{Scope: scope}
+	w := &walker{Scope: scope, skipped: map[string]bool{}}
 	w.group.SetLimit(runtime.GOMAXPROCS(0))
 	w.folder(scope.Root, nil, nil, false)
 	_ = w.group.Wait() // no task fails
-	return newListing(w.paths, w.unreadable)
+	listing := newListing(w.paths, w.unreadable)
+	listing.skipped = w.skipped
+	return listing
 }
 
 // folder lists one folder. Under onlyNamed it was itself left out, and is entered only on the way to a named path.
@@ -126,6 +130,10 @@ func (w *walker) folder(path string, names []string, rules ignoreRules, onlyName
 			if !w.group.TryGo(task) {
 				_ = task()
 			}
+		default:
+			w.mutex.Lock()
+			w.skipped[child] = true
+			w.mutex.Unlock()
 		}
 	}
 	w.mutex.Lock()

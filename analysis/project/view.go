@@ -77,6 +77,17 @@ func (v View) WithChanges(paths []string) *View {
 	return v.renewed(true)
 }
 
+// Overlooks reports whether a change on disk cannot matter: it is in a folder that is left out, such as a build's
+// output, and nothing there was read.
+func (v *View) Overlooks(path string) bool {
+	for folder := filepath.Dir(path); v.saved.done.Load() && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if v.saved.get().skipped[folder] {
+			return !v.disk.hasRead(path)
+		}
+	}
+	return false
+}
+
 func (v *View) changesListing(path string) bool {
 	info, err := os.Stat(path)
 	return err != nil || info.IsDir() || filepath.Base(path) == ignoreFile || !v.saved.get().Has(path)
@@ -120,10 +131,14 @@ func (v *View) Open(path string) *source.File {
 
 // Read gives the file at a clean absolute path, or why it cannot be had.
 func (v *View) Read(path string) (*source.File, error) {
-	if buffer := v.buffers[path]; buffer != nil {
+	switch buffer := v.buffers[path]; {
+	case buffer == nil:
+		return v.disk.read(path)
+	case len(buffer.Text) > source.MaxFileSize:
+		return nil, source.ErrTooLarge
+	default:
 		return buffer, nil
 	}
-	return v.disk.read(path)
 }
 
 // Files loads the project's files of one language, in the order of their paths.
