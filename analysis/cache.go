@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/project"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -18,6 +19,8 @@ type entry struct {
 	queries []query
 	shared  []*entry
 
+	// listed is the paths for which the queries that depend on nothing else were last found to hold.
+	listed  atomic.Pointer[project.Listing]
 	validAt atomic.Uint64 // the last revision at which all of that still held
 }
 
@@ -63,11 +66,25 @@ func (s *Snapshot) holds(e *entry) bool {
 	}
 	stale := slices.ContainsFunc(e.opened, func(o opened) bool { return s.view.Open(o.path) != o.file }) ||
 		slices.ContainsFunc(e.shared, func(inner *entry) bool { return !s.holds(inner) }) ||
-		slices.ContainsFunc(e.queries, func(q query) bool { return !slices.Equal(s.answer(q.question), q.paths) })
+		!s.answersHold(e)
 	if !stale {
 		e.validAt.Store(s.revision)
 	}
 	return !stale
+}
+
+func (s *Snapshot) answersHold(e *entry) bool {
+	if len(e.queries) == 0 {
+		return true // without walking the project
+	}
+	samePaths := e.listed.Load() == s.view.Listing()
+	for _, q := range e.queries {
+		if (q.kind == askMentioning || !samePaths) && !slices.Equal(s.answer(q.question), q.paths) {
+			return false
+		}
+	}
+	e.listed.Store(s.view.Listing())
+	return true
 }
 
 // A cache keeps entries from one snapshot to the next.

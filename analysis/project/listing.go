@@ -34,8 +34,8 @@ type Listing struct {
 	Paths      []string // sorted
 	Unreadable []Unreadable
 
-	skipped    map[string]bool // the folders that the walk did not enter
-	byName     map[string][]string
+	skipped    map[string]bool     // the folders that the walk did not enter
+	byEnding   map[string][]string // by the last name and by the last two, since many files are __init__.py or mod.rs
 	byLanguage map[fact.Language][]string
 }
 
@@ -43,14 +43,26 @@ func newListing(paths []string, unreadable []Unreadable) *Listing {
 	slices.Sort(paths)
 	listing := &Listing{
 		Paths: slices.Compact(paths), Unreadable: unreadable,
-		byName: make(map[string][]string, len(paths)), byLanguage: map[fact.Language][]string{},
+		byEnding: make(map[string][]string, 2*len(paths)), byLanguage: map[fact.Language][]string{},
 	}
 	for _, path := range listing.Paths {
-		name, language := filepath.Base(path), fact.LanguageOf(path)
-		listing.byName[name] = append(listing.byName[name], path)
+		name, language := path[strings.LastIndexByte(path, filepath.Separator):], fact.LanguageOf(path)
+		listing.byEnding[name] = append(listing.byEnding[name], path)
+		if longer := ending(path); longer != name {
+			listing.byEnding[longer] = append(listing.byEnding[longer], path)
+		}
 		listing.byLanguage[language] = append(listing.byLanguage[language], path)
 	}
 	return listing
+}
+
+// ending is the last two names of a path, or its only one, from the separator before them.
+func ending(path string) string {
+	last := strings.LastIndexByte(path, filepath.Separator)
+	if before := strings.LastIndexByte(path[:last], filepath.Separator); before >= 0 {
+		return path[before:]
+	}
+	return path[last:]
 }
 
 // Has reports whether path is listed.
@@ -63,7 +75,7 @@ func (l *Listing) Has(path string) bool {
 func (l *Listing) Find(suffix string) []string {
 	suffix = string(filepath.Separator) + filepath.FromSlash(suffix)
 	var found []string
-	for _, path := range l.byName[filepath.Base(suffix)] {
+	for _, path := range l.byEnding[ending(suffix)] {
 		if strings.HasSuffix(path, suffix) {
 			found = append(found, path)
 		}
