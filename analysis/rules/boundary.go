@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
@@ -17,7 +18,11 @@ func checkBoundaries(boundaries []*fact.Boundary, explained map[*fact.Pairing]bo
 				continue
 			}
 			for _, m := range pairing.Mismatches {
-				findings = append(findings, newClash(pairing, m).finding())
+				c := newClash(pairing, m)
+				if c.arg.Retype != nil && c.contested(boundary) {
+					c.arg.Retype = nil
+				}
+				findings = append(findings, c.finding())
 			}
 		}
 	}
@@ -44,6 +49,17 @@ func newClash(pairing *fact.Pairing, m abi.Mismatch) clash {
 		c.param = pairing.Params[m.Param]
 	}
 	return c
+}
+
+// contested reports whether the argument also meets a parameter of another type, so that no one type would cure it.
+func (c clash) contested(boundary *fact.Boundary) bool {
+	return c.Arg >= 0 && c.param.Type != nil && slices.ContainsFunc(boundary.Pairings, func(other *fact.Pairing) bool {
+		if c.Arg >= min(len(other.Call.Args), len(other.Params)) || other.Call.Args[c.Arg].Span != c.arg.Span {
+			return false
+		}
+		t := other.Params[c.Arg].Type
+		return t.Known() && (t.Kind != c.param.Type.Kind || t.Size != c.param.Type.Size)
+	})
 }
 
 // caller is how a message calls the sending side.
