@@ -52,7 +52,7 @@ func (e *evaluator) array(node grammars.Node) *value {
 	}
 	nodes, sure := e.expressions(node)
 	t := e.infer("")
-	made := &list{written: e.placeOf(node)}
+	made := &list{}
 	for _, child := range nodes {
 		v := e.element(child)
 		e.unify(t, v.typ)
@@ -89,13 +89,15 @@ func (e *evaluator) index(base, at *value) *value {
 	case outsideName(key) == "Range":
 		e.unify(argumentOf(key, 0), usizeType)
 		return e.opaque(sliceOf(element))
-	case !e.isNumeric(key):
-		e.doubt(element)
-		return e.unknown() // it may be a range
 	}
 	e.unify(at.typ, usizeType)
 	return e.derive(base, element, func(base *value) *value {
 		known, ok := base.shape.(*list)
+		if !ok && base.pushed != nil {
+			if same := e.agreed(*base.pushed); same != nil {
+				return same
+			}
+		}
 		if !ok || len(known.elements) > maxRounds {
 			return base.part("["+at.identity(), func() *value {
 				return &value{typ: element, varies: base.varies, fromCaller: base.fromCaller && e.isText(element)}
@@ -145,7 +147,7 @@ func (e *evaluator) structLiteral(node grammars.Node) *value {
 			declared = fields[i].Type
 		}
 		e.unify(v.typ, declared)
-		e.noteStore(t, key.Text(), v, e.span(key))
+		e.noteStore(t, key.Text(), declared, v, e.span(key))
 		e.runClosure(v)
 		made.fields[key.Text()] = v
 	}
@@ -247,26 +249,4 @@ func rootOf(node grammars.Node) grammars.Node {
 			return node
 		}
 	}
-}
-
-func isMap(t *items.Type) bool { return strings.HasSuffix(outsideName(t), "Map") }
-
-// A table is a map that the program fills, such as one of loaded kernels. Like a builder, it changes in place.
-type table struct{ keys, values []*value }
-
-// entry finds what was stored under a key that is known.
-func (e *evaluator) entry(container, key *value) *value {
-	t := argumentOf(e.pointee(container.typ), 1)
-	e.doubt(key.typ)
-	return e.later(t, func() *value {
-		known, ok := e.force(container).shape.(*table)
-		return e.each(key, func(key *value) *value {
-			for i := 0; ok && isLabel(key) && i < len(known.keys); i++ {
-				if e.force(known.keys[i]).identity() == key.identity() {
-					return known.values[i]
-				}
-			}
-			return &value{typ: t, fromCaller: key.fromCaller && ok}
-		})
-	})
 }

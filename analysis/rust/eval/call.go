@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -128,7 +129,7 @@ func (e *evaluator) construct(item *items.Item, c *call) *value {
 	if len(c.args) > 0 {
 		for i, field := range item.Fields(t.Bindings()) {
 			e.unify(c.argument(i).typ, field.Type)
-			e.noteStore(t, field.Name, c.argument(i), c.callee)
+			e.noteStore(t, field.Name, field.Type, c.argument(i), c.callee)
 		}
 	}
 	return &value{typ: t, shape: made}
@@ -254,7 +255,7 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 		e.runClosure(v)
 	}
 	if inputs := c.inputs(); len(inputs) == 1 && len(generics) == 0 {
-		return peek(inputs[0]).part(callee.Item.Name+"()", func() *value { return e.laterAnywhere(result, follow) })
+		return peek(inputs[0]).part(fmt.Sprintf("%p()", callee.Item), func() *value { return e.laterAnywhere(result, follow) })
 	}
 	return e.later(result, follow)
 }

@@ -154,7 +154,7 @@ func (e *evaluator) let(node grammars.Node) {
 func (e *evaluator) assignment(node grammars.Node) {
 	left, v := node.Field("left"), e.evaluate(node.Field("right"))
 	if left.Kind() == "field_expression" {
-		e.noteStore(e.pointee(e.evaluate(left.Field("value")).typ), left.Field("field").Text(), v, e.span(left))
+		e.noteStore(e.pointee(e.evaluate(left.Field("value")).typ), left.Field("field").Text(), v.typ, v, e.span(left))
 	}
 	if left.Text() != "_" {
 		e.unify(e.evaluate(left).typ, v.typ)

@@ -273,7 +273,7 @@ func (e *evaluator) spread(l *launch, params *value, where place) {
 func (e *evaluator) loadPTX(c *call) *value {
 	module := e.loaded(c.args[0], c)
 	e.each(c.args[1], func(name *value) *value {
-		e.noteKept(surveyKey{name: e.textOf(name).String()}, module, c.callee)
+		e.noteKept(slot{name: e.textOf(name).String()}, module, c.callee)
 		return e.unit
 	})
 	e.each(c.args[2], func(names *value) *value {
@@ -294,14 +294,14 @@ func (e *evaluator) moduleNamed(name *value) *value {
 	places, earlier := []string{e.scope.File.Path, e.crate().Folder}, slices.Clip(e.events)
 	return e.later(unknownType, func() *value {
 		return e.each(name, func(name *value) *value {
-			key := surveyKey{name: e.textOf(name).String()}
+			key := slot{name: e.textOf(name).String()}
 			for _, ev := range slices.Backward(earlier) {
 				if ev.store != nil && *ev.store == key && key.name != fact.Hole {
 					return ev.settle().stored
 				}
 			}
 			for i := 0; i < len(places) && key.name != fact.Hole; i++ {
-				if found := e.survey(key, places[i], "load_ptx", func(*items.Item) bool { return true }); found != nil {
+				if found := e.agreed(e.survey(survey{where: places[i], word: "load_ptx"}, "load_ptx")[key]); found != nil {
 					return found
 				}
 			}

@@ -98,7 +98,7 @@ type evaluator struct {
 	events       []*event
 	wrappers     map[*items.Item]bool // functions whose callers are being explored
 	wrapperNames []string
-	surveys      map[survey]map[surveyKey][]*value
+	surveys      map[survey]map[slot][]*value
 	commands     []*command // of a build script
 
 	inBuildScript bool
@@ -122,7 +122,7 @@ func newEvaluator(module *items.Scope) *evaluator {
 
 		inferences: map[*items.Type]*inference{}, generics: map[generic]*decision{}, constants: map[constantKey]*value{},
 		crates: map[string]*cargo.Crate{}, modules: map[string]*fact.Module{},
-		wrappers: map[*items.Item]bool{}, surveys: map[survey]map[surveyKey][]*value{},
+		wrappers: map[*items.Item]bool{}, surveys: map[survey]map[slot][]*value{},
 	}
 }
 

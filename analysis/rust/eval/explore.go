@@ -1,9 +1,7 @@
 package eval
 
 import (
-	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,7 +18,7 @@ type event struct {
 	settle func() outcome
 
 	launched *value // the function, for a launch
-	store    *surveyKey
+	store    *slot
 }
 
 // An outcome is what an event comes to, once its function has been evaluated.
@@ -30,7 +28,7 @@ type outcome struct {
 	lookups    []*fact.Lookup
 	intrinsics []*fact.IntrinsicCall
 	stored     *value
-	key        surveyKey // where it is stored
+	slot       slot // where it is stored
 
 	needsCaller bool // something in it is a parameter
 }
@@ -64,15 +62,21 @@ func (e *evaluator) roots(module *items.Scope) []*items.Item {
 func (e *evaluator) callersOf(callee *items.Item, depth int) []*items.Item {
 	home := e.crateOf(callee.Scope.File.Path)
 	visible := callee.Public || callee.Has("macro_export") || callee.Owner != nil && (callee.Owner.Kind == items.Trait || implementsTrait(callee))
+	// A function without `self` is called by its type's name, which is far rarer than `new`.
+	word := callee.Name
+	if owner := callee.SelfType(nil); callee.Kind == items.Function && isOwn(owner.Def) && !callee.Header().Field("parameters").Child("self_parameter").Exists() &&
+		!strings.HasPrefix(callee.Header().Field("parameters").Text(), "(self") {
+		word = owner.Name()
+	}
 	var callers []*items.Item
-	for _, path := range e.files.Mentioning(fact.Rust, callee.Name) {
+	for _, path := range e.files.Mentioning(fact.Rust, word) {
 		crate := e.crateOf(path)
 		if _, depends := crate.Uses(home.Name); crate.Folder != home.Folder && (!visible || !depends) {
 			continue
 		}
 		for _, item := range e.itemsMentioning(path, callee.Name) {
 			switch body, _ := item.Body(); {
-			case item == callee:
+			case item == callee || !strings.Contains(body, word) && !strings.Contains(body, "Self::"+callee.Name):
 			case item.Kind == items.Function && calls(body, callee.Name):
 				callers = append(callers, item)
 			case item.Kind == items.Macro && depth < maxCallerDepth && calls(body, callee.Name):
@@ -99,13 +103,13 @@ func calls(text, name string) bool {
 	}
 }
 
-func (e *evaluator) itemsMentioning(path, word string) []*items.Item {
+func (e *evaluator) itemsMentioning(path string, words ...string) []*items.Item {
 	file := e.files.Open(path)
 	if file == nil {
 		return nil
 	}
 	var found []*items.Item
-	for item := range e.program.Module(file).All(word) {
+	for item := range e.program.Module(file).All(words...) {
 		if _, defined := item.Body(); defined && item.Enabled != items.No {
 			found = append(found, item)
 		}
@@ -207,170 +211,4 @@ func (e *evaluator) refuse(function *items.Item, wanted func(*event) bool) []out
 		}
 	}
 	return outcomes
-}
-
-// A surveyKey is a place where handles are kept: a struct's field, or (without an owner) a module's name on a device.
-type surveyKey struct {
-	owner *items.Item
-	name  string
-}
-
-// noteStore records that a handle is put in a field.
-func (e *evaluator) noteStore(owner *items.Type, field string, v *value, span source.Span) {
-	if isOwn(owner.Def) && len(e.surveys) > 0 && !isFailure(v) {
-		e.noteKept(surveyKey{owner.Item, field}, v, span)
-	}
-}
-
-func (e *evaluator) noteKept(key surveyKey, v *value, span source.Span) {
-	e.note(span, func() outcome {
-		_, needsCaller := e.describe(v, 0)
-		return outcome{key: key, stored: e.force(v), needsCaller: needsCaller}
-	}).store = &key
-}
-
-// A survey is a search for what is kept, among the functions that mention a word in a file or below a folder.
-type survey struct {
-	where, word string
-	owner       *items.Item
-}
-
-// survey finds what is kept in a place, by checking the functions that may put something there. It gives nil unless
-// they all put the same.
-func (e *evaluator) survey(key surveyKey, where, word string, mayStore func(*items.Item) bool) *value {
-	search := survey{where, word, key.owner}
-	if e.surveys[search] == nil {
-		e.surveys[search] = map[surveyKey][]*value{}
-		wanted := func(ev *event) bool {
-			return ev.store != nil && ev.store.owner == key.owner && (key.owner == nil || word != key.name || ev.store.name == word)
-		}
-		for _, path := range e.files.Mentioning(fact.Rust, word) {
-			if path != where && !strings.HasPrefix(path, where+string(filepath.Separator)) {
-				continue
-			}
-			for _, item := range e.itemsMentioning(path, word) {
-				if item.Kind == items.Function && mayStore(item) {
-					for _, o := range e.explore(item, wanted, 0) {
-						e.surveys[search][o.key] = append(e.surveys[search][o.key], o.stored)
-					}
-				}
-			}
-		}
-	}
-	var found *value
-	agreed := ""
-	for _, v := range e.surveys[search][key] {
-		description, _ := e.describe(v, 0)
-		if found != nil && description != agreed {
-			return nil
-		}
-		found, agreed = v, description
-	}
-	return found
-}
-
-// storedIn is a field that holds a handle, of a struct that was made elsewhere.
-func (e *evaluator) storedIn(holder *value, field string, t *items.Type) *value {
-	unknown := &value{typ: t, fromCaller: holder.fromCaller}
-	owner := e.pointee(holder.typ)
-	if !isOwn(owner.Def) || e.holdsAny(t, builderTypes) {
-		return unknown
-	}
-	stored := e.laterAnywhere(t, func() *value {
-		word := field
-		if field[0] <= '9' {
-			word = owner.Name()
-		}
-		found := e.survey(surveyKey{owner.Item, field}, e.crateOf(owner.Item.Scope.File.Path).Folder, word, func(function *items.Item) bool {
-			body, _ := function.Body()
-			return containsAny(body, owner.Name()+" {", owner.Name()+"{", owner.Name()+"(", "."+field+" = ") ||
-				containsAny(body, "Self {", "Self{", "Self(") && function.SelfType(nil).Item == owner.Item
-		})
-		// Where each value of the struct has a kernel of its own, it matters which one this is.
-		if found == nil && holder.origin != nil && e.holdsAny(t, functionTypes) {
-			if known := e.force(holder.origin); known.shape != nil {
-				found = e.field(known, "", field, t)
-			}
-		}
-		return cmp.Or(found, unknown)
-	})
-	if isOwn(e.pointee(t).Def) {
-		unknown.origin = stored
-		return unknown
-	}
-	stored.fromCaller = holder.fromCaller
-	return stored
-}
-
-// describe spells the kernels and modules that a value holds, to tell whether two values hold the same.
-func (e *evaluator) describe(v *value, depth int) (description string, needsCaller bool) {
-	var parts []string
-	add := func(v *value) {
-		part, needs := e.describe(v, depth+1)
-		parts, needsCaller = append(parts, part), needsCaller || needs
-	}
-	e.cases(v, func(v *value) {
-		switch shape := v.shape.(type) {
-		case *lookup:
-			add(shape.name)
-			add(shape.module)
-		case *image:
-			e.modulesOf(v, func(module *fact.Module, needs bool) {
-				parts, needsCaller = append(parts, fmt.Sprintf("%p", module)), needsCaller || needs
-			})
-		case *text:
-			parts, needsCaller = append(parts, shape.String()), needsCaller || shape.needsCaller()
-		case *record:
-			if inner := shape.fields["0"]; inner != nil && len(shape.fields) == 1 && depth < maxTypeDepth {
-				add(inner)
-			} else {
-				parts = append(parts, v.identity())
-			}
-		default:
-			parts, needsCaller = append(parts, v.identity()), needsCaller || v.fromCaller
-		}
-	})
-	return strings.Join(slices.Compact(parts), "\x00"), needsCaller
-}
-
-// A publisher adds outcomes to a unit's facts, each once.
-type publisher struct {
-	facts *fact.Facts
-	seen  map[string]bool
-}
-
-func (p *publisher) add(outcomes []outcome) {
-	for _, o := range outcomes {
-		for _, c := range o.calls {
-			key := fmt.Sprint("call", spanKey(c.Span), lookupKey(c.Lookup), c.Open, c.Intended)
-			for _, argument := range c.Args {
-				key += spanKey(argument.Span) + argument.Type.Name
-			}
-			if p.first(key) {
-				p.facts.Calls = append(p.facts.Calls, c)
-			}
-		}
-		for _, l := range o.lookups {
-			if p.first(lookupKey(l)) {
-				p.facts.Lookups = append(p.facts.Lookups, l)
-			}
-		}
-		p.facts.Intrinsics = mergeIntrinsics(p.facts.Intrinsics, o.intrinsics)
-	}
-}
-
-func (p *publisher) first(key string) bool {
-	seen := p.seen[key]
-	p.seen[key] = true
-	return !seen
-}
-
-func spanKey(s source.Span) string { return fmt.Sprintf("%p:%d:%d ", s.File, s.Start, s.End) }
-
-func lookupKey(l *fact.Lookup) string {
-	key := fmt.Sprintf("%s%p", spanKey(l.Span), l.Module)
-	for _, name := range l.Names {
-		key += name.Text + " "
-	}
-	return key
 }

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/abilsp/abilsp/abi"
@@ -74,7 +73,7 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 		}
 	})
 	anyKnown := slices.ContainsFunc(readings, func(r reading) bool { return isFound(r.module) })
-	readings = slices.DeleteFunc(readings, func(r reading) bool { return isCached(r.target, anyKnown) })
+	readings = slices.DeleteFunc(readings, func(r reading) bool { return isCached(r.module, anyKnown) })
 	if len(readings) == 0 {
 		o.calls = append(o.calls, untraced(l.callee, "no run was found that reaches it with a kernel"))
 		return o
@@ -86,7 +85,7 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 		lookup := &fact.Lookup{Span: r.span, Names: []fact.Name{r.name}, Space: abi.Kernel, Module: r.module}
 		switch {
 		case !several:
-		case adrift || !sameLengths(r.lists): // which list goes with which kernel is not known, so any that fits will do
+		case adrift || r.doubtful || !sameLengths(r.lists): // which list goes with which kernel is not known, so any that fits will do
 			if loose == nil {
 				loose = e.anyOf(readings)
 			}
@@ -108,17 +107,11 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 // anyOf is a look-up that one of the readings' kernels satisfies.
 func (e *evaluator) anyOf(readings []reading) *fact.Lookup {
 	lookup := &fact.Lookup{Span: readings[0].span, Space: abi.Kernel, AnyOf: true}
-	all, names, modules := &fact.Module{}, map[string]bool{}, map[*fact.Module]bool{}
+	var modules []*fact.Module
 	for _, r := range readings {
-		if !names[r.name.Text] {
-			names[r.name.Text], lookup.Names = true, append(lookup.Names, r.name)
-		}
-		if m := r.module; !modules[m] {
-			modules[m], all.Unknown = true, cmp.Or(all.Unknown, m.Unknown)
-			all.Units, all.Files, all.Folders = append(all.Units, m.Units...), append(all.Files, m.Files...), append(all.Folders, m.Folders...)
-		}
+		lookup.Names, modules = appendNew(lookup.Names, r.name), appendNew(modules, r.module)
 	}
-	lookup.Module = e.intern(all)
+	lookup.Module = e.union(modules)
 	return lookup
 }
 

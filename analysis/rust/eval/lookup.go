@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/abilsp/abilsp/abi"
@@ -86,6 +87,7 @@ type target struct {
 	module *fact.Module
 	group  source.Span // speculative names with one root are missing only if all of them are
 
+	doubtful    bool // a helper chose the source, by a branch that this caller may never take
 	needsCaller bool
 }
 
@@ -108,36 +110,70 @@ func (e *evaluator) targets(l *lookup, visit func(target)) {
 				found.group, found.name.Span = printed.pieces[i].span, printed.pieces[i].span
 			}
 		}
+		named := len(e.splits)
 		e.modulesOf(l.module, func(module *fact.Module, needsCaller bool) {
 			each := found
+			each.doubtful = slices.ContainsFunc(e.splits[named:], func(d *decision) bool { return !d.certain && d.types == nil })
 			each.module, each.needsCaller = module, each.needsCaller || needsCaller
 			visit(each)
 		})
 	})
 }
 
-// isCached reports whether a target's module is unknown while another's is known, as where a wrapper keeps the
+// isCached reports whether a module is unknown while another's is known, as where a wrapper keeps the
 // modules that it has loaded. The known one speaks for both.
-func isCached(t target, anyKnown bool) bool { return anyKnown && !isFound(t.module) }
+func isCached(m *fact.Module, anyKnown bool) bool { return anyKnown && !isFound(m) }
 
 func isFound(m *fact.Module) bool { return len(m.Units)+len(m.Files)+len(m.Folders) > 0 }
 
+// union is a module of all that some modules hold.
+func (e *evaluator) union(modules []*fact.Module) *fact.Module {
+	if len(modules) == 1 {
+		return modules[0]
+	}
+	all := &fact.Module{}
+	for _, m := range modules {
+		all.Unknown = cmp.Or(all.Unknown, m.Unknown)
+		all.Units, all.Files, all.Folders = append(all.Units, m.Units...), append(all.Files, m.Files...), append(all.Folders, m.Folders...)
+	}
+	return e.intern(all)
+}
+
+func appendNew[T comparable](list []T, element T) []T {
+	if slices.Contains(list, element) {
+		return list
+	}
+	return append(list, element)
+}
+
+// settleLookup looks each name up in all the sources that it may meet, since it need not meet every one.
 func (e *evaluator) settleLookup(l *lookup) (o outcome) {
+	var targets []target
+	sources := map[fact.Name][]*fact.Module{}
+	e.targets(l, func(t target) {
+		if o.needsCaller = o.needsCaller || t.needsCaller; sources[t.name] == nil {
+			targets = append(targets, t)
+		}
+		sources[t.name] = appendNew(sources[t.name], t.module)
+	})
 	type key struct {
 		module *fact.Module
 		group  source.Span
 	}
 	sets := map[key]*fact.Lookup{}
-	e.targets(l, func(t target) {
-		o.needsCaller = o.needsCaller || t.needsCaller
-		set := sets[key{t.module, t.group}]
-		if set == nil {
-			set = &fact.Lookup{Span: t.span, Space: abi.Kernel, Module: t.module, Intended: l.probe || l.frame.expectsFailure()}
-			sets[key{t.module, t.group}], o.lookups = set, append(o.lookups, set)
+	for _, t := range targets {
+		modules := sources[t.name]
+		if slices.ContainsFunc(modules, isFound) {
+			modules = slices.DeleteFunc(modules, func(m *fact.Module) bool { return isCached(m, true) })
 		}
-		if t.name.Text != fact.Hole && !slices.Contains(set.Names, t.name) {
-			set.Names = append(set.Names, t.name)
+		k := key{e.union(modules), t.group}
+		if sets[k] == nil {
+			sets[k] = &fact.Lookup{Span: t.span, Space: abi.Kernel, Module: k.module, Intended: l.probe || l.frame.expectsFailure()}
+			o.lookups = append(o.lookups, sets[k])
 		}
-	})
+		if t.name.Text != fact.Hole {
+			sets[k].Names = append(sets[k].Names, t.name)
+		}
+	}
 	return o
 }

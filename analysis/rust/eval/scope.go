@@ -116,7 +116,7 @@ func (e *evaluator) set(target *variable, v *value) {
 // forget keeps only the type of a variable that changes in a way that is not followed.
 func (e *evaluator) forget(target *variable) {
 	if target != nil && !e.isShared(target.value) {
-		target.value, target.origin = e.opaque(target.value.typ), nil
+		target.value, target.origin = &value{typ: target.value.typ, pushed: peek(target.value).pushed}, nil
 	}
 }
 

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -31,7 +30,7 @@ func (e *evaluator) standardFunction(c *call) *value {
 		return e.retyped(first, strType)
 	case full == "Vec::new" || full == "Vec::with_capacity":
 		e.unify(first.typ, usizeType)
-		return &value{typ: sliceOf(e.generic(c)), shape: &list{written: place{span: c.callee, frame: e.frame}}}
+		return &value{typ: sliceOf(e.generic(c)), shape: &list{}, pushed: new([]*value)}
 	case strings.HasSuffix(c.owner, "Map") && (c.name == "new" || c.name == "default" || c.name == "with_capacity"):
 		e.unify(first.typ, usizeType)
 		return &value{typ: outsideType("core::collections::HashMap", e.infer(""), e.infer("")), shape: &table{}}
@@ -114,7 +113,7 @@ const (
 	// sameValue is the methods that give their receiver again, as far as a launch can tell.
 	sameValue words = "clone to_owned as_ref as_mut as_str as_slice as_mut_slice as_deref borrow borrow_mut deref iter iter_mut into_iter " +
 		"copied cloned as_path to_path_buf display to_string_lossy into_owned as_c_str as_bytes as_os_str into_os_string trim " +
-		"map_err inspect_err into_boxed_slice into_boxed_str leak"
+		"map_err inspect inspect_err into_boxed_slice into_boxed_str leak"
 	unwrapping words = "unwrap expect unwrap_unchecked"
 	toResult   words = "ok_or ok_or_else context with_context wrap_err wrap_err_with"
 	probing    words = "is_ok is_err is_some is_none ok err or or_else unwrap_or unwrap_or_default unwrap_err expect_err map_or map_or_else"
@@ -148,8 +147,10 @@ func (e *evaluator) standardMethod(c *call) *value {
 		return e.converted(c)
 	case (c.name == "lock" || c.name == "read" || c.name == "write") && (outsideName(t) == "Mutex" || outsideName(t) == "RwLock"):
 		return e.retyped(v, resultOf(argumentOf(t, 0)))
-	case c.name == "get_or_init" || c.name == "get_or_try_init":
-		return e.apply(c.argument(0), c.site)
+	case c.name == "get_or_init" || c.name == "get_or_try_init" || c.name == "or_insert_with":
+		return e.cached(e.apply(c.argument(0), c.site))
+	case c.name == "or_insert":
+		return e.cached(c.argument(0))
 	case e.isNumeric(t):
 		return e.numberMethod(c)
 	case c.name == "len" && t.Kind != items.Unknown && !isAbstract(t):
@@ -163,6 +164,14 @@ func (e *evaluator) standardMethod(c *call) *value {
 		return result
 	}
 	return e.textMethod(c)
+}
+
+// cached is what a cache gives when asked to keep v. A handle is taken to be as good as the one that it may have.
+func (e *evaluator) cached(v *value) *value {
+	if e.doubt(v.typ); e.isNumeric(v.typ) || e.bare(v.typ) == boolType {
+		return e.opaque(v.typ)
+	}
+	return v
 }
 
 func (e *evaluator) converted(c *call) *value {
@@ -235,148 +244,4 @@ func (e *evaluator) fallibleMethod(c *call) *value {
 		return nil
 	}
 	return e.branch(e.isVariant(v, "Some", nil), then, otherwise)
-}
-
-func (e *evaluator) mapMethod(c *call) *value {
-	t := e.pointee(c.receiver.typ)
-	switch c.name {
-	case "get", "get_mut":
-		return e.retyped(e.entry(c.receiver, c.argument(0)), optionOf(argumentOf(t, 1)))
-	case "insert":
-		e.unify(argumentOf(t, 0), c.argument(0).typ)
-		e.unify(argumentOf(t, 1), c.argument(1).typ)
-		if known, ok := peek(c.receiver).shape.(*table); ok && e.holdsAny(c.argument(1).typ, handleTypes) {
-			known.keys, known.values = append(known.keys, c.argument(0)), append(known.values, c.argument(1))
-		}
-		return e.unknown()
-	}
-	return nil
-}
-
-// sequenceMethod knows slices, vectors and iterators.
-func (e *evaluator) sequenceMethod(c *call, element *items.Type) *value {
-	v := c.receiver
-	known, isKnown := peek(v).shape.(*list)
-	switch c.name {
-	case "to_vec", "collect":
-		if len(c.generics) > 0 && e.elementType(c.generics[0]) == nil || !isKnown && c.name == "collect" && len(c.generics) == 0 {
-			e.doubt(element)
-			return e.opaque(e.generic(c))
-		}
-		if len(c.generics) > 0 {
-			e.unify(v.typ, c.generics[0])
-		}
-		return e.retyped(v, sliceOf(element))
-	case "sum", "product":
-		t := e.generic(c)
-		e.unify(t, element)
-		return e.opaque(t)
-	case "push", "extend", "extend_from_slice":
-		e.grow(c, element)
-		return e.unit
-	case "join", "concat":
-		return e.derive(v, unknownType, func(v *value) *value {
-			var parts []*value
-			if known, ok := v.shape.(*list); ok && e.isText(element) {
-				for i, part := range known.elements {
-					if i > 0 {
-						parts = append(parts, c.args...)
-					}
-					parts = append(parts, part)
-				}
-				return e.concatenate(parts...)
-			}
-			return e.unknown()
-		})
-	case "map", "for_each":
-		if e.isText(element) {
-			known, isKnown = e.force(v).shape.(*list)
-		}
-		if !isKnown || len(known.elements) == 0 || len(known.elements) > maxRounds {
-			return e.opaque(sliceOf(e.runClosure(c.argument(0), e.opaque(element)).typ))
-		}
-		mapped := &list{written: known.written}
-		for _, part := range known.elements {
-			mapped.elements = append(mapped.elements, e.apply(c.argument(0), c.site, part))
-		}
-		return &value{typ: sliceOf(mapped.elements[0].typ), shape: mapped}
-	case "is_empty":
-		return peek(v).inside("is_empty()", boolType)
-	}
-	return nil
-}
-
-// grow appends to a vector that a variable holds.
-func (e *evaluator) grow(c *call, element *items.Type) {
-	if len(c.args) != 1 {
-		return
-	}
-	added := c.args[0]
-	if c.name == "push" {
-		added = &value{typ: sliceOf(added.typ), shape: &list{elements: []*value{withPlace(added, c.places[0])}}}
-	}
-	e.unify(sliceOf(element), added.typ)
-	before := c.receiver
-	e.assign(c.target, e.derive(before, before.typ, func(v *value) *value {
-		old, oldKnown := v.shape.(*list)
-		more, moreKnown := e.force(added).shape.(*list)
-		if !oldKnown || !moreKnown || len(old.elements) > maxRounds {
-			return e.opaque(before.typ)
-		}
-		return &value{typ: before.typ, shape: &list{slices.Concat(old.elements, more.elements), old.written}}
-	}))
-}
-
-func (e *evaluator) isText(t *items.Type) bool {
-	t = e.pointee(t)
-	return t.Kind == items.Primitive && t.Path == "str" || words("String Path PathBuf").has(outsideName(t))
-}
-
-// textMethod knows strings and paths.
-func (e *evaluator) textMethod(c *call) *value {
-	v := c.receiver
-	if !e.isText(v.typ) {
-		return nil
-	}
-	switch c.name {
-	case "push_str":
-		e.assign(c.target, e.concatenate(v, c.argument(0)))
-		return e.unit
-	case "push":
-		if e.bare(c.argument(0).typ).Path == "char" {
-			e.assign(c.target, e.concatenate(v, c.argument(0)))
-		} else {
-			e.assign(c.target, e.joinPath(v, c.argument(0)))
-		}
-		return e.unit
-	case "join":
-		return e.joinPath(v, c.argument(0))
-	case "replace":
-		return e.replace(v, c.argument(0), c.argument(1))
-	case "to_lowercase", "to_ascii_lowercase":
-		return e.rewrite(v, strings.ToLower)
-	case "to_uppercase", "to_ascii_uppercase":
-		return e.rewrite(v, strings.ToUpper)
-	case "parent":
-		return e.retyped(e.rewrite(v, path.Dir), optionOf(strType))
-	case "file_name":
-		return e.retyped(e.rewrite(v, path.Base), optionOf(strType))
-	case "file_stem":
-		return e.retyped(e.rewrite(v, stem), optionOf(strType))
-	case "with_extension":
-		return e.concatenate(e.rewrite(v, func(p string) string { return strings.TrimSuffix(p, path.Ext(p)) + "." }), c.argument(0))
-	}
-	return nil
-}
-
-func (e *evaluator) joinPath(folder, name *value) *value {
-	return e.combine([]*value{folder, name}, func(texts []*text) *text {
-		joined := &text{}
-		if texts[0].size > 0 && !isRooted(texts[1].String()) {
-			joined.add(texts[0].pieces...)
-			joined.add(piece{text: "/"})
-		}
-		joined.add(texts[1].pieces...)
-		return joined
-	})
 }

@@ -20,7 +20,8 @@ type value struct {
 
 	parts    map[string]*value // what has been derived from it, so that asking twice gives the same value
 	decision *decision
-	origin   *value // of an opaque struct in a field: what is stored there, to be forced only as a last resort
+	pushed   *[]*value // of a vector: the handles that were put in it, in whatever order and however often
+	origin   *value    // of an opaque struct in a field: what is stored there, to be forced only as a last resort
 
 	fromCaller bool // a parameter of the function being checked, or part of one: its callers may know more
 	varies     bool // known to differ from run to run
@@ -37,11 +38,7 @@ type (
 		condition       *condition
 		then, otherwise *value
 	}
-	// A list is an array or a vector.
-	list struct {
-		elements []*value
-		written  place
-	}
+	list struct{ elements []*value } // an array or a vector
 	// A record is a tuple, a struct or a variant.
 	record struct {
 		variant string
@@ -134,7 +131,7 @@ func (e *evaluator) force(v *value) *value {
 
 // isBlank is true of a value of which nothing at all is known.
 func (e *evaluator) isBlank(v *value) bool {
-	return v.shape == nil && v.deferred == nil && v.forced == nil && v.origin == nil && !v.fromCaller && !v.varies && !e.known(v.typ)
+	return v.shape == nil && v.deferred == nil && v.forced == nil && v.origin == nil && v.pushed == nil && !v.fromCaller && !v.varies && !e.known(v.typ)
 }
 
 // choose is a if c holds, and b if not.
@@ -285,6 +282,10 @@ func (e *evaluator) field(v *value, variant, name string, t *items.Type) *value 
 			switch {
 			case ok && known.variant != variant && known.variant != "" && variant != "":
 				return e.never
+			case ok && variant == "" && isFailure(v):
+				return e.never
+			case ok && variant == "" && known.item == nil && (known.variant == "Some" || known.variant == "Ok"): // collected
+				return e.field(known.fields["0"], "", name, t)
 			case ok && known.fields[name] != nil:
 				return known.fields[name]
 			case ok && known.rest != nil:
@@ -322,8 +323,8 @@ func (e *evaluator) payload(v *value, t *items.Type) *value {
 			return e.never
 		case isRecord && (known.variant == "Ok" || known.variant == "Some") && known.fields["0"] != nil:
 			return known.fields["0"]
-		case v.shape != nil:
-			return &value{typ: t, shape: v.shape}
+		case v.shape != nil || v.pushed != nil:
+			return &value{typ: t, shape: v.shape, pushed: v.pushed}
 		}
 		return v.inside("?", t)
 	})

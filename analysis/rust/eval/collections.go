@@ -1,0 +1,133 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/rust/items"
+)
+
+func isMap(t *items.Type) bool { return strings.HasSuffix(outsideName(t), "Map") }
+
+// A table is a map that the program fills, such as one of loaded kernels. Like a builder, it changes in place.
+type table struct{ keys, values []*value }
+
+// entry finds what was stored under a key that is known.
+func (e *evaluator) entry(container, key *value) *value {
+	t := argumentOf(e.pointee(container.typ), 1)
+	e.doubt(key.typ)
+	return e.later(t, func() *value {
+		known, ok := e.force(container).shape.(*table)
+		return e.each(key, func(key *value) *value {
+			for i := 0; ok && isLabel(key) && i < len(known.keys); i++ {
+				if e.force(known.keys[i]).identity() == key.identity() {
+					return known.values[i]
+				}
+			}
+			return &value{typ: t, fromCaller: key.fromCaller && ok}
+		})
+	})
+}
+
+func (e *evaluator) mapMethod(c *call) *value {
+	t := e.pointee(c.receiver.typ)
+	switch c.name {
+	case "get", "get_mut":
+		return e.retyped(e.entry(c.receiver, c.argument(0)), optionOf(argumentOf(t, 1)))
+	case "insert":
+		e.unify(argumentOf(t, 0), c.argument(0).typ)
+		e.unify(argumentOf(t, 1), c.argument(1).typ)
+		if known, ok := peek(c.receiver).shape.(*table); ok && e.holdsAny(c.argument(1).typ, handleTypes) {
+			known.keys, known.values = append(known.keys, c.argument(0)), append(known.values, c.argument(1))
+		}
+		return e.unknown()
+	}
+	return nil
+}
+
+// sequenceMethod knows slices, vectors and iterators.
+func (e *evaluator) sequenceMethod(c *call, element *items.Type) *value {
+	v := c.receiver
+	known, isKnown := peek(v).shape.(*list)
+	switch c.name {
+	case "to_vec", "collect":
+		if len(c.generics) > 0 && e.elementType(c.generics[0]) == nil || !isKnown && c.name == "collect" && len(c.generics) == 0 {
+			e.doubt(element)
+			return &value{typ: e.generic(c), pushed: peek(v).pushed}
+		}
+		if len(c.generics) > 0 {
+			e.unify(v.typ, c.generics[0])
+		}
+		return e.retyped(v, sliceOf(element))
+	case "sum", "product":
+		t := e.generic(c)
+		e.unify(t, element)
+		return e.opaque(t)
+	case "push", "extend", "extend_from_slice":
+		e.grow(c, element)
+		return e.unit
+	case "join", "concat":
+		return e.derive(v, unknownType, func(v *value) *value {
+			var parts []*value
+			if known, ok := v.shape.(*list); ok && e.isText(element) {
+				for i, part := range known.elements {
+					if i > 0 {
+						parts = append(parts, c.args...)
+					}
+					parts = append(parts, part)
+				}
+				return e.concatenate(parts...)
+			}
+			return e.unknown()
+		})
+	case "map", "for_each":
+		if e.isText(element) {
+			known, isKnown = e.force(v).shape.(*list)
+		}
+		if !isKnown || len(known.elements) == 0 || len(known.elements) > maxRounds {
+			each := e.runClosure(c.argument(0), e.opaque(element))
+			mapped := e.opaque(sliceOf(each.typ))
+			if e.holdsAny(each.typ, handleTypes) {
+				mapped.pushed = &[]*value{each}
+			}
+			return mapped
+		}
+		mapped := &list{}
+		for _, part := range known.elements {
+			mapped.elements = append(mapped.elements, e.apply(c.argument(0), c.site, part))
+		}
+		return &value{typ: sliceOf(mapped.elements[0].typ), shape: mapped}
+	case "enumerate":
+		return e.opaque(sliceOf(&items.Type{Kind: items.Tuple, Args: []*items.Type{usizeType, element}}))
+	case "is_empty":
+		return peek(v).inside("is_empty()", boolType)
+	}
+	return nil
+}
+
+// grow appends to a vector that a variable holds.
+func (e *evaluator) grow(c *call, element *items.Type) {
+	if len(c.args) != 1 {
+		return
+	}
+	added := c.args[0]
+	if c.name == "push" {
+		added = &value{typ: sliceOf(added.typ), shape: &list{elements: []*value{withPlace(added, c.places[0])}}}
+	}
+	e.unify(sliceOf(element), added.typ)
+	before := c.receiver
+	pushed := peek(before).pushed
+	if pushed != nil && e.holdsAny(element, handleTypes) {
+		*pushed = append(*pushed, c.args[0])
+	}
+	grown := e.derive(before, before.typ, func(v *value) *value {
+		old, oldKnown := v.shape.(*list)
+		more, moreKnown := e.force(added).shape.(*list)
+		if !oldKnown || !moreKnown || len(old.elements) > maxRounds {
+			return &value{typ: before.typ, pushed: pushed}
+		}
+		return &value{typ: before.typ, shape: &list{slices.Concat(old.elements, more.elements)}}
+	})
+	e.assign(c.target, grown)
+	peek(e.evaluate(c.target)).pushed = pushed
+}

@@ -1,0 +1,137 @@
+package eval
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A slot is a place where a handle is kept: a struct's field, or (without an owner) a module's name on a device.
+type slot struct {
+	owner *items.Item
+	name  string
+}
+
+// noteStore records that a value is put in a field of type t, if a survey may want to know.
+func (e *evaluator) noteStore(owner *items.Type, field string, t *items.Type, v *value, span source.Span) {
+	if isOwn(owner.Def) && len(e.surveys) > 0 && !isFailure(v) && e.holdsAny(t, handleTypes) {
+		e.noteKept(slot{owner.Item, field}, v, span)
+	}
+}
+
+func (e *evaluator) noteKept(key slot, v *value, span source.Span) {
+	e.note(span, func() outcome {
+		_, needsCaller := e.describe(v, 0)
+		return outcome{slot: key, stored: e.force(v), needsCaller: needsCaller}
+	}).store = &key
+}
+
+// A survey is a search for what is kept in an owner's slots, in the files at or below a path that mention a word.
+type survey struct {
+	where, word string
+	owner       *items.Item
+}
+
+// survey checks the functions that hold one of some texts, and gives what they put in each slot.
+func (e *evaluator) survey(search survey, texts ...string) map[slot][]*value {
+	if found, done := e.surveys[search]; done {
+		return found
+	}
+	found := map[slot][]*value{}
+	e.surveys[search] = found
+	wanted := func(ev *event) bool { return ev.store != nil && ev.store.owner == search.owner }
+	for _, path := range e.files.Mentioning(fact.Rust, search.word) {
+		if path != search.where && !strings.HasPrefix(path, search.where+string(filepath.Separator)) {
+			continue
+		}
+		for _, item := range e.itemsMentioning(path, texts...) {
+			body, _ := item.Body()
+			// `Self` is another type in most functions.
+			if item.Kind != items.Function || !containsAny(body, texts...) || !strings.Contains(body, search.word) && item.SelfType(nil).Item != search.owner {
+				continue
+			}
+			for _, o := range e.explore(item, wanted, 0) {
+				found[o.slot] = append(found[o.slot], o.stored)
+			}
+		}
+	}
+	return found
+}
+
+// agreed is one of some values if they all hold the same kernels and modules, and else nil.
+func (e *evaluator) agreed(values []*value) *value {
+	if len(values) == 0 {
+		return nil
+	}
+	first, _ := e.describe(values[0], 0)
+	for _, v := range values[1:] {
+		if description, _ := e.describe(v, 0); description != first {
+			return nil
+		}
+	}
+	return values[0]
+}
+
+// storedIn is a field that holds a handle, of a struct that was made elsewhere.
+func (e *evaluator) storedIn(holder *value, field string, t *items.Type) *value {
+	unknown := &value{typ: t, fromCaller: holder.fromCaller}
+	owner := e.pointee(holder.typ)
+	if !isOwn(owner.Def) || e.holdsAny(t, builderTypes) {
+		return unknown
+	}
+	stored := e.laterAnywhere(t, func() *value {
+		folder, name, key := e.crateOf(owner.Item.Scope.File.Path).Folder, owner.Name(), slot{owner.Item, field}
+		values := e.survey(survey{folder, name, owner.Item}, name+" {", name+"{", name+"(", "Self {", "Self{", "Self(")[key]
+		found := e.agreed(slices.Concat(values, e.survey(survey{folder, field, owner.Item}, "."+field+" = ")[key]))
+		// Where each value of the struct has a kernel of its own, it matters which one this is.
+		if found == nil && holder.origin != nil && e.holdsAny(t, functionTypes) {
+			if known := e.force(holder.origin); known.shape != nil {
+				found = e.field(known, "", field, t)
+			}
+		}
+		return cmp.Or(found, unknown)
+	})
+	if isOwn(e.pointee(t).Def) {
+		unknown.origin = stored
+		return unknown
+	}
+	stored.fromCaller = holder.fromCaller
+	return stored
+}
+
+// describe spells the kernels and modules that a value holds, to tell whether two values hold the same.
+func (e *evaluator) describe(v *value, depth int) (description string, needsCaller bool) {
+	var parts []string
+	add := func(v *value) {
+		part, needs := e.describe(v, depth+1)
+		parts, needsCaller = append(parts, part), needsCaller || needs
+	}
+	e.cases(v, func(v *value) {
+		switch shape := v.shape.(type) {
+		case *lookup:
+			add(shape.name)
+			add(shape.module)
+		case *image:
+			e.modulesOf(v, func(module *fact.Module, needs bool) {
+				parts, needsCaller = append(parts, fmt.Sprintf("%p", module)), needsCaller || needs
+			})
+		case *text:
+			parts, needsCaller = append(parts, shape.String()), needsCaller || shape.needsCaller()
+		case *record:
+			if inner := shape.fields["0"]; inner != nil && len(shape.fields) == 1 && depth < maxTypeDepth {
+				add(inner)
+			} else {
+				parts = append(parts, v.identity())
+			}
+		default:
+			parts, needsCaller = append(parts, v.identity()), needsCaller || v.fromCaller && !isOwn(e.pointee(v.typ).Def)
+		}
+	})
+	return strings.Join(slices.Compact(parts), "\x00"), needsCaller
+}

@@ -1,0 +1,62 @@
+package eval
+
+import (
+	"path"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/rust/items"
+)
+
+func (e *evaluator) isText(t *items.Type) bool {
+	t = e.pointee(t)
+	return t.Kind == items.Primitive && t.Path == "str" || words("String Path PathBuf").has(outsideName(t))
+}
+
+// textMethod knows strings and paths.
+func (e *evaluator) textMethod(c *call) *value {
+	v := c.receiver
+	if !e.isText(v.typ) {
+		return nil
+	}
+	switch c.name {
+	case "push_str":
+		e.assign(c.target, e.concatenate(v, c.argument(0)))
+		return e.unit
+	case "push":
+		if e.bare(c.argument(0).typ).Path == "char" {
+			e.assign(c.target, e.concatenate(v, c.argument(0)))
+		} else {
+			e.assign(c.target, e.joinPath(v, c.argument(0)))
+		}
+		return e.unit
+	case "join":
+		return e.joinPath(v, c.argument(0))
+	case "replace":
+		return e.replace(v, c.argument(0), c.argument(1))
+	case "to_lowercase", "to_ascii_lowercase":
+		return e.rewrite(v, strings.ToLower)
+	case "to_uppercase", "to_ascii_uppercase":
+		return e.rewrite(v, strings.ToUpper)
+	case "parent":
+		return e.retyped(e.rewrite(v, path.Dir), optionOf(strType))
+	case "file_name":
+		return e.retyped(e.rewrite(v, path.Base), optionOf(strType))
+	case "file_stem":
+		return e.retyped(e.rewrite(v, stem), optionOf(strType))
+	case "with_extension":
+		return e.concatenate(e.rewrite(v, func(p string) string { return strings.TrimSuffix(p, path.Ext(p)) + "." }), c.argument(0))
+	}
+	return nil
+}
+
+func (e *evaluator) joinPath(folder, name *value) *value {
+	return e.combine([]*value{folder, name}, func(texts []*text) *text {
+		joined := &text{}
+		if texts[0].size > 0 && !isRooted(texts[1].String()) {
+			joined.add(texts[0].pieces...)
+			joined.add(piece{text: "/"})
+		}
+		joined.add(texts[1].pieces...)
+		return joined
+	})
+}
