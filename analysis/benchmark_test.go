@@ -89,7 +89,7 @@ func BenchmarkCold(b *testing.B) {
 	}
 }
 
-// BenchmarkEdit times one keystroke to fresh findings for the whole project.
+// BenchmarkEdit times one keystroke to fresh findings: in the file itself, as an editor first gets them, and everywhere.
 func BenchmarkEdit(b *testing.B) {
 	root, name := *projectFlag, *editFlag
 	if root == "" {
@@ -103,9 +103,22 @@ func BenchmarkEdit(b *testing.B) {
 	}
 	check()
 	text, edits := workspace.Snapshot().File(path).Text, 0
-	for b.Loop() {
+	edit := func() {
 		edits++
 		workspace.Edit(path, strings.Repeat("\n", 1+edits%2)+text)
-		check()
 	}
+	b.Run("file", func(b *testing.B) {
+		for b.Loop() {
+			edit()
+			if _, ok := workspace.Snapshot().Preview(b.Context(), path); !ok {
+				check()
+			}
+		}
+	})
+	b.Run("project", func(b *testing.B) {
+		for b.Loop() {
+			edit()
+			check()
+		}
+	})
 }

@@ -152,6 +152,43 @@ func TestAnyHistoryEqualsAColdCheck(t *testing.T) {
 	})
 }
 
+func TestAPreviewShowsOnlyTrueFindings(t *testing.T) {
+	eachSample(t, func(t *testing.T, s sample) {
+		random, workspace := rand.New(rand.NewPCG(*seed, 0)), NewWorkspace(s.root, config.Values{})
+		outcome(t, workspace.Snapshot())
+		for range 8 {
+			path := s.paths[random.IntN(len(s.paths))]
+			workspace.Edit(path, mutate(random, s.texts[path]))
+			previewed, _ := workspace.Snapshot().Preview(t.Context(), path)
+			checked := outcome(t, workspace.Snapshot())
+			for _, f := range previewed {
+				if !strings.Contains(checked, fmt.Sprintf("%s:%d-%d %s %s", path, f.Span.Start, f.Span.End, f.Severity, f.Message)) {
+					t.Errorf("%q is not among:\n%s", f.Message, checked)
+				}
+			}
+		}
+	})
+}
+
+func TestAPreviewDoesNotWaitForImporters(t *testing.T) {
+	root := t.TempDir()
+	kernels, user := filepath.Join(root, "kernels.py"), filepath.Join(root, "user.py")
+	const module = "import cupy as cp\nscale = cp.RawKernel('extern \"C\" __global__ void scale(float by) {}', 'scale')\n"
+	save(t, kernels, module)
+	save(t, user, "from kernels import scale\nscale((1,), (1,), ())\n")
+	workspace := NewWorkspace(root, config.Values{})
+	outcome(t, workspace.Snapshot())
+
+	workspace.Edit(kernels, module+"scale((1,), (1,), (2.0,))\n")
+	snapshot := workspace.Snapshot()
+	if found, ok := snapshot.Preview(t.Context(), kernels); !ok || len(found) != 1 || found[0].Rule.Code != "scalar-width" {
+		t.Errorf("got %v, %v", found, ok)
+	}
+	if _, read := snapshot.computed.Load(keyOf(fileUnit(snapshot.File(user), fact.Options{}))); read {
+		t.Error("the importer was read again")
+	}
+}
+
 func TestEveryPrefixIsRead(t *testing.T) {
 	eachSample(t, func(t *testing.T, s sample) {
 		workspace := NewWorkspace(s.root, config.Values{})

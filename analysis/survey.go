@@ -25,6 +25,8 @@ type survey struct {
 	done     atomic.Int64
 	total    int
 
+	previewing string // see Preview
+
 	readings []reading
 	byKey    map[unitKey]*pair.Unit
 	byFile   map[string][]*pair.Unit // whole files, as the project builds them
@@ -74,7 +76,7 @@ func (s *survey) readAll(ctx context.Context, units []fact.Unit) []reading {
 		if done := s.done.Add(1); s.progress != nil {
 			defer s.progress(int(done), s.total)
 		}
-		return s.read(unit)
+		return s.readOrKeep(unit)
 	})
 	if ctx.Err() != nil {
 		return nil
@@ -193,7 +195,9 @@ func (s *survey) readLoneHeaders(ctx context.Context) {
 		}
 	}
 	for _, reading := range s.readings {
-		visit(reading.entry)
+		if reading.language == fact.CXX {
+			visit(reading.entry)
+		}
 	}
 	files, _ := s.view.Files(fact.CXX)
 	s.readFiles(ctx, parallel.Filter(files, func(file *source.File) bool {

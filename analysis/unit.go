@@ -59,8 +59,9 @@ func keyOf(unit fact.Unit) unitKey {
 // A reading is what came of one unit.
 type reading struct {
 	*pair.Unit
-	entry   *entry
-	failure error
+	language fact.Language
+	entry    *entry
+	failure  error
 }
 
 // fileUnit is a whole file under the given options.
@@ -70,13 +71,16 @@ func fileUnit(file *source.File, options fact.Options) fact.Unit {
 
 // read has a unit's front end read it, unless an earlier reading still holds.
 func (s *Snapshot) read(unit fact.Unit) reading {
-	e := s.compute(keyOf(unit), func(files fact.Files) any {
+	return s.compute(keyOf(unit), func(files fact.Files) any {
 		if !unit.File.Composed() {
 			unit.File = cmp.Or(files.Open(unit.File.Path), unit.File)
 		}
 		facts, failure := s.runFrontEnd(unit, files)
-		return reading{Unit: pair.NewUnit(facts), failure: failure}
-	})
+		return reading{Unit: pair.NewUnit(facts), language: unit.Language, failure: failure}
+	}).reading()
+}
+
+func (e *entry) reading() reading {
 	result := e.value.(reading)
 	result.entry = e
 	return result

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"reflect"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/config"
+	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rules"
 	"github.com/abilsp/abilsp/report"
 )
@@ -48,6 +50,26 @@ func (s *server) publish() {
 	}
 	s.published = next
 	s.announceCheck()
+}
+
+// preview sends the diagnostics of the file that is being typed in, without waiting for the files that import it.
+func (s *server) preview(ctx context.Context, f *folder, r *revision, path string) {
+	defer s.survive(new(error))
+	findings, ok := r.snapshot.Preview(ctx, path)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	refused := func(refusal fact.Refusal) bool { return refusal.Span.Path() == path }
+	if !ok || ctx.Err() != nil || s.phase != running || s.folderOf(path) != f || slices.ContainsFunc(f.result.Refusals, refused) {
+		return
+	}
+	early := publication{document: r.documents[path]}
+	for _, finding := range findings {
+		early.diagnostics = append(early.diagnostics, s.editor.diagnostic(finding))
+	}
+	if last, published := s.published[path]; published && !reflect.DeepEqual(last.diagnostics, early.diagnostics) {
+		s.published[path] = early
+		s.send(path, early)
+	}
 }
 
 func (s *server) send(path string, p publication) {

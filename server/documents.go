@@ -60,6 +60,7 @@ func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) {
 
 // setDocument tells every folder, since one may include or import a file of another. A nil document is closed.
 func (s *server) setDocument(path string, doc *document) {
+	typed := doc != nil && s.documents[path] != nil
 	documents := map[string]*document{path: doc}
 	for other, open := range s.documents {
 		if other != path {
@@ -78,7 +79,11 @@ func (s *server) setDocument(path string, doc *document) {
 			f.workspace.Edit(path, doc.text())
 		}
 	}
-	s.revise()
+	if typed {
+		s.reviseAfterTyping(path)
+	} else {
+		s.revise()
+	}
 }
 
 func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) {

@@ -23,6 +23,7 @@ type folder struct {
 	stopCheck context.CancelFunc // of the background check of current
 	checked   *revision          // the last one whose background check ended; nil before the first
 	result    *analysis.Result   // of checked
+	typedIn   string             // the one file that has changed since checked, and only by typing; or ""
 }
 
 // A revision is a folder at one moment.
@@ -74,22 +75,33 @@ func (s *server) newRevision(f *folder) *revision {
 
 // revise follows every change: it abandons the checks that are under way, and starts new ones. The workspace keeps
 // what an abandoned check had finished.
-func (s *server) revise() {
+func (s *server) revise() { s.reviseAfterTyping("") }
+
+// reviseAfterTyping is revise for a change that was typed into the file at path.
+func (s *server) reviseAfterTyping(path string) {
 	for _, f := range s.folders {
+		if f.checked == f.current {
+			f.typedIn = path
+		} else if f.typedIn != path {
+			f.typedIn = ""
+		}
 		f.stopCheck()
 		var ctx context.Context
 		ctx, f.stopCheck = context.WithCancel(s.ctx)
 		f.current = s.newRevision(f)
-		go s.checkInBackground(ctx, f, f.current)
+		go s.checkInBackground(ctx, f, f.current, f.typedIn)
 	}
 	if len(s.folders) == 0 {
 		s.publish()
 	}
 }
 
-func (s *server) checkInBackground(ctx context.Context, f *folder, r *revision) {
+func (s *server) checkInBackground(ctx context.Context, f *folder, r *revision, typedIn string) {
 	defer s.survive(new(error))
 	s.giveWay(ctx)
+	if typedIn != "" {
+		s.preview(ctx, f, r, typedIn)
+	}
 	endProgress := s.showProgress(r)
 	defer endProgress()
 	result, err := s.checkSafely(ctx, r)

@@ -36,18 +36,24 @@ type pastedKey struct{}
 func pastedWords(files fact.Files) []string {
 	var words []string
 	for _, path := range files.Mentioning(fact.CXX, "define") {
-		file := files.Open(path)
-		if file == nil || !strings.Contains(file.Text, "##") {
-			continue
-		}
-		for line := range strings.Lines(strings.ReplaceAll(file.Text, "\\\n", " ")) {
-			if head, body, ok := strings.Cut(line, ")"); ok && strings.Contains(head, "define") {
-				words = appendPasted(words, head, body)
-			}
+		if file := files.Open(path); file != nil {
+			words = append(words, source.Derive(file, pastedKey{}, func() []string { return pastedIn(file.Text) })...)
 		}
 	}
 	slices.Sort(words)
 	return slices.Compact(words)
+}
+
+func pastedIn(text string) (words []string) {
+	if !strings.Contains(text, "##") {
+		return nil
+	}
+	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", " ")) {
+		if head, body, ok := strings.Cut(line, ")"); ok && strings.Contains(head, "define") {
+			words = appendPasted(words, head, body)
+		}
+	}
+	return words
 }
 
 // appendPasted adds the longest fixed part of each run of `##` in a macro's body. Its head names the parameters.

@@ -1,0 +1,44 @@
+package analysis
+
+import (
+	"context"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rules"
+)
+
+// Preview gives the findings in one file sooner than Check can, if that file is all that changed since the last check.
+//
+// Many callers may import the file, and Check reads them all again. Preview keeps their old facts. Those can only add
+// findings of their own, so each finding that it gives is also one of Check's. It gives false if it would leave out a
+// finding that another caller placed in the file last time, or if ctx is cancelled.
+func (s *Snapshot) Preview(ctx context.Context, path string) (findings []rules.Finding, ok bool) {
+	if language := fact.LanguageOf(path); s.err != nil || language != fact.Python && language != fact.Rust {
+		return nil, false
+	}
+	survey := newSurvey(s, nil)
+	survey.previewing = path
+	if survey.run(ctx) != nil {
+		return nil, false
+	}
+	file := s.File(path)
+	for _, finding := range s.conclude(survey).Findings {
+		if finding.Span.File == file {
+			findings = append(findings, finding)
+		} else if finding.Span.Path() == path {
+			return nil, false
+		}
+	}
+	return findings, true
+}
+
+// readOrKeep reads a unit, unless a preview can do with its last reading.
+func (s *survey) readOrKeep(unit fact.Unit) reading {
+	if s.previewing != "" && unit.File.Path != s.previewing && unit.Language == fact.LanguageOf(s.previewing) {
+		// Definitions and build options bear on the findings of others, so those must be current.
+		if e := s.cache.get(keyOf(unit)); e != nil && len(e.reading().Functions) == 0 && len(e.reading().Builds) == 0 {
+			return e.reading()
+		}
+	}
+	return s.read(unit)
+}
