@@ -120,7 +120,7 @@ func knownNumbers(a, b Value) (x, y float64, ok bool) {
 func arithmetic(operator string, a, b *Number) Value {
 	kind := max(a.Kind, b.Kind, Int)
 	switch {
-	case a.Kind == Bool && b.Kind == Bool && strings.Contains("&|^", operator):
+	case a.Kind == Bool && b.Kind == Bool && strings.ContainsAny(operator, "&|^"):
 		return &Number{Kind: Bool}
 	case operator == "/" || operator == "**" && b.Known && b.Int < 0:
 		kind = max(kind, Float)

@@ -1,5 +1,7 @@
 package eval
 
+import "slices"
+
 // How many values an Either holds, and how many if they are mere data. More are joined into one.
 const (
 	maxAlternatives      = 64
@@ -12,6 +14,8 @@ type condition struct {
 
 	// subject equals value where the condition holds. Both are nil unless it is such a test.
 	subject, value Value
+	// tested is the value whose truth it is, or nil.
+	tested Value
 	// implied is what follows from a compound condition being false, and from its being true.
 	implied [2][]decision
 }
@@ -85,6 +89,14 @@ func Alternatives(v Value) []Value {
 		return append(Alternatives(choice.yes), Alternatives(choice.no)...)
 	}
 	return []Value{v}
+}
+
+// Tests lists the values whose truth chooses among the alternatives of v, as far as they are known.
+func Tests(v Value) []Value {
+	if choice, ok := v.(*Either); ok {
+		return slices.Concat([]Value{choice.on.tested}, Tests(choice.yes), Tests(choice.no))
+	}
+	return nil
 }
 
 // Collapse gives one value that covers all that v may be.

@@ -285,21 +285,16 @@ func builtinClasses(v Value) ([]string, bool) {
 	return nil, false
 }
 
-// A Classifier is one of the Host's objects that can tell whether it is an instance of a class.
-type Classifier interface {
-	IsInstance(class Value) (is, known bool)
-}
-
 func (in *Interp) isInstance(v, class Value) Value {
 	if classes, ok := class.(*Tuple); ok && !classes.Open {
-		var any Value = NewBool(false)
+		var is Value = NewBool(false)
 		for _, one := range classes.Items {
 			if _, nested := one.Value.(*Tuple); nested {
 				return nil
 			}
-			any = in.branch(any, func() Value { return NewBool(true) }, func() Value { return orUnknown(in.isInstance(v, one.Value)) })
+			is = in.branch(is, func() Value { return NewBool(true) }, func() Value { return orUnknown(in.isInstance(v, one.Value)) })
 		}
-		return any
+		return is
 	}
 	_, own := class.(*Class)
 	b, _ := class.(*Builtin)
@@ -312,9 +307,10 @@ func (in *Interp) isInstance(v, class Value) Value {
 		if is := slices.Contains(in.Ancestry(v.Class), class); is || own && v.typical == nil {
 			return NewBool(is)
 		}
-	case Classifier:
-		if is, known := v.IsInstance(class); known {
-			return NewBool(is)
+	case Attributed:
+		// A library's arrays and scalars are no Python int, str or tuple, though a float64 is a float.
+		if v.Attr("dtype") != nil && builtin && b.Path != "builtins.float" && b.Path != "builtins.complex" {
+			return NewBool(false)
 		}
 	}
 	return in.undecided("isinstance", v, class)

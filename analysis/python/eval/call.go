@@ -252,12 +252,18 @@ func (in *Interp) unfollowed(callee Value, call *Call) Value {
 		self.BaseArgs = call.Items()[1:]
 		return None
 	}
-	if root, _, _ := strings.Cut(path, "."); root != "builtins" && root != "logging" && !in.host.Opaque(root) {
+	if root, _, _ := strings.Cut(path, "."); !isReader(path) && root != "logging" && !in.host.Opaque(root) {
 		for _, item := range call.Items() {
 			in.forget(item.Value)
 		}
 	}
 	return in.setting(callee, call, func() Value { return &Unknown{} })
+}
+
+// isReader reports whether a function is a built-in that leaves its arguments as they are.
+func isReader(path string) bool {
+	name, builtin := strings.CutPrefix(path, "builtins.")
+	return builtin && slices.Contains([]string{"print", "repr", "any", "all", "id", "hash", "format", "filter", "next", "ValueError", "RuntimeError"}, name)
 }
 
 // setting takes a call without arguments whose result is not known for a question about the environment, such as

@@ -197,6 +197,9 @@ func (in *Interp) instantiate(c *Class, call *Call) Value {
 			self.attrs.cell(field.Name).value = given.Value
 		}
 	}
+	if finish := in.Member(c, "__post_init__"); finish != nil {
+		in.Invoke(finish, call.Span, Item{Value: self})
+	}
 	return self
 }
 

@@ -128,7 +128,7 @@ func plainName(n grammars.Node) string {
 	return ""
 }
 
-func numberLiteral(text, kind string) Value {
+func numberLiteral(text, kind string) *Number {
 	text = strings.ReplaceAll(text, "_", "")
 	switch {
 	case strings.HasSuffix(text, "j") || strings.HasSuffix(text, "J"):
@@ -195,7 +195,11 @@ func (in *Interp) ownAttr(owner Value, name string) Value {
 	case namespace:
 		return in.member(owner, name)
 	case *Instance:
-		return in.instanceAttr(owner, name)
+		v := in.instanceAttr(owner, name)
+		if unknown, ok := v.(*Unknown); ok && name == "shape" {
+			return in.host.Guess(unknown, name)
+		}
+		return v
 	case *super:
 		return in.superAttr(owner, name)
 	case *Class:

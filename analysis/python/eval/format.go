@@ -83,7 +83,7 @@ func (in *Interp) formatted(v Value, spec string, field source.Span) Value {
 		number, _ := v.(*Number)
 		switch {
 		case spec == "" || spec == "s" || spec == "r" && number != nil:
-		case number != nil && number.Known && number.Kind <= Int && strings.Contains("diu", spec):
+		case number != nil && number.Known && number.Kind <= Int && (spec == "d" || spec == "i" || spec == "u"):
 			text = Text(strconv.FormatInt(number.Int, 10))
 		case number != nil && number.Known && spec == "f":
 			text = Text(fmt.Sprintf("%f", number.float()))

@@ -259,7 +259,7 @@ func (in *Interp) bindParameters(f *Function, call *Call) {
 				v = keywords[given].Value
 				keywords = slices.Delete(keywords, given, given+1)
 			case call.blind:
-				v = in.blindParameter(f, name.Text(), in.frame.self)
+				v = in.blindParameter(f, name.Text(), p.Field("value"))
 			case rest.Open || call.OpenKeywords:
 			case f.defaults != nil:
 				v = f.defaults[name.Text()]

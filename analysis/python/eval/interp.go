@@ -85,8 +85,9 @@ type Interp struct {
 	Main     *Module
 	Refusals []fact.Refusal
 
-	host  Host
-	files fact.Files
+	host   Host
+	builds bool // the main module makes kernels at its top level, so all of its own functions are taken for wrappers
+	files  fact.Files
 
 	path       []decision
 	equalities map[Value]Value

@@ -24,7 +24,11 @@ func (in *Interp) condition(key conditionKey) *condition {
 }
 
 func (in *Interp) undecided(operator string, a, b Value) Value {
-	return in.Resolve(verdict(in.condition(conditionKey{operator: operator, a: identity(a), b: identity(b)})))
+	c := in.condition(conditionKey{operator: operator, a: identity(a), b: identity(b)})
+	if operator == "bool" {
+		c.tested = a
+	}
+	return in.Resolve(verdict(c))
 }
 
 func verdict(c *condition) Value { return either(c, NewBool(true), NewBool(false)) }
@@ -162,7 +166,7 @@ func (in *Interp) logic(n grammars.Node) Value {
 		return in.branch(left, keep, lazily(n.Field("right")))
 	}
 	if n.Named(2).Exists() {
-		return &Unknown{}
+		return verdict(&condition{}) // a chain is never of arrays
 	}
 	operator, left, right := n.Field("operators").Kind(), in.eval(n.Named(0)), in.eval(n.Named(1))
 	result := in.compare(operator, left, right)

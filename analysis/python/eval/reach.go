@@ -165,7 +165,7 @@ func (in *Interp) importReaches(m *Module, one outline.Import, rest string, hops
 
 // wraps reports whether a definition's users may decide its boundaries, or get a kernel from it.
 func (in *Interp) wraps(m *Module, s *outline.Statement) bool {
-	return s.Size() <= wrapperSize || len(m.File.Text) <= smallFile || in.host.Marks(s)&Builds != 0
+	return s.Size() <= wrapperSize || len(m.File.Text) <= smallFile || in.host.Marks(s)&Builds != 0 || m == in.Main && in.builds
 }
 
 // isWorthCallers reports whether other files are evaluated for using a name. They are, unless it is a function that many

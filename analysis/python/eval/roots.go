@@ -7,14 +7,23 @@ import (
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/grammars"
 )
 
 // Run evaluates all of the main module that can hold a boundary: its top level, then each function with unknown
 // parameters. Wanted, which may be nil, picks further top-level statements.
 func (in *Interp) Run(wanted func(*outline.Statement) bool) {
 	m := in.Main
+	in.builds = slices.ContainsFunc(m.Outline.Statements, func(s *outline.Statement) bool {
+		return !s.IsDefinition() && in.host.Marks(s)&Builds != 0
+	})
+	isCode := func(s *outline.Statement) bool { return s.Kind != outline.Imports && !s.IsDefinition() }
+	// A script is run whole, since any statement may change what a later one passes. Larger modules are run on demand.
+	script := len(m.File.Text) <= smallFile && slices.ContainsFunc(m.Outline.Statements, func(s *outline.Statement) bool {
+		return isCode(s) && in.reaches(m, s, nil, maxHops)
+	})
 	for i, s := range m.Outline.Statements {
-		if s.Kind != outline.Imports && !s.IsDefinition() && in.reaches(m, s, nil, maxHops) || wanted != nil && wanted(s) {
+		if isCode(s) && (script || in.reaches(m, s, nil, maxHops)) || wanted != nil && wanted(s) {
 			in.budgeted(s.Span, func() { in.runTop(m, i); in.runClosures() })
 		}
 	}
@@ -155,9 +164,10 @@ func (in *Interp) callBlind(f *Function, self Value) Value {
 }
 
 // blindParameter is a parameter that no caller gives. A test gets the value of the pytest fixture of that name.
-func (in *Interp) blindParameter(f *Function, name string, self Value) Value {
+func (in *Interp) blindParameter(f *Function, name string, byDefault grammars.Node) Value {
 	if strings.HasPrefix(f.Name(), "test") || f.isFixture() {
 		var fixture Value
+		self := in.frame.self
 		if f.owner != nil {
 			fixture = in.Member(f.owner, name)
 		}
@@ -168,7 +178,13 @@ func (in *Interp) blindParameter(f *Function, name string, self Value) Value {
 			return orUnknown(in.callBlind(fixture, self))
 		}
 	}
-	return &Unknown{Parameter: true}
+	parameter := &Unknown{Parameter: true}
+	if kind := byDefault.Kind(); kind == "integer" || kind == "float" {
+		if n := numberLiteral(byDefault.Text(), kind); n.Int != 0 || n.Float != 0 {
+			parameter.Usual = n
+		}
+	}
+	return parameter
 }
 
 func (f *Function) isFixture() bool { return f.decoratedWith("fixture") }

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -15,7 +14,7 @@ func rootOf(path string) string {
 func isStandard(root string) bool {
 	switch root {
 	case "os", "sys", "pathlib", "string", "math", "functools", "itertools", "textwrap", "typing", "collections", "re",
-		"time", "logging", "warnings", "unittest", "pytest", "copy", "abc", "dataclasses", "contextlib", "types", "io", "__future__":
+		"time", "logging", "warnings", "unittest", "pytest", "copy", "abc", "dataclasses", "contextlib", "types", "io", "operator", "importlib", "pkgutil", "__future__":
 		return true
 	}
 	return false
@@ -30,7 +29,7 @@ func (in *Interp) standard(path string) Value {
 	switch path {
 	case "math.pi", "math.e", "math.inf", "math.nan", "math.tau":
 		return &Number{Kind: Float}
-	case "math.ceil", "math.floor", "math.trunc", "math.isqrt", "math.gcd", "math.comb", "math.factorial":
+	case "math.ceil", "math.floor", "math.trunc", "math.isqrt", "math.gcd", "math.comb", "math.factorial", "operator.index":
 		b.Run = func(call *Call) Value { return in.mathResult(call, Int) }
 	case "math.sqrt", "math.exp", "math.log", "math.log2", "math.log10", "math.sin", "math.cos", "math.tan", "math.tanh",
 		"math.atan", "math.atan2", "math.pow", "math.fabs", "math.hypot", "math.radians", "time.time", "time.perf_counter", "random.random":
@@ -64,6 +63,18 @@ func (in *Interp) standard(path string) Value {
 		return in.External("builtins.open")
 	case "pathlib.Path", "pathlib.PurePath":
 		b.Run = func(call *Call) Value { return &filePath{in, in.joinPath(call.Args.Items)} }
+	case "os.sep", "os.path.sep":
+		return Text("/")
+	case "os.getcwd", "pathlib.Path.cwd":
+		b.Run = func(*Call) Value { return &filePath{in, Text(".")} }
+	case "importlib.resources.files", "importlib_resources.files":
+		b.Run = func(call *Call) Value { return in.resource(call.Arg(0).Value) }
+	case "pkgutil.get_data", "importlib.resources.read_text":
+		b.Run = func(call *Call) Value {
+			return in.ReadFile(in.resource(call.Arg(0).Value).Operate("/", call.Arg(1).Value, false))
+		}
+	case "os.path.split":
+		b.Run = func(call *Call) Value { return NewTuple(parentOf(in.oneStr(call.Arg(0).Value)), Text(Hole)) }
 	case "os.path.join":
 		b.Run = func(call *Call) Value { return in.joinPath(call.Args.Items) }
 	case "os.path.dirname":
@@ -78,10 +89,12 @@ func (in *Interp) standard(path string) Value {
 
 func (in *Interp) mathResult(call *Call, kind NumberKind) Value {
 	if in.Compiled != nil {
-		if len(call.Args.Items) != 1 {
-			return nil
+		// A function of two values has the type of their sum.
+		v := call.Arg(0).Value
+		if len(call.Args.Items) == 2 {
+			v = in.Operate("+", v, call.Arg(1).Value)
 		}
-		return in.special(call.Arg(0).Value, "__math__")
+		return in.special(v, "__math__")
 	}
 	return &Number{Kind: kind}
 }
@@ -137,122 +150,4 @@ func (in *Interp) product(call *Call) Value {
 		rows = longer
 	}
 	return NewTuple(rows...)
-}
-
-// A filePath is a pathlib.Path.
-type filePath struct {
-	in   *Interp
-	text *Str
-}
-
-func (in *Interp) joinPath(parts []Item) *Str {
-	joined := ""
-	for _, part := range parts {
-		if text := in.oneStr(part.Value).Text; filepath.IsAbs(text) || joined == "" {
-			joined = text
-		} else {
-			joined += "/" + text
-		}
-	}
-	return Text(joined)
-}
-
-func parentOf(path *Str) *Str {
-	if !path.Known() {
-		return Text(Hole)
-	}
-	return Text(filepath.Dir(path.Text))
-}
-
-// Operate implements Operand.
-func (p *filePath) Operate(operator string, other Value, reflected bool) Value {
-	if strings.TrimSuffix(operator, "=") != "/" || reflected {
-		return nil
-	}
-	return &filePath{p.in, p.in.joinPath([]Item{{Value: p}, {Value: other}})}
-}
-
-// Attr implements Attributed.
-func (p *filePath) Attr(name string) Value {
-	in := p.in
-	switch name {
-	case "__str__":
-		return p.text
-	case "parent":
-		return &filePath{in, parentOf(p.text)}
-	case "parents":
-		parents := &Tuple{Open: true}
-		for path := p.text; path.Known() && parentOf(path).Text != path.Text; {
-			path = parentOf(path)
-			parents.Items = append(parents.Items, Item{Value: &filePath{in, path}})
-		}
-		return parents
-	case "resolve", "absolute", "expanduser":
-		return Returning(p)
-	case "as_posix":
-		return Returning(p.text)
-	case "joinpath":
-		return Func(func(call *Call) Value { return &filePath{in, in.joinPath(call.With(Item{Value: p}).Args.Items)} })
-	case "with_name":
-		return Func(func(call *Call) Value {
-			return &filePath{in, in.joinPath(call.With(Item{Value: parentOf(p.text)}).Args.Items)}
-		})
-	case "with_suffix":
-		return Func(func(call *Call) Value {
-			return &filePath{in, Text(strings.TrimSuffix(p.text.Text, filepath.Ext(p.text.Text)) + in.oneStr(call.Arg(0).Value).Text)}
-		})
-	case "open":
-		return Returning(in.openFile(p))
-	case "read_text", "read_bytes":
-		return Func(func(*Call) Value { return in.ReadFile(p) })
-	}
-	return nil
-}
-
-// An openFile is what `open` gives.
-type openFile struct {
-	in   *Interp
-	path Value
-}
-
-func (in *Interp) openFile(path Value) Value { return &openFile{in, path} }
-
-// Attr implements Attributed.
-func (f *openFile) Attr(name string) Value {
-	switch name {
-	case "read":
-		return Func(func(*Call) Value { return f.in.ReadFile(f.path) })
-	case "readlines":
-		return Func(func(*Call) Value { return f.in.NewList(NewTuple(f.in.ReadFile(f.path))) })
-	}
-	return nil
-}
-
-// Locate lists the places that a path may mean. The working folder is not known, so a relative path is tried beside the
-// file that names it, beside the main module, and at the project's root.
-func (in *Interp) Locate(path Value) []string {
-	text, known := AsText(in.oneStr(path))
-	switch {
-	case !known:
-		return nil
-	case filepath.IsAbs(text):
-		return []string{filepath.Clean(text)}
-	}
-	return slices.Compact([]string{
-		filepath.Join(filepath.Dir(in.frame.module.File.Path), text),
-		filepath.Join(filepath.Dir(in.Main.File.Path), text),
-		filepath.Join(in.files.Root(), text),
-	})
-}
-
-// ReadFile is the text of the file at a path, or a Hole.
-func (in *Interp) ReadFile(path Value) *Str {
-	for _, place := range in.Locate(path) {
-		if file := in.files.Open(place); file != nil {
-			text := newStr(file.Text, file.Span(0, len(file.Text)))
-			text.file = file
-			return text
-		}
-	}
-	return Text(Hole)
 }

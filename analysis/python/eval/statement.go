@@ -350,16 +350,17 @@ func (in *Interp) unpack(targets []grammars.Node, v Value) {
 		}
 		items, fromEnd := in.Items(v), false
 		for i, target := range targets {
-			if target.Kind() == "list_splat_pattern" {
+			switch {
+			case target.Kind() == "list_splat_pattern":
 				fromEnd = true
 				var stop Value = None
 				if after := len(targets) - i - 1; after > 0 {
 					stop = NewInt(int64(-after))
 				}
 				in.assign(target.Named(0), Item{Value: in.NewList(items.slice(&Slice{NewInt(int64(i)), stop, None}))})
-			} else if fromEnd {
+			case fromEnd:
 				in.assign(target, items.at(int64(i-len(targets))))
-			} else {
+			default:
 				in.assign(target, items.at(int64(i)))
 			}
 		}

@@ -52,6 +52,9 @@ type Unknown struct {
 	Path      string // the dotted name of something outside the workspace: "cupy.cuda"
 	Parameter bool   // it is a parameter of the function where evaluation began
 
+	// Usual is the default of such a parameter, if that is a number other than 0, which suits any type.
+	Usual *Number
+
 	attrs map[string]Value
 	text  *Str // the same each time, so that it can be a key
 }

@@ -68,6 +68,9 @@ func (a *array) pointer() *abi.Type {
 		return abi.NewPointer("address", unknownType("what it points to is not known"))
 	}
 	element := a.element()
+	if a.size() == 0 {
+		element = unknownType("the array is empty")
+	}
 	if !element.Known() {
 		return abi.NewPointer("array", element)
 	}

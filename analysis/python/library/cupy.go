@@ -65,10 +65,12 @@ func (r *reader) sendCuPy(v eval.Value) abi.Value {
 		switch size := v.size(); {
 		case v.place != onHost:
 			return sendArray(v)
-		case size == 1:
-			return abi.Value{Type: v.element()}
 		case size > 1:
 			return refuse(sendArray(v), "CuPy raises TypeError on a NumPy array of more than one element")
+		case isNumeric(v.element()): // one element is passed by value, and any other size is refused
+			return abi.Value{Type: v.element().Named("NumPy array of " + v.element().Name)}
+		default:
+			return abi.Value{Type: v.element()}
 		}
 	}
 	if v == eval.None {

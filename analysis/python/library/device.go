@@ -37,9 +37,12 @@ func (r *reader) cast(to *abi.Type, v eval.Value) eval.Value {
 func (r *reader) asDeviceValue(v eval.Value) deviceValue {
 	v = r.in.Resolve(v)
 	if _, several := v.(*eval.Either); several {
-		if v = r.unify(v); r.typeOf(v) != nil {
-			return deviceValue{r: r, numbaType: r.typeOf(v), constness: eitherConstness(v)}
+		joined := r.unify(v)
+		// A choice between constants may also be made by Python, before the compiler sees it.
+		if slices.ContainsFunc(append(eval.Tests(v), joined), isRuntime) {
+			return *r.runtime(r.typeOf(joined))
 		}
+		return deviceValue{r: r, numbaType: r.typeOf(joined)}
 	}
 	if value, ok := v.(*deviceValue); ok {
 		return *value
@@ -54,12 +57,9 @@ func (r *reader) asDeviceValue(v eval.Value) deviceValue {
 	return value
 }
 
-// eitherConstness is that of the join of a value's alternatives. A choice between constants may be made by Python.
-func eitherConstness(joined eval.Value) fact.Constness {
-	if value, ok := joined.(*deviceValue); ok && value.constness == fact.Runtime {
-		return fact.Runtime
-	}
-	return fact.Undecided
+func isRuntime(v eval.Value) bool {
+	value, ok := v.(*deviceValue)
+	return ok && value.constness == fact.Runtime
 }
 
 // unify joins a value's alternatives as Numba's type inference does.
@@ -204,7 +204,7 @@ func (r *reader) arithmeticType(operator string, a, b *abi.Type) *abi.Type {
 		return r.inexactType(a, b)
 	case operator == "/":
 		return r.scalar("float64")
-	case a.Kind == abi.Bool && b.Kind == abi.Bool && strings.Contains("&|^~", operator):
+	case a.Kind == abi.Bool && b.Kind == abi.Bool && strings.ContainsAny(operator, "&|^~"):
 		return a
 	case unsigned(a) && unsigned(b) && operator != "-" && operator != "~":
 		return r.scalar("uint64")

@@ -45,7 +45,7 @@ func (k *kernel) Call(call *eval.Call) eval.Value {
 	}
 	switch convention {
 	case abi.CuPy:
-		k.launchWith(convention, call, call.Arg(2, "args"))
+		k.launchWith(call, call.Arg(2, "args"))
 	case abi.PyCUDA:
 		k.launch(convention, call, call.Args, k.r.sendPyCUDA)
 	}
@@ -101,12 +101,12 @@ func (r *reader) launchUntraced(call *eval.Call) {
 }
 
 // launchWith launches under CuPy with a sequence of arguments.
-func (k *kernel) launchWith(convention *abi.Convention, call *eval.Call, args eval.Item) {
+func (k *kernel) launchWith(call *eval.Call, args eval.Item) {
 	r := k.r
 	r.in.Each(r.in.Contents(args.Value), func(content eval.Value) eval.Value {
 		items := *r.in.Items(content)
 		items.Span = items.Span.Or(args.Span)
-		k.launch(convention, call, &items, r.sendCuPy)
+		k.launch(abi.CuPy, call, &items, r.sendCuPy)
 		return eval.None
 	})
 }
@@ -159,6 +159,9 @@ func (r *reader) argument(item eval.Item, send sender, retype func(*abi.Type) *f
 	var sent []abi.Value
 	choices := r.in.Resolve(item.Value)
 	r.in.Each(choices, func(v eval.Value) eval.Value {
+		if unknown, ok := v.(*eval.Unknown); ok && unknown.Usual != nil {
+			v = unknown.Usual
+		}
 		// None is often a placeholder: on a path that does not launch, or in an attribute that other code fills.
 		if v != eval.None || v == choices && !strings.ContainsAny(item.Span.Text(), ".[") {
 			sent = append(sent, send(v))

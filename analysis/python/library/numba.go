@@ -2,13 +2,11 @@ package library
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/eval"
-	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // numbaState is what a reader keeps of Numba.
@@ -157,13 +155,13 @@ func setResult(f *fact.Function, result *numbaType) {
 
 // flavourOf reads an `abi` argument.
 func flavourOf(f *fact.Function, v eval.Value, byDefault abi.Flavour) {
-	name, known := eval.AsText(v)
+	name, _ := eval.AsText(v)
 	switch f.Flavour = byDefault; {
 	case name == "c":
 		f.Flavour = abi.CFlavour
 	case name == "numba":
 		f.Flavour = abi.NumbaFlavour
-	case v != nil || known:
+	case v != nil:
 		f.Uncounted, f.Unknown = true, "the `abi` is not known"
 	}
 }
@@ -269,193 +267,4 @@ func pythonFunction(v eval.Value) *eval.Function {
 	}
 	f, _ := v.(*eval.Function)
 	return f
-}
-
-// A declaration is what declare_device gives.
-type declaration struct {
-	r      *reader
-	fact   *fact.Function
-	result *numbaType
-	links  []*program
-	name   source.Span // the variable that holds it
-}
-
-func (r *reader) declareDevice(call *eval.Call) eval.Value {
-	name := call.Arg(0, "name")
-	f := &fact.Function{Language: fact.Python, Linkage: abi.Extern, Span: name.Span.Or(call.Span), Intended: r.in.Expecting}
-	f.Target, _ = r.numbaTarget()
-	if text, ok := name.Value.(*eval.Str); ok && text.Known() {
-		f.Name, f.Symbol, f.Span = text.Text, text.Text, text.Span().Or(f.Span)
-	} else {
-		f.Name, f.Unknown = shortened(name.Span.Text()), "its name is not known"
-	}
-	convention := call.Arg(4, "abi").Value
-	if flavourOf(f, convention, abi.NumbaFlavour); convention != nil && !numbaNamesAll.Has(f.Target.Toolchain) {
-		f.Uncounted, f.Unknown = true, "declare_device takes no `abi` before numba-cuda 0.27.0"
-	}
-	d := &declaration{r: r, fact: f, links: r.linkList(call.Arg(2, "link")), name: call.Target}
-	_, d.result = r.readSignature(f, call.Arg(1, "sig"))
-	setResult(f, d.result)
-	if !r.in.Quiet {
-		r.declarations = append(r.declarations, d)
-	}
-	return d
-}
-
-// Carried implements eval.Carried.
-func (*declaration) Carried() {}
-
-// Call implements eval.Callable.
-func (d *declaration) Call(*eval.Call) eval.Value {
-	if d.fact.Used = true; d.r.compiling != nil {
-		for _, link := range d.r.compiling.links {
-			if !slices.Contains(d.links, link) {
-				d.links = append(d.links, link)
-			}
-		}
-	}
-	return d.r.runtime(d.result)
-}
-
-// linkList reads a `link` argument: one path or piece of code, or a sequence of them.
-func (r *reader) linkList(link eval.Item) []*program {
-	if given(link) == nil {
-		return nil
-	}
-	list := r.in.Sequence(link.Value)
-	if list == nil {
-		list = &eval.Tuple{Items: []eval.Item{link}}
-	}
-	var programs []*program
-	for _, item := range list.Items {
-		p, ok := eval.Collapse(r.in.Resolve(item.Value)).(*program)
-		if !ok {
-			p = r.loadProgram(item, abi.NVRTC, nil)
-		}
-		programs = append(programs, p)
-	}
-	if list.Open {
-		programs = append(programs, r.unknownProgram("not all that is linked is known"))
-	}
-	return programs
-}
-
-// finishNumba states the declarations, now that it is known what they are linked with.
-func (r *reader) finishNumba() {
-	for _, d := range r.declarations {
-		if len(d.links) > 0 {
-			d.fact.Module = (&program{r: r, linked: d.links}).asModule()
-		}
-		if name := d.name; name.Exists() && !d.fact.Used {
-			d.fact.Used = strings.Contains(name.File.Text[name.End:], name.Text()+"(")
-		}
-	}
-	// A factory's own reading of a declaration says no more than that of a caller that uses it.
-	slices.SortStableFunc(r.declarations, func(a, b *declaration) int { return len(b.links) - len(a.links) })
-	for _, d := range r.declarations {
-		r.stateFunction(d.fact)
-	}
-	r.finishIntrinsics()
-}
-
-// A dispatcher is a function under @cuda.jit.
-type dispatcher struct {
-	r      *reader
-	body   *eval.Function
-	kernel *fact.Function // nil unless it is a kernel with one explicit signature
-	result *numbaType     // nil unless a signature gives it
-}
-
-// Carried implements eval.Carried.
-func (*dispatcher) Carried() {}
-
-func (r *reader) jit(call *eval.Call) eval.Value {
-	sig := call.Arg(0, "func_or_sig")
-	decorate := func(v eval.Value, sig eval.Item) eval.Value {
-		d := &dispatcher{r: r, body: pythonFunction(v)}
-		if d.body == nil {
-			return nil
-		}
-		outer := r.compiling
-		r.compiling = &compilation{links: r.linkList(call.Arg(3, "link"))}
-		defer func() { r.compiling = outer }()
-		device, _ := r.in.Flag(call.Arg(1, "device").Value, false)
-		if list, ok := sig.Value.(*eval.List); ok && len(r.in.Items(list).Items) == 1 {
-			sig = r.in.Items(list).Items[0]
-		} else if ok || given(sig) == nil {
-			if !device && !r.in.Quiet && r.in.Reaches(d.body) {
-				r.runCompiled(d.body, nil)
-			}
-			return d
-		}
-		f := &fact.Function{Language: fact.Python, Span: d.body.Source.NameSpan.Or(sig.Span), Flavour: abi.NumbaFlavour, Intended: r.in.Expecting}
-		f.Target, _ = r.numbaTarget()
-		if !device {
-			f.Space, d.kernel = abi.Kernel, f
-			r.defineFunction(f, d.body, sig)
-		} else {
-			f.Name = d.body.Name()
-			_, d.result = r.readSignature(f, sig)
-			setResult(f, d.result)
-		}
-		r.nameSymbol(f, d.body, nil)
-		r.stateFunction(f)
-		return d
-	}
-	if pythonFunction(sig.Value) != nil {
-		return decorate(sig.Value, eval.Item{})
-	}
-	return eval.Func(func(decorated *eval.Call) eval.Value { return decorate(decorated.Arg(0).Value, sig) })
-}
-
-// Call implements eval.Callable: one compiled function calls another.
-func (d *dispatcher) Call(call *eval.Call) eval.Value {
-	if d.r.in.Compiled == nil {
-		return nil
-	}
-	result := d.r.in.Follow(d.body, call)
-	if d.result != nil {
-		return d.r.runtime(d.result)
-	}
-	return result
-}
-
-// Attr implements eval.Attributed.
-func (d *dispatcher) Attr(name string) eval.Value {
-	switch name {
-	case "py_func":
-		return d.body
-	case "forall", "configure":
-		return eval.Returning(d.Index(nil))
-	}
-	return nil
-}
-
-// Index implements eval.Indexed: `kernel[grid, block]`. A launch of a lazily typed kernel is no boundary.
-func (d *dispatcher) Index(eval.Value) eval.Value {
-	r := d.r
-	return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value {
-		if launch := r.newCall(abi.NumbaLaunch, call, call.Args); launch != nil && d.kernel != nil {
-			for _, item := range call.Args.Items {
-				launch.Args = append(launch.Args, r.argument(item, r.sendNumba, nil))
-			}
-			launch.Callee = d.kernel
-			r.facts.Calls = append(r.facts.Calls, launch)
-		}
-		return eval.None
-	}}
-}
-
-func (r *reader) sendNumba(v eval.Value) abi.Value {
-	switch v := v.(type) {
-	case *eval.Number:
-		return r.sendNumber(v)
-	case *scalar:
-		if value := r.sendScalar(v); isNumeric(value.Type) {
-			return value
-		}
-	case *array:
-		return sendArray(v)
-	}
-	return unknownValue()
 }

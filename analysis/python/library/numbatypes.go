@@ -252,7 +252,7 @@ func (v *vectorTypes) Index(key eval.Value) eval.Value {
 
 func (r *reader) vectorType(name string) *numbaType {
 	element, count, _ := strings.Cut(name, "x")
-	if t := r.scalar(element); t != nil && len(count) == 1 && strings.Contains("1234", count) {
+	if t := r.scalar(element); t != nil && len(count) == 1 && strings.ContainsAny(count, "1234") {
 		return r.wrapType(newVector(name, t, int(count[0]-'0')))
 	}
 	return nil

@@ -147,7 +147,7 @@ func (r *reader) applyRoutine(name string, call *eval.Call, at place) eval.Value
 // computed is the result of a routine that may give a scalar on the host.
 func (r *reader) computed(name string, call *eval.Call, result *array) eval.Value {
 	kind := routineOf(name)
-	if _, number := call.Arg(0).Value.(*eval.Number); number && result.place == onHost && kind == floating && !strings.Contains("absolute square negative", name) {
+	if _, number := call.Arg(0).Value.(*eval.Number); number && result.place == onHost && kind == floating && !slices.Contains([]string{"abs", "absolute", "square", "negative", "floor", "ceil"}, name) {
 		return &scalar{r: r, dtype: r.dtype("float64")}
 	}
 	source, _ := call.Arg(0).Value.(*array)

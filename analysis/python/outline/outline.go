@@ -36,7 +36,8 @@ type Statement struct {
 	Decorators []source.Span
 	Members    []*Statement // of a Class
 
-	header line // the first line after the decorators
+	docstring line // zero for none
+	header    line // the first line after the decorators
 
 	parseOnce, mentionsOnce, writesOnce sync.Once
 	tree                                grammars.Node
@@ -49,8 +50,8 @@ func (s *Statement) Name() string { return s.NameSpan.Text() }
 // IsDefinition reports whether s is a Function or a Class.
 func (s *Statement) IsDefinition() bool { return s.Kind == Function || s.Kind == Class }
 
-// Size is the length of the statement in bytes.
-func (s *Statement) Size() int { return s.End - s.Start }
+// Size is the length of the statement in bytes, without its docstring.
+func (s *Statement) Size() int { return s.End - s.Start - (s.docstring.end - s.docstring.start) }
 
 // Tree parses the statement without its decorators, and gives the root above it. Of a Class, it parses the name and
 // the bases alone, as an expression.
@@ -147,6 +148,9 @@ func group(file *source.File, lines []line, nesting int) []*Statement {
 		}
 		s.End = lines[count-1].end
 		s.classify()
+		if s.IsDefinition() && count > 2 && strings.HasSuffix(file.Text[:lines[1].end], `"""`) && FirstWord(strings.TrimPrefix(file.Text[lines[1].start:], "r")) == "" {
+			s.docstring = lines[1]
+		}
 		if s.Kind == Class && nesting < maxClassNesting {
 			s.Members = group(file, lines[1:count], nesting+1)
 		}

@@ -1,0 +1,109 @@
+package library
+
+import (
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+)
+
+// A dispatcher is a function under @cuda.jit.
+type dispatcher struct {
+	r      *reader
+	body   *eval.Function
+	kernel *fact.Function // nil unless it is a kernel with one explicit signature
+	result *numbaType     // nil unless a signature gives it
+}
+
+// Carried implements eval.Carried.
+func (*dispatcher) Carried() {}
+
+func (r *reader) jit(call *eval.Call) eval.Value {
+	sig := call.Arg(0, "func_or_sig")
+	decorate := func(v eval.Value, sig eval.Item) eval.Value {
+		d := &dispatcher{r: r, body: pythonFunction(v)}
+		if d.body == nil {
+			return nil
+		}
+		outer := r.compiling
+		r.compiling = &compilation{links: r.linkList(call.Arg(3, "link"))}
+		defer func() { r.compiling = outer }()
+		device, _ := r.in.Flag(call.Arg(1, "device").Value, false)
+		if list, ok := sig.Value.(*eval.List); ok && len(r.in.Items(list).Items) == 1 {
+			sig = r.in.Items(list).Items[0]
+		} else if ok || given(sig) == nil {
+			if !device && !r.in.Quiet && r.in.Reaches(d.body) {
+				r.runCompiled(d.body, nil)
+			}
+			return d
+		}
+		f := &fact.Function{Language: fact.Python, Span: d.body.Source.NameSpan.Or(sig.Span), Flavour: abi.NumbaFlavour, Intended: r.in.Expecting}
+		f.Target, _ = r.numbaTarget()
+		if !device {
+			f.Space, d.kernel = abi.Kernel, f
+			r.defineFunction(f, d.body, sig)
+		} else {
+			f.Name = d.body.Name()
+			_, d.result = r.readSignature(f, sig)
+			setResult(f, d.result)
+		}
+		r.nameSymbol(f, d.body, nil)
+		r.stateFunction(f)
+		return d
+	}
+	if pythonFunction(sig.Value) != nil {
+		return decorate(sig.Value, eval.Item{})
+	}
+	return eval.Func(func(decorated *eval.Call) eval.Value { return decorate(decorated.Arg(0).Value, sig) })
+}
+
+// Call implements eval.Callable: one compiled function calls another.
+func (d *dispatcher) Call(call *eval.Call) eval.Value {
+	if d.r.in.Compiled == nil {
+		return nil
+	}
+	result := d.r.in.Follow(d.body, call)
+	if d.result != nil {
+		return d.r.runtime(d.result)
+	}
+	return result
+}
+
+// Attr implements eval.Attributed.
+func (d *dispatcher) Attr(name string) eval.Value {
+	switch name {
+	case "py_func":
+		return d.body
+	case "forall", "configure":
+		return eval.Returning(d.Index(nil))
+	}
+	return nil
+}
+
+// Index implements eval.Indexed: `kernel[grid, block]`. A launch of a lazily typed kernel is no boundary.
+func (d *dispatcher) Index(eval.Value) eval.Value {
+	r := d.r
+	return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value {
+		if launch := r.newCall(abi.NumbaLaunch, call, call.Args); launch != nil && d.kernel != nil {
+			for _, item := range call.Args.Items {
+				launch.Args = append(launch.Args, r.argument(item, r.sendNumba, nil))
+			}
+			launch.Callee = d.kernel
+			r.facts.Calls = append(r.facts.Calls, launch)
+		}
+		return eval.None
+	}}
+}
+
+func (r *reader) sendNumba(v eval.Value) abi.Value {
+	switch v := v.(type) {
+	case *eval.Number:
+		return r.sendNumber(v)
+	case *scalar:
+		if value := r.sendScalar(v); isNumeric(value.Type) {
+			return value
+		}
+	case *array:
+		return sendArray(v)
+	}
+	return unknownValue()
+}
