@@ -79,7 +79,7 @@ func (s *Snapshot) conclude(survey *survey) *Result {
 	}
 	slices.SortStableFunc(result.Refusals, func(a, b fact.Refusal) int { return a.Span.Compare(b.Span) })
 	result.Refusals = slices.Compact(result.Refusals)
-	result.Project = pair.Join(units, survey.resolve)
+	result.Project = pair.Join(units, survey.resolve, survey.previewing)
 	result.Findings = rules.Run(&result.Joined, s.Severity)
 	return result
 }

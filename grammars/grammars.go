@@ -27,6 +27,7 @@ const readChunk = 16 << 10
 // A Grammar parses one language.
 type Grammar struct {
 	vocabulary func() *vocabulary
+	recent     memo
 	idle       chan *sitter.Parser // not a sync.Pool, which would drop parsers without freeing their C memory
 }
 
@@ -61,26 +62,35 @@ func newGrammar(load func() unsafe.Pointer) *Grammar {
 // Given ranges, in rising order, it reads only those and skips the rest unseen. Offsets still count from the start
 // of text, so a file's outline and each of its function bodies can be parsed apart.
 func (g *Grammar) Parse(text string, only ...Range) Node {
+	t := &tree{vocabulary: g.vocabulary(), text: text}
+	if len(only) == 0 {
+		t.nodes = g.parse(text, nil)
+		return Node{tree: t}
+	}
+	t.base = min(only[0].Start, len(text))
+	t.nodes = g.recent.get(memoKey(text, only), func() []flatNode {
+		included := make([]sitter.Range, len(only))
+		for i, r := range only {
+			included[i] = sitter.Range{StartByte: uint(r.Start - t.base), EndByte: uint(r.End - t.base)}
+		}
+		return g.parse(text[t.base:min(len(text), only[len(only)-1].End)], included)
+	})
+	return Node{tree: t}
+}
+
+func (g *Grammar) parse(text string, included []sitter.Range) []flatNode {
 	parser := g.takeParser()
 	defer g.returnParser(parser)
 
-	included := make([]sitter.Range, len(only))
-	for i, r := range only {
-		included[i] = sitter.Range{StartByte: uint(r.Start), EndByte: uint(r.End)}
-	}
 	if err := parser.SetIncludedRanges(included); err != nil {
 		panic("grammars: ranges overlap or are out of order")
 	}
 	bytes := unsafe.Slice(unsafe.StringData(text), len(text))
-	if len(only) > 0 {
-		bytes = bytes[:min(len(bytes), only[len(only)-1].End)]
-	}
 	parsed := parser.ParseWithOptions(func(offset int, _ sitter.Point) []byte {
 		return bytes[min(offset, len(bytes)):min(offset+readChunk, len(bytes))]
 	}, nil, nil)
 	defer parsed.Close()
-
-	return Node{tree: &tree{vocabulary: g.vocabulary(), text: text, nodes: flatten(parsed.RootNode())}}
+	return flatten(parsed.RootNode())
 }
 
 func (g *Grammar) takeParser() *sitter.Parser {

@@ -33,6 +33,14 @@ func TestRangesKeepOffsets(t *testing.T) {
 	}
 }
 
+func TestAMovedRangeSharesItsNodes(t *testing.T) {
+	before, after := Rust.Parse("fn moved() {}", Range{0, 13}), Rust.Parse("\n\nfn moved() {}", Range{2, 15})
+	name := after.Named(0).Field("name")
+	if &before.tree.nodes[0] != &after.tree.nodes[0] || name.Text() != "moved" || name.Start() != 5 {
+		t.Errorf("got %q at %d", name.Text(), name.Start())
+	}
+}
+
 func TestNavigation(t *testing.T) {
 	call := Python.Parse("f(a, b)").Named(0).Named(0)
 	a := call.Field("arguments").Named(0)

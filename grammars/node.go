@@ -8,6 +8,7 @@ import (
 type tree struct {
 	*vocabulary
 	text  string
+	base  int // the offset in text that the nodes count from
 	nodes []flatNode
 }
 
@@ -43,10 +44,17 @@ func (n Node) Kind() string {
 }
 
 // Start is the offset of the node's first byte.
-func (n Node) Start() int { return int(n.flat().start) }
+func (n Node) Start() int { return n.offset(n.flat().start) }
 
 // End is the offset after the node's last byte.
-func (n Node) End() int { return int(n.flat().end) }
+func (n Node) End() int { return n.offset(n.flat().end) }
+
+func (n Node) offset(relative uint32) int {
+	if n.tree == nil {
+		return 0
+	}
+	return n.tree.base + int(relative)
+}
 
 // Text is the source that the node covers.
 func (n Node) Text() string {

@@ -1,6 +1,8 @@
 package fact
 
 import (
+	"slices"
+
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -66,4 +68,15 @@ type Call struct {
 
 	// Declare writes the ctypes `argtypes` and `restype` of a definition, or gives nil. It may be nil.
 	Declare func(definition *Function) *Fix
+}
+
+// Touches reports whether any part of the look-up is written in the file at path.
+func (l *Lookup) Touches(path string) bool {
+	return l.Span.Path() == path || slices.ContainsFunc(l.Names, func(name Name) bool { return name.Span.Path() == path })
+}
+
+// Touches reports whether any part of the call is written in the file at path.
+func (c *Call) Touches(path string) bool {
+	return c.Span.Path() == path || c.ArgsSpan.Path() == path || c.Result != nil && c.Result.Span.Path() == path ||
+		slices.ContainsFunc(c.Args, func(arg Value) bool { return arg.Span.Path() == path })
 }

@@ -25,18 +25,23 @@ type Project struct {
 	symbols map[string][]located // the definitions of what is asked for by symbol alone
 }
 
-// Join pairs the callers in units with their definitions.
-func Join(units []*Unit, resolve Resolver) *Project {
+// Join pairs the callers in units with their definitions. Given a path, it leaves out the calls and look-ups that
+// have no part in that file.
+func Join(units []*Unit, resolve Resolver, path string) *Project {
 	j := &joiner{Project: &Project{resolve: resolve, symbols: indexSymbols(units)}, byPlace: map[place]*fact.Boundary{}}
 	for _, unit := range units {
 		j.Functions = append(j.Functions, unit.Functions...)
 		j.Intrinsics = append(j.Intrinsics, unit.Intrinsics...)
 		j.Lookups = append(j.Lookups, unit.Lookups...)
 		for _, lookup := range unit.Lookups {
-			j.findMissing(lookup)
+			if path == "" || lookup.Touches(path) {
+				j.findMissing(lookup)
+			}
 		}
 		for _, call := range unit.Calls {
-			j.joinCall(call)
+			if path == "" || call.Touches(path) {
+				j.joinCall(call)
+			}
 		}
 		for _, declaration := range unit.declarations {
 			j.joinDeclaration(declaration, unit)
