@@ -25,6 +25,41 @@ func (a arguments) then(more arguments) arguments {
 	return arguments{append(a.values, more.values...), more.open, a.needsCaller || more.needsCaller}
 }
 
+// listCache gives argumentLists for each case of a launch. Most cases differ only in what has no say in the arguments.
+func (e *evaluator) listCache(pushes []push) func() []arguments {
+	relevant := map[*decision]bool{}
+	var generics []*items.Type
+	for _, p := range pushes {
+		if e.openDecisions(p.condition, relevant); p.value == nil {
+			continue
+		}
+		if picked, ok := peek(p.value).shape.(*choice); ok {
+			e.openDecisions(picked.condition, relevant)
+		}
+		e.walkType(p.typ, 0, func(t *items.Type) {
+			if t.Kind == items.Param {
+				generics = append(generics, t)
+			}
+		})
+	}
+	start, cache := e.here, map[string][]arguments{}
+	return func() []arguments {
+		var key []byte
+		for _, t := range generics {
+			key = append(append(key, e.final(t).String()...), 0)
+		}
+		for _, c := range e.trail[start.trail:] {
+			if d := c.decision; d != nil && (d.certain || relevant[d]) {
+				key = fmt.Appendf(key, "%p%d", c, c.assumed)
+			}
+		}
+		if cache[string(key)] == nil {
+			cache[string(key)] = e.argumentLists(pushes)
+		}
+		return cache[string(key)]
+	}
+}
+
 // argumentLists gives the lists that the pushes can make on the current route.
 //
 // Pushes that depend on the same decisions form a stretch, which has a few alternatives. Stretches are not crossed
@@ -110,6 +145,9 @@ func sameLengths(lists []arguments) bool {
 // common is what holds of every one of several lists.
 func common(lists []arguments) arguments {
 	merged := lists[0]
+	if len(lists) == 1 {
+		return merged
+	}
 	merged.values = slices.Clone(merged.values)
 	for _, other := range lists[1:] {
 		merged.needsCaller = merged.needsCaller || other.needsCaller

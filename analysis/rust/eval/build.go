@@ -89,8 +89,7 @@ func (e *evaluator) buildFunction(c *call) *value {
 	case c.owner == "Command":
 		return e.newCommand(&command{process: true})
 	case c.owner == "CudaBuilder":
-		folder, _ := e.plainText(c.argument(0))
-		return e.newCommand(&command{crate: folder})
+		return e.newCommand(&command{crate: e.plainText(c.argument(0))})
 	}
 	return nil
 }
@@ -150,7 +149,7 @@ func (e *evaluator) configure(run *command, c *call) {
 	case "flag", "flags", "flag_if_supported", "arg", "args":
 		flags = given
 	case "copy_to":
-		run.output, _ = e.plainText(c.argument(0))
+		run.output = e.plainText(c.argument(0))
 	}
 	if slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "-D") }) && e.isConditional(run.since) {
 		run.unsure = true

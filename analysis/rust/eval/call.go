@@ -254,10 +254,16 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 	for _, v := range c.args {
 		e.runClosure(v)
 	}
-	if inputs := c.inputs(); len(inputs) == 1 && len(generics) == 0 {
-		return peek(inputs[0]).part(fmt.Sprintf("%p()", callee.Item), func() *value { return e.laterAnywhere(result, follow) })
+	deferred := func(on *route) *value {
+		v := e.laterOn(on, result, follow)
+		body, _ := callee.Item.Body()
+		v.costly = strings.Contains(body, "let ") || strings.Contains(body, "?")
+		return v
 	}
-	return e.later(result, follow)
+	if inputs := c.inputs(); len(inputs) == 1 && len(generics) == 0 {
+		return peek(inputs[0]).part(fmt.Sprintf("%p()", callee.Item), func() *value { return deferred(e.start) })
+	}
+	return deferred(e.here)
 }
 
 // mustFollow reports whether a call can have an effect on a launch, apart from its result.

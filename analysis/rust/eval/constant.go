@@ -76,7 +76,7 @@ func (e *evaluator) outsideConstant(node grammars.Node, ref items.Ref, name stri
 }
 
 func isNumberType(name string) bool {
-	return strings.Contains(" u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 ", " "+name+" ") && name != ""
+	return words("u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64").has(name)
 }
 
 func isHalf(t *items.Type) bool { return outsideName(t) == "f16" || outsideName(t) == "bf16" }

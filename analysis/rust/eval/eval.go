@@ -66,7 +66,7 @@ func Read(module *items.Scope, facts *fact.Facts) {
 		return
 	}
 	e := newEvaluator(module)
-	out := &publisher{facts: facts, seen: map[string]bool{}}
+	out := newPublisher(facts)
 	if crate := e.crate(); module.File.Path == crate.BuildScript {
 		facts.Builds = buildOf(e.files, module.Program.Settings, crate).builds
 		return
@@ -92,6 +92,7 @@ type evaluator struct {
 	inferences           map[*items.Type]*inference
 	generics             map[generic]*decision
 	constants            map[constantKey]*value
+	fields               map[*items.Item][]items.Field // of the structs that are not generic
 	crates               map[string]*cargo.Crate
 	modules              map[string]*fact.Module
 
@@ -121,7 +122,7 @@ func newEvaluator(module *items.Scope) *evaluator {
 		globals: &value{typ: unknownType},
 
 		inferences: map[*items.Type]*inference{}, generics: map[generic]*decision{}, constants: map[constantKey]*value{},
-		crates: map[string]*cargo.Crate{}, modules: map[string]*fact.Module{},
+		fields: map[*items.Item][]items.Field{}, crates: map[string]*cargo.Crate{}, modules: map[string]*fact.Module{},
 		wrappers: map[*items.Item]bool{}, surveys: map[survey]map[slot][]*value{},
 	}
 }

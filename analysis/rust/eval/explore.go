@@ -23,12 +23,12 @@ type event struct {
 
 // An outcome is what an event comes to, once its function has been evaluated.
 type outcome struct {
-	span       source.Span
-	calls      []*fact.Call
-	lookups    []*fact.Lookup
-	intrinsics []*fact.IntrinsicCall
-	stored     *value
-	slot       slot // where it is stored
+	span      source.Span
+	calls     []*fact.Call
+	lookups   []*fact.Lookup
+	intrinsic *fact.IntrinsicCall
+	stored    *value
+	slot      slot // where it is stored
 
 	needsCaller bool // something in it is a parameter
 }
@@ -163,7 +163,7 @@ func (e *evaluator) run(function *items.Item, wanted func(*event) bool) []outcom
 	e.evaluateFunction(function)
 
 	var outcomes []outcome
-	for i := 0; i < len(e.events); i++ { // settling one may pass more
+	for i := 0; i != len(e.events); i++ { // settling one may pass more
 		if ev := e.events[i]; wanted(ev) {
 			e.moveTo(ev.here)
 			e.context = ev.at

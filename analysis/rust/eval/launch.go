@@ -59,13 +59,13 @@ type reading struct {
 
 func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 	var readings []reading
-	read := func(t target) {
-		readings = append(readings, reading{t, e.argumentLists(l.pushes)})
-	}
+	listsHere, loaded := e.listCache(l.pushes), e.findLookup(l.function, e.isLoaded) != nil
+	read := func(t target) { readings = append(readings, reading{t, listsHere()}) }
 	e.cases(l.function, func(function *value) {
-		if found, ok := function.shape.(*lookup); ok {
+		switch found, ok := function.shape.(*lookup); {
+		case ok && (!loaded || e.isLoaded(found)):
 			e.targets(found, read)
-		} else {
+		case !loaded:
 			read(target{
 				name: fact.Name{Text: fact.Hole}, span: l.callee, needsCaller: function.fromCaller,
 				module: e.unknownModule("the kernel could not be traced to a look-up by name"),
@@ -163,20 +163,26 @@ func (e *evaluator) namingDecisions(v *value, into map[*decision]bool) {
 }
 
 // sameFunction reports whether two values come from one look-up.
-func (e *evaluator) sameFunction(a, b *value) bool { return e.firstLookup(a) == e.firstLookup(b) }
+func (e *evaluator) sameFunction(a, b *value) bool {
+	first := func(*lookup) bool { return true }
+	return e.findLookup(a, first) == e.findLookup(b, first)
+}
 
-func (e *evaluator) firstLookup(v *value) *lookup {
-	for e.spend(lookCost) {
-		switch shape := peek(v).shape.(type) {
-		case *lookup:
+// findLookup is the first look-up that v can be and that passes a test, or nil.
+func (e *evaluator) findLookup(v *value, test func(*lookup) bool) *lookup {
+	switch shape := e.force(v).shape.(type) {
+	case *lookup:
+		if test(shape) {
 			return shape
-		case *choice:
-			if v = shape.then; v == e.never {
-				v = shape.otherwise
-			}
-		default:
-			return nil
 		}
+	case *choice:
+		if !e.spend(stepCost) {
+			break
+		}
+		if found := e.findLookup(shape.then, test); found != nil {
+			return found
+		}
+		return e.findLookup(shape.otherwise, test)
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ func (e *evaluator) markProbe(v *value) {
 	if !isFallible(e.bare(v.typ)) || !e.holdsAny(v.typ, handleTypes) {
 		return
 	}
-	e.where(v, func(v *value) *condition {
+	e.where(e.force(v), func(v *value) *condition {
 		if known, ok := v.shape.(*record); ok && known.variant == "Ok" && len(known.fields) == 1 {
 			v = peek(known.fields["0"])
 			if wrapper, ok := v.shape.(*record); ok {
@@ -120,6 +120,9 @@ func (e *evaluator) targets(l *lookup, visit func(target)) {
 	})
 }
 
+// isLoaded reports whether anything is known of a look-up's module.
+func (e *evaluator) isLoaded(l *lookup) bool { return e.force(l.module).shape != nil }
+
 // isCached reports whether a module is unknown while another's is known, as where a wrapper keeps the
 // modules that it has loaded. The known one speaks for both.
 func isCached(m *fact.Module, anyKnown bool) bool { return anyKnown && !isFound(m) }
@@ -148,6 +151,9 @@ func appendNew[T comparable](list []T, element T) []T {
 
 // settleLookup looks each name up in all the sources that it may meet, since it need not meet every one.
 func (e *evaluator) settleLookup(l *lookup) (o outcome) {
+	if l.frame.caller != nil && !e.isLoaded(l) && !l.module.fromCaller {
+		return o // no name can be missing from it, and its wrapper has shown that already
+	}
 	var targets []target
 	sources := map[fact.Name][]*fact.Module{}
 	e.targets(l, func(t target) {

@@ -61,7 +61,7 @@ func (e *evaluator) nameAt(span source.Span, name string) *value {
 
 // environment knows the variables that Cargo sets.
 func (e *evaluator) environment(name *value) *value {
-	switch variable, _ := e.plainText(name); variable {
+	switch e.plainText(name) {
 	case "OUT_DIR":
 		return e.newText(piece{text: outFolder})
 	case "CARGO_MANIFEST_DIR":
@@ -104,11 +104,15 @@ func (t *text) wholeFile() *source.File {
 	return nil
 }
 
+type fingerprintKey struct{}
+
 // intern makes equal modules one, so that they compare by pointer.
 func (e *evaluator) intern(m *fact.Module) *fact.Module {
 	key := fmt.Sprint(m.Files, m.Folders, m.Unknown)
 	for _, unit := range m.Units {
-		key += fmt.Sprint(unit.File.Path, unit.File.Fingerprint(), unit.Key())
+		if key += unit.File.Path + unit.Key(); unit.File.Composed() {
+			key += fmt.Sprint(source.Derive(unit.File, fingerprintKey{}, unit.File.Fingerprint))
+		}
 	}
 	if e.modules[key] == nil {
 		e.modules[key] = m
@@ -162,15 +166,12 @@ func (e *evaluator) moduleFrom(loaded *image, from *value) *fact.Module {
 			return e.generatedModule(shape)
 		}
 	case *text:
-		if shape.String() == fact.Hole || !e.spend(shape.size/16) {
+		if shape.size == len(fact.Hole) && shape.hasHole() {
 			break
 		}
-		file := shape.wholeFile()
-		if loaded.kind != cudaSource && file != nil && fact.LanguageOf(file.Path) == fact.PTX {
+		file := shape.file(loaded.span)
+		if loaded.kind != cudaSource && !file.Composed() && fact.LanguageOf(file.Path) == fact.PTX {
 			return e.intern(&fact.Module{Files: []string{file.Path}})
-		}
-		if file == nil {
-			file = shape.file(loaded.span)
 		}
 		if loaded.kind != cudaSource {
 			if !strings.Contains(file.Text, ".entry") {

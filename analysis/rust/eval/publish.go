@@ -1,50 +1,80 @@
 package eval
 
 import (
-	"fmt"
+	"hash/maphash"
+	"slices"
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// A publisher adds outcomes to a unit's facts, each once.
+// A publisher adds outcomes to a unit's facts, each once: a wrapper's callers are also checked for their own sake.
 type publisher struct {
-	facts *fact.Facts
-	seen  map[string]bool
+	facts      *fact.Facts
+	seed       maphash.Seed
+	seen       map[published]bool
+	intrinsics map[source.Span]*fact.IntrinsicCall
+}
+
+type published struct {
+	call, lookup source.Span
+	module       *fact.Module
+	open         string
+	contents     uint64 // a hash of the names and the arguments
+}
+
+func newPublisher(facts *fact.Facts) *publisher {
+	return &publisher{facts, maphash.MakeSeed(), map[published]bool{}, map[source.Span]*fact.IntrinsicCall{}}
 }
 
 func (p *publisher) add(outcomes []outcome) {
 	for _, o := range outcomes {
 		for _, c := range o.calls {
-			key := fmt.Sprint("call", spanKey(c.Span), lookupKey(c.Lookup), c.Open, c.Intended)
-			for _, argument := range c.Args {
-				key += spanKey(argument.Span) + argument.Type.Name
-			}
-			if p.first(key) {
+			if p.isNew(c.Lookup, c) {
 				p.facts.Calls = append(p.facts.Calls, c)
 			}
 		}
 		for _, l := range o.lookups {
-			if p.first(lookupKey(l)) {
+			if p.isNew(l, &fact.Call{}) {
 				p.facts.Lookups = append(p.facts.Lookups, l)
 			}
 		}
-		p.facts.Intrinsics = mergeIntrinsics(p.facts.Intrinsics, o.intrinsics)
+		if o.intrinsic != nil {
+			p.addIntrinsic(o.intrinsic)
+		}
 	}
 }
 
-func (p *publisher) first(key string) bool {
-	seen := p.seen[key]
-	p.seen[key] = true
-	return !seen
-}
-
-func spanKey(s source.Span) string { return fmt.Sprintf("%p:%d:%d ", s.File, s.Start, s.End) }
-
-func lookupKey(l *fact.Lookup) string {
-	key := fmt.Sprintf("%s%p", spanKey(l.Span), l.Module)
+func (p *publisher) isNew(l *fact.Lookup, c *fact.Call) bool {
+	var hash maphash.Hash
+	hash.SetSeed(p.seed)
 	for _, name := range l.Names {
-		key += name.Text + " "
+		maphash.WriteComparable(&hash, name.Text)
 	}
-	return key
+	for _, argument := range c.Args {
+		maphash.WriteComparable(&hash, argument.Span.Start)
+		maphash.WriteComparable(&hash, argument.Type.Name)
+	}
+	key := published{c.Span, l.Span, l.Module, c.Open, hash.Sum64()}
+	isNew := !p.seen[key]
+	p.seen[key] = true
+	return isNew
+}
+
+// addIntrinsic keeps one use for each place, with the operands from all of its callers.
+func (p *publisher) addIntrinsic(use *fact.IntrinsicCall) {
+	known := p.intrinsics[use.Span]
+	if known == nil || known.Intrinsic.Name != use.Intrinsic.Name {
+		p.intrinsics[use.Span], p.facts.Intrinsics = use, append(p.facts.Intrinsics, use)
+		return
+	}
+	for _, operand := range use.Operands {
+		if !slices.ContainsFunc(known.Operands, func(old fact.Operand) bool { return sameOperand(old, operand) }) {
+			known.Operands = append(known.Operands, operand)
+		}
+	}
+}
+
+func sameOperand(a, b fact.Operand) bool {
+	return a.Index == b.Index && a.Span == b.Span && a.Constness == b.Constness && (a.Value == nil || b.Value == nil || *a.Value == *b.Value)
 }

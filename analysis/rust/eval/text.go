@@ -18,6 +18,7 @@ type text struct {
 	composed bool        // put together at run time
 	span     source.Span // between the quotes, if it is one literal
 	home     string      // the folder of the crate in which it was written
+	asFile   *source.File
 }
 
 type piece struct {
@@ -27,6 +28,9 @@ type piece struct {
 }
 
 func (t *text) String() string {
+	if len(t.pieces) == 1 {
+		return t.pieces[0].text
+	}
 	var out strings.Builder
 	for _, p := range t.pieces {
 		out.WriteString(p.text)
@@ -66,6 +70,12 @@ func (t *text) cut(start, end int) []piece {
 
 // file composes the text, so that a finding in it lands where that part was written.
 func (t *text) file(home source.Span) *source.File {
+	if t.asFile == nil {
+		t.asFile = t.wholeFile()
+	}
+	if t.asFile != nil {
+		return t.asFile
+	}
 	var composer source.Composer
 	for _, p := range t.pieces {
 		composer.Add(p.text, p.span)
@@ -73,7 +83,8 @@ func (t *text) file(home source.Span) *source.File {
 	if len(t.pieces) > 0 {
 		home = t.pieces[0].span.Or(home)
 	}
-	return composer.File(home)
+	t.asFile = composer.File(home)
+	return t.asFile
 }
 
 func (e *evaluator) newText(pieces ...piece) *value {
@@ -107,12 +118,12 @@ func (e *evaluator) textOf(v *value) *text {
 	return &printed
 }
 
-// plainText is the string that v is for certain.
-func (e *evaluator) plainText(v *value) (string, bool) {
+// plainText is the string that v is for certain, or "".
+func (e *evaluator) plainText(v *value) string {
 	if known, ok := e.force(v).shape.(*text); ok && !known.hasHole() {
-		return known.String(), true
+		return known.String()
 	}
-	return "", false
+	return ""
 }
 
 // concatenate joins values as they print.
@@ -154,7 +165,7 @@ func (e *evaluator) combine(parts []*value, compose func([]*text) *text) *value 
 func (e *evaluator) replace(in, old, with *value) *value {
 	return e.combine([]*value{in, old, with}, func(texts []*text) *text {
 		whole, pattern := texts[0].String(), texts[1].String()
-		if pattern == "" || texts[1].hasHole() || texts[0].hasHole() && strings.Contains(fact.Hole, pattern) {
+		if pattern == "" || texts[1].hasHole() || texts[0].hasHole() && containsAny(fact.Hole, pattern) {
 			return nil
 		}
 		replaced := &text{}

@@ -218,7 +218,7 @@ func (e *evaluator) fieldType(t *items.Type, name string) *items.Type {
 		if t = e.pointee(t); t.Kind != items.Named && t.Kind != items.Tuple {
 			break
 		}
-		for _, field := range t.Fields() {
+		for _, field := range e.fieldsOf(t) {
 			if field.Name == name {
 				return field.Type
 			}
@@ -227,6 +227,16 @@ func (e *evaluator) fieldType(t *items.Type, name string) *items.Type {
 		t = e.derefTarget(t)
 	}
 	return unknownType
+}
+
+func (e *evaluator) fieldsOf(t *items.Type) []items.Field {
+	if t.Item == nil || len(t.Args) > 0 {
+		return t.Fields()
+	}
+	if e.fields[t.Item] == nil {
+		e.fields[t.Item] = t.Fields()
+	}
+	return e.fields[t.Item]
 }
 
 // derefTarget is what the project's own Deref impl leads to.

@@ -23,6 +23,7 @@ type value struct {
 	pushed   *[]*value // of a vector: the handles that were put in it, in whatever order and however often
 	origin   *value    // of an opaque struct in a field: what is stored there, to be forced only as a last resort
 
+	costly     bool // the result of a long function, which is not entered only to tell which way a branch goes
 	fromCaller bool // a parameter of the function being checked, or part of one: its callers may know more
 	varies     bool // known to differ from run to run
 	address    bool // an integer that holds a device address
@@ -169,6 +170,11 @@ func (e *evaluator) each(v *value, f func(*value) *value) *value {
 
 // where is the condition under which v passes a test.
 func (e *evaluator) where(v *value, test func(*value) *condition) *condition {
+	for inner := v; inner != nil; inner = inner.forced {
+		if inner.costly && (inner.deferred != nil || inner.decision != nil) {
+			return test(inner)
+		}
+	}
 	v = e.force(v)
 	switch shape := v.shape.(type) {
 	case unreached:
@@ -328,6 +334,7 @@ func (e *evaluator) payload(v *value, t *items.Type) *value {
 		}
 		return v.inside("?", t)
 	})
+	found.costly = found.costly || peek(v).costly && found.deferred != nil
 	if !e.known(found.typ) && e.known(t) {
 		return e.retyped(found, t)
 	}

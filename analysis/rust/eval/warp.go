@@ -101,7 +101,7 @@ func (e *evaluator) noteIntrinsic(intrinsic *abi.Intrinsic, span source.Span, op
 	e.note(span, func() (o outcome) {
 		use := &fact.IntrinsicCall{Intrinsic: intrinsic, Span: span, Target: e.program.Target, ArchKnown: e.program.ArchKnown, Intended: e.frame.expectsFailure()}
 		use.Operands = operands(&o)
-		o.intrinsics = append(o.intrinsics, use)
+		o.intrinsic = use
 		return o
 	})
 }
@@ -128,29 +128,7 @@ func (e *evaluator) operands(index int, v *value, span source.Span, o *outcome) 
 	if len(found) > 1 && len(distinct) == 1 {
 		return nil
 	}
-	return slices.CompactFunc(found, func(a, b fact.Operand) bool { return a == b })
-}
-
-// mergeIntrinsics keeps one use for each place, with the operands from all of its callers.
-func mergeIntrinsics(all, more []*fact.IntrinsicCall) []*fact.IntrinsicCall {
-	for _, use := range more {
-		i := slices.IndexFunc(all, func(known *fact.IntrinsicCall) bool {
-			return known.Span == use.Span && known.Intrinsic.Name == use.Intrinsic.Name
-		})
-		if i < 0 {
-			all = append(all, use)
-			continue
-		}
-		for _, operand := range use.Operands {
-			if !slices.ContainsFunc(all[i].Operands, func(known fact.Operand) bool {
-				return known.Index == operand.Index && known.Span == operand.Span && known.Constness == operand.Constness &&
-					(known.Value == nil || operand.Value == nil || *known.Value == *operand.Value)
-			}) {
-				all[i].Operands = append(all[i].Operands, operand)
-			}
-		}
-	}
-	return all
+	return slices.CompactFunc(found, sameOperand)
 }
 
 // inlineAssembly finds a `const` operand that names a variable, which rustc rejects whatever the variable holds.
