@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -28,6 +29,8 @@ func (c *Convention) compareArguments(sent, expected Side) []Mismatch {
 	args, params := sent.Values, expected.Values
 	linked := c.Placement == InDeviceParams
 	switch {
+	case c.Placement == InOneBuffer && len(args) > len(params) && !sent.Open && packedByHand(args, params):
+		return nil
 	case len(args) < len(params) && !sent.Open:
 		at := likeliestGap(args, params, c.distance)
 		return []Mismatch{{Kind: TooFew, Severity: Error, Arg: at, Param: at, LinkFails: linked}}
@@ -44,7 +47,7 @@ func (c *Convention) compareArguments(sent, expected Side) []Mismatch {
 	args, params = args[:count], params[:count]
 	var found []Mismatch
 	for i := range count {
-		if m := c.compareValue(args[i], params[i]); m.found() {
+		if m := c.compareValue(args[i], params[i]); m.found() && (m.Kind != StridedView || !slices.ContainsFunc(expected.Values, isStride)) {
 			m.Arg, m.Param = i, i
 			if m.Kind == Alignment && slotOffset(args, i) != slotOffset(params, i) {
 				m.Severity = Error
@@ -62,6 +65,35 @@ func (c *Convention) compareArguments(sent, expected Side) []Mismatch {
 		}
 	}
 	return found
+}
+
+// isStride reports whether a parameter is named as the distance between rows or elements: `pitch`, `lda`, `incx`.
+// A function that has one is written for views.
+func isStride(param Value) bool {
+	name := plainName(param.Name)
+	blas := len(name) <= 3 && strings.HasPrefix(name, "ld") || len(name) <= 4 && strings.HasPrefix(name, "inc")
+	return blas || strings.Contains(name, "stride") || strings.Contains(name, "pitch")
+}
+
+// packedByHand reports whether the arguments fill the buffer just as the parameters do, with a struct among those
+// given as its members, or after a filler.
+func packedByHand(args, params []Value) bool {
+	have, want := buffer(args), buffer(params)
+	return slices.ContainsFunc(params, func(param Value) bool { return param.Type.IsAggregate() }) &&
+		have != nil && want != nil && have.Size == want.Size && !compareLayouts(have, want, false).found()
+}
+
+// buffer packs values one after another, as the fields of a struct. It gives nil if a type is not known.
+func buffer(values []Value) *Type {
+	packed := &Type{Kind: Struct}
+	for _, value := range values {
+		if !value.Type.Known() || value.Refused != "" {
+			return nil
+		}
+		offset := AlignUp(packed.Size, cmp.Or(value.Align, value.Type.Align))
+		packed.Fields, packed.Size = append(packed.Fields, Field{Name: "value", Type: value.Type, Offset: offset}), offset+value.Type.Size
+	}
+	return packed
 }
 
 // slotOffset is where the slot of a value lies among a device function's registers, in bytes.

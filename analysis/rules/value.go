@@ -63,7 +63,7 @@ func (c clash) wordValue(f *Finding) (effect, cure string) {
 		f.Message = fmt.Sprintf("This view is not contiguous, but %s is a bare pointer", c.target())
 		cure = "Pass a contiguous copy (`ascontiguousarray`), or pass the strides too."
 	case abi.Refused:
-		f.Rule, effect = argumentRefused, "The launch raises an exception."
+		f.Rule, effect = argumentRefused, "The call raises an exception."
 		f.Message = fmt.Sprintf("%s cannot pass this to %s: %s", c.caller(), c.target(), c.arg.Refused)
 	case abi.Misplaced:
 		f.Rule, effect = argumentMisplaced, "It and all that follow are read from the wrong bytes."
