@@ -19,10 +19,22 @@ func (c *Convention) Compare(sent, expected Side) []Mismatch {
 	if sent.Result != nil && expected.Result != nil {
 		if m := c.compareResult(*sent.Result, *expected.Result); m.found() {
 			m.Arg, m.Param = ResultParam, ResultParam
+			if m.Kind == VoidResult && m.LinkFails && (returnsThroughPointer(sent, expected) || returnsThroughPointer(expected, sent)) {
+				m.Kind, found = ResultByPointer, nil
+			}
 			found = append(found, m)
 		}
 	}
 	return found
+}
+
+// returnsThroughPointer reports whether one side has a first or last parameter for what the other has as its result.
+func returnsThroughPointer(side, other Side) bool {
+	if side.Result.Type.Kind != Void || len(side.Values) != len(other.Values)+1 {
+		return false
+	}
+	holdsResult := func(v Value) bool { return v.Type.Kind == Pointer && v.Type.Elem.Size == other.Result.Type.Size }
+	return holdsResult(side.Values[0]) || holdsResult(side.Values[len(other.Values)])
 }
 
 func (c *Convention) compareArguments(sent, expected Side) []Mismatch {
@@ -139,9 +151,10 @@ func (c *Convention) findSwap(args, params []Value, found []Mismatch) Mismatch {
 		return !c.compareValue(args[i], params[j]).found() && !c.compareValue(args[j], params[i]).found()
 	}
 	swap := func(i, j int, severity Severity) Mismatch {
-		return Mismatch{Kind: Swapped, Severity: severity, Arg: i, Param: i, Partner: j}
+		linkFails := slices.ContainsFunc(found, func(m Mismatch) bool { return m.LinkFails && (m.Arg == i || m.Arg == j) })
+		return Mismatch{Kind: Swapped, Severity: severity, Arg: i, Param: i, Partner: j, LinkFails: linkFails}
 	}
-	if len(found) == 2 && !found[0].LinkFails {
+	if len(found) == 2 {
 		i, j := found[0].Arg, found[1].Arg
 		if fitsCrossed(i, j) && !sameName(args[i].Name, params[i].Name) && !sameName(args[j].Name, params[j].Name) {
 			return swap(i, j, max(found[0].Severity, found[1].Severity))

@@ -19,6 +19,8 @@ type Leaf struct {
 
 	// Opaque is set for bytes that may meet anything: a union, bit-fields, or padding spelled as a field.
 	Opaque bool
+	// A bit-field is Bits wide, and starts BitOffset bits into the byte at Offset.
+	Bits, BitOffset int64
 }
 
 // End is the offset after the leaf.
@@ -62,9 +64,12 @@ func appendField(leaves []Leaf, field Field, path string, base int64) []Leaf {
 	if field.Name != "" && !field.Base {
 		path = strings.TrimPrefix(path+"."+field.Name, ".")
 	}
-	leaf := Leaf{Path: path, Type: field.Type, Offset: base + field.Offset, Count: 1, Opaque: true}
+	leaf := Leaf{Path: path, Type: field.Type, Offset: base + field.Offset, Count: 1, Opaque: true, Bits: field.Bits, BitOffset: field.BitOffset}
 	switch {
 	case field.Bits > 0:
+		if field.Name == "" {
+			leaf.Bits = 0 // it has no name to be found by
+		}
 		leaf.Type = NewInt(field.Type.Name, (field.BitOffset+field.Bits+7)/8, false)
 	case field.Name == "" && !field.Type.IsAggregate(), field.Base && len(field.Type.Fields) == 0:
 		return leaves // a bit-field of no width, or an empty base
@@ -105,7 +110,9 @@ func compareLayouts(sent, expected *Type, behind bool) Mismatch {
 	m := Mismatch{Sent: sent, Expected: expected, Severity: Error}
 	var differs bool
 	if !isBlob(have) && !isBlob(want) {
-		m.Offset, differs = firstConflict(have, want)
+		if m.Offset, differs = firstConflict(have, want); !differs {
+			m.Offset, differs = firstMovedBits(have, want)
+		}
 	}
 	switch {
 	case differs:
@@ -167,6 +174,23 @@ func firstConflict(have, want []Leaf) (offset int64, found bool) {
 			if !held.Opaque && (!sameLeafType(held.Type, wanted.Type) || (at-held.Offset)%held.Type.Size != 0) {
 				return at, true
 			}
+		}
+	}
+	return 0, false
+}
+
+// firstMovedBits finds a bit-field that both sides name alike, and give other bits.
+func firstMovedBits(have, want []Leaf) (offset int64, found bool) {
+	held := map[string]Leaf{}
+	for _, leaf := range have {
+		if leaf.Bits > 0 && !leaf.isPadding() {
+			held[leaf.Path] = leaf
+		}
+	}
+	for _, leaf := range want {
+		other, named := held[leaf.Path]
+		if named && leaf.Bits > 0 && (other.Offset != leaf.Offset || other.BitOffset != leaf.BitOffset || other.Bits != leaf.Bits) {
+			return min(leaf.Offset, other.Offset), true
 		}
 	}
 	return 0, false

@@ -35,10 +35,10 @@ func compareSlots(arg, param Value) Mismatch {
 		m.Kind = ScalarAggregate
 	case a.Size != b.Size && a.Bytes:
 		m.Kind, m.Offset = RecordSize, min(a.Size, b.Size)
-	case a.Size != b.Size:
+	case a.Size != b.Size && arg.Type.Size != param.Type.Size:
 		m.Kind = ScalarWidth
-	case (a.Class[0] == 'f') != (b.Class[0] == 'f'):
-		m.Kind = ScalarClass
+	case a.ElementSize() != b.ElementSize() || (a.Class[0] == 'f') != (b.Class[0] == 'f'):
+		m.Kind = Spelling
 	case a.Bytes && max(a.Align, 4) != max(b.Align, 4): // registers hold 4 bytes, so less makes no difference
 		m.Kind, m.Severity, m.LinkFails = Alignment, Warning, false
 	default:

@@ -22,8 +22,10 @@ const (
 	UnfixedLayout                // a Rust type whose field order the language does not promise
 	ScalarAggregate              // a PTX scalar against a PTX byte array
 	Alignment                    // two PTX byte arrays of one size
+	Spelling                     // two .params that hold the same bytes, under PTX types that the linker tells apart
 	Misplaced                    // a packed buffer holds the argument at another offset
 	VoidResult                   // a result against none
+	ResultByPointer              // a result against a parameter that points to room for it
 	OtherConvention              // Numba's convention against C's
 )
 

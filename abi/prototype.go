@@ -130,11 +130,17 @@ func (s Slot) Declare(name string) string {
 	case s.Bytes && s.Param == VariadicParam:
 		return fmt.Sprintf(".param .align %d .%s %s[]", s.Align, s.Class, name)
 	case s.Bytes:
-		return fmt.Sprintf(".param .align %d .%s %s[%d]", s.Align, s.Class, name, s.Size)
+		return fmt.Sprintf(".param .align %d .%s %s[%d]", s.Align, s.Class, name, s.Size/s.ElementSize())
 	case s.PtrAlign > 0:
 		return fmt.Sprintf(".param .%s .ptr .align %d %s", s.Class, s.PtrAlign, name)
 	}
 	return ".param ." + s.Class + " " + name
+}
+
+// ElementSize is the size of the slot's class. Compilers spell an aggregate in bytes, but PTX by hand may not.
+func (s Slot) ElementSize() int64 {
+	bits, _ := strconv.ParseInt(strings.TrimLeft(s.Class, "busf"), 10, 64)
+	return max(bits/8, 1)
 }
 
 // DeclareParam spells the parameter in slot i.

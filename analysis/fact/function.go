@@ -30,7 +30,7 @@ type Function struct {
 	// Uncounted is set where the number of parameters is not known, as when a hole stands for some. Unknown says why.
 	Uncounted bool
 
-	Mangled  bool   // has C++ linkage
+	Mangled  bool   // the symbol is not the name: it has C++ linkage, or Rust or Numba adds a hash
 	Template bool   // a C++ template or a Rust generic itself, and not an instance: its parameters may be unknown
 	Instance string // the text in Options.Instances that asked for it
 	Inactive bool   // defined only under an #if branch or a cfg that is off

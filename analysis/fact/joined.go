@@ -45,6 +45,8 @@ type Missing struct {
 	// Mangled is the function that would be meant but for its C++ linkage, or nil. If it is the caller's own
 	// declaration, Unmangled is the definition.
 	Mangled, Unmangled *Function
+	// Overload is set where a C++ declaration has no definition, and one of its name has other parameters.
+	Overload *Function
 	// Offered is what the module has instead.
 	Offered []*Function
 }

@@ -129,8 +129,9 @@ func (j *joiner) joinDeclaration(declaration *fact.Function, home *Unit) {
 		case declaration.Intended || len(home.named[declaration.Symbol]) > 0:
 			return
 		case declaration.Mangled:
-			missing.Mangled, missing.Unmangled = declaration, j.unmangledFor(declaration, home)
-			if missing.Unmangled == nil {
+			if missing.Unmangled = j.unmangledFor(declaration, home); missing.Unmangled != nil {
+				missing.Mangled = declaration
+			} else if missing.Overload = j.overloadFor(declaration, home); missing.Overload == nil {
 				return
 			}
 		case found.mangled == nil && (!found.complete || !declaration.Used):
@@ -158,6 +159,26 @@ func (j *joiner) unmangledFor(declaration *fact.Function, home *Unit) *fact.Func
 		}
 	}
 	return nil
+}
+
+// overloadFor finds the definition that a called C++ declaration has drifted from: the project's only one of that name,
+// which the caller's unit does not know as another overload.
+func (j *joiner) overloadFor(declaration *fact.Function, home *Unit) *fact.Function {
+	if !declaration.Used || home.Partial != "" || declaration.Language != fact.CXX || strings.Contains(declaration.Name, "<") {
+		return nil
+	}
+	var only *fact.Function
+	for _, f := range j.symbols[declaration.Name] {
+		if f.Language != fact.CXX || !f.Mangled || f.Space != declaration.Space || f.Symbol == "" || f.Inactive || f.unit.Partial != "" ||
+			only != nil && only.Symbol != f.Symbol {
+			return nil
+		}
+		only = f.Function
+	}
+	if only == nil || slices.ContainsFunc(home.Functions, func(f *fact.Function) bool { return f.Symbol == only.Symbol }) {
+		return nil
+	}
+	return only
 }
 
 // findMissing reports each name that a fully known module lacks. A speculative name counts only if all of them fail.

@@ -83,9 +83,6 @@ func parseSlot(words []string, index int) (slot abi.Slot, ok bool) {
 	slot.Align = max(slot.Align, slot.Size)
 	slot.Size *= count
 	slot.Type = closestType(slot, pointer)
-	if slot.Bytes && slot.Class != "b8" {
-		return slot, false
-	}
 	return slot, words[0] == ".param" && slot.Size > 0 && slot.Name != ""
 }
 
@@ -102,7 +99,7 @@ func closestType(slot abi.Slot, pointer bool) *abi.Type {
 	name := "." + slot.Class
 	switch {
 	case slot.Bytes:
-		name = fmt.Sprintf("%s[%d]", name, slot.Size)
+		name = fmt.Sprintf("%s[%d]", name, slot.Size/slot.ElementSize())
 	case pointer && slot.Size == abi.PointerSize:
 		return abi.NewPointer(name+" .ptr", abi.NewVoid("void"))
 	case strings.HasPrefix(name, ".f"):

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -90,6 +91,8 @@ func (c clash) finding() Finding {
 		effect, cure = c.wordSwap(&f)
 	case abi.OtherConvention:
 		effect, cure = c.wordConvention(&f)
+	case abi.Spelling:
+		effect, cure = c.wordSpelling(&f)
 	case abi.FieldLayout, abi.FieldOrder, abi.RecordSize, abi.UnfixedLayout:
 		effect, cure = c.wordLayout(&f)
 	default:
@@ -101,11 +104,7 @@ func (c clash) finding() Finding {
 	}
 	f.Note = prose(effect, cure)
 	if c.linked() {
-		f.Note = prose(linkEffect(c.LinkFails, c.Declaration, c.Definition), f.Note)
-		f.Sides = []Side{
-			{Label: compilerName(c.Declaration), Text: headerLine(c.Declaration.Prototype())},
-			{compilerName(c.Definition), headerLine(c.Definition.Prototype()), c.param.Span.Or(c.Definition.Span)},
-		}
+		f.Note, f.Sides = prose(c.loweringCause(), linkEffect(c.LinkFails, c.Declaration, c.Definition), f.Note), c.headerSides()
 	}
 	if c.param.Span.Exists() {
 		f.relate(c.param.Span, sentence(c.target()))
@@ -147,6 +146,10 @@ func (c clash) wordCount(f *Finding) (effect, cure string) {
 		verb = "has"
 	}
 	f.Message = fmt.Sprintf("%s takes %s, but %s %s %d", c.function(), plural(expected, "argument"), c.callWord(), verb, sent)
+	if c.loweringCause() != "" {
+		f.Message = fmt.Sprintf("%s has %s in PTX, but the declaration has %d", c.function(), plural(expected, "parameter"), sent)
+		return "", "Write the other side to match, or pass a pointer on both."
+	}
 	if c.Kind == abi.TooMany {
 		if c.Arg < expected {
 			return "The arguments after this one land on the wrong parameters.", "This one is most likely the surplus: remove it."
@@ -157,6 +160,9 @@ func (c clash) wordCount(f *Finding) (effect, cure string) {
 	f.Message += ": " + parameterName(c.Params, c.Param) + " is most likely missing"
 	if expected-sent > 1 {
 		f.Message += fmt.Sprintf(", with %d after it", expected-sent-1)
+	}
+	if c.Declaration != nil {
+		return c.Call.Convention.OnMissing, fmt.Sprintf("Declare %s as parameter %d, and pass it.", describe(c.param.Type), c.Param+1)
 	}
 	return c.Call.Convention.OnMissing, "Pass " + describe(c.param.Type) + fmt.Sprintf(" as argument %d.", c.Param+1)
 }
@@ -171,8 +177,9 @@ func (c clash) callWord() string {
 func (c clash) wordSwap(f *Finding) (effect, cure string) {
 	f.Rule = argumentOrder
 	other := c.Call.Args[c.Partner]
+	called := func(param fact.Value) string { return quote(cmp.Or(param.Name, param.Type.Name)) }
 	f.Message = fmt.Sprintf("Arguments %d and %d look swapped: %s takes %s before %s", c.Arg+1, c.Partner+1,
-		c.function(), parameterName(c.Params, c.Arg), parameterName(c.Params, c.Partner))
+		c.function(), called(c.Params[c.Arg]), called(c.Params[c.Partner]))
 	f.relate(other.Span, "The other argument")
 	return "Each parameter gets the other's value, with no error.", "Exchange the two."
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/pair"
@@ -16,8 +17,8 @@ func layoutTable(leftName string, left *abi.Type, rightName string, right *abi.T
 	cells := map[int64][2]string{}
 	for side, t := range []*abi.Type{left, right} {
 		for _, leaf := range abi.Leaves(t) {
-			if row := cells[leaf.Offset]; (leaf.End() > from || leaf.Offset >= from) && row[side] == "" {
-				row[side] = leafCell(leaf)
+			if row := cells[leaf.Offset]; (leaf.End() > from || leaf.Offset >= from) && (row[side] == "" || leaf.Bits > 0) {
+				row[side] = strings.TrimPrefix(row[side]+", "+leafCell(leaf), ", ")
 				cells[leaf.Offset] = row
 			}
 		}
@@ -35,6 +36,9 @@ func layoutTable(leftName string, left *abi.Type, rightName string, right *abi.T
 
 func leafCell(leaf abi.Leaf) string {
 	cell := pair.Display(leaf.Type.Name)
+	if leaf.Bits > 0 {
+		cell = plural(leaf.Bits, "bit")
+	}
 	if leaf.Count > 1 {
 		cell += fmt.Sprintf("[%d]", leaf.Count)
 	}
@@ -48,7 +52,8 @@ func leafCell(leaf abi.Leaf) string {
 func firstDifference(a, b *abi.Type) (offset int64, differ bool) {
 	left, right := abi.Leaves(a), abi.Leaves(b)
 	for i := range min(len(left), len(right)) {
-		if left[i].Path != right[i].Path || left[i].Offset != right[i].Offset || left[i].End() != right[i].End() {
+		if left[i].Path != right[i].Path || left[i].Offset != right[i].Offset || left[i].End() != right[i].End() ||
+			left[i].Type.Kind != right[i].Type.Kind {
 			return min(left[i].Offset, right[i].Offset), true
 		}
 	}

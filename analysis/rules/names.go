@@ -21,9 +21,12 @@ func checkNames(missing []fact.Missing) []Finding {
 			abi.Device:   "The link fails with an undefined reference, with LTO and without.",
 			abi.HostSide: "The symbol is undefined, so linking or loading it fails.",
 		}[m.Space]
-		if m.Mangled != nil {
+		switch {
+		case m.Mangled != nil:
 			f.Note = prose(effect, wordMangled(f, m))
-		} else {
+		case m.Overload != nil:
+			f.Note = prose(effect, wordOverload(f, m))
+		default:
 			f.Note = prose(effect, wordNotFound(f, m))
 		}
 	}
@@ -33,7 +36,14 @@ func checkNames(missing []fact.Missing) []Finding {
 func wordMangled(f *Finding, m fact.Missing) (cure string) {
 	mangled := m.Mangled
 	f.Rule = nameMangled
-	f.Message = fmt.Sprintf("%s has C++ linkage, so its symbol is mangled and this name does not reach it", quote(mangled.Name))
+	cause, cure := "has C++ linkage", "Add `extern \"C\"`."
+	switch mangled.Language {
+	case fact.Rust:
+		cause, cure = "has no `#[no_mangle]`", "Add `#[no_mangle]`."
+	case fact.Python:
+		cause, cure = "is compiled under Numba's own ABI", "Pass `abi=\"c\"`: it is the default of `compile`, but not of `compile_ptx`."
+	}
+	f.Message = fmt.Sprintf("%s %s, so its symbol is mangled and this name does not reach it", quote(mangled.Name), cause)
 	if mangled.Symbol != "" {
 		f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"defined as", mangled.Symbol, mangled.Span}}
 	}
@@ -48,7 +58,16 @@ func wordMangled(f *Finding, m fact.Missing) (cure string) {
 		return "List the instance in the name expressions, or wrap it in an `extern \"C\"` kernel."
 	}
 	f.offer(mangled.AddExternC)
-	return "Add `extern \"C\"`."
+	return cure
+}
+
+func wordOverload(f *Finding, m fact.Missing) (cure string) {
+	name := quote(m.Overload.Name)
+	f.Rule = nameNotFound
+	f.Message = fmt.Sprintf("Nothing defines this overload: %s is defined with the parameters %s", name, parameterList(m.Overload.Params))
+	f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"defined as", m.Overload.Symbol, m.Overload.Span}}
+	f.relate(m.Overload.Span, name+" is defined here")
+	return "Give the declaration and the definition the same parameters."
 }
 
 func wordNotFound(f *Finding, m fact.Missing) (cure string) {

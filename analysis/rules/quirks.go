@@ -91,6 +91,8 @@ func counterpart(quirk abi.Quirk, f, peer *fact.Function) *abi.Slot {
 // mattersAlone reports whether a quirk is worth a finding although no other side is known to suffer from it.
 func mattersAlone(quirk abi.Quirk, f *fact.Function, paired bool) bool {
 	switch {
+	case quirk.Kind == abi.Crashes:
+		return true
 	case f.Space == abi.Kernel && quirk.Kind == abi.UnderAligned:
 		return f.Param(quirk.Param).Type.Align >= 16 || landsMisaligned(f, quirk.Param)
 	case f.Space == abi.Kernel:
@@ -123,12 +125,7 @@ func quirkFinding(quirk abi.Quirk, f, peer *fact.Function) Finding {
 	effect, workaround := linkEffect(true, f), "pass a pointer on both sides"
 	switch quirk.Kind {
 	case abi.Flattened:
-		parts := 0
-		for _, slot := range prototype.Params {
-			if slot.Param == quirk.Param {
-				parts++
-			}
-		}
+		parts := len(carriers(prototype, quirk.Param))
 		if f.Language == fact.Python {
 			compiler = "Numba"
 		}
@@ -158,6 +155,9 @@ func quirkFinding(quirk abi.Quirk, f, peer *fact.Function) Finding {
 		finding.Rule, finding.Severity = compilerCrash, abi.Error
 		finding.Message = fmt.Sprintf("%s cannot compile %s: it fails on %s as %s", compiler, quote(f.Name), typeName, parameterName(f.Params, quirk.Param))
 		effect, workaround = "The build stops with an internal error or a signal.", "pass it through a pointer"
+		if quirk.Param == abi.ResultParam {
+			workaround = "return it through a pointer"
+		}
 	}
 	cure := sentence(workaround) + "."
 	if quirk.FixedIn != (abi.Version{}) {

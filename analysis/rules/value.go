@@ -22,7 +22,13 @@ func (c clash) sends(what string) string {
 func (c clash) describeBoth() (sent, expected string) {
 	if c.Kind == abi.ScalarAggregate {
 		form := map[bool]string{true: " (a struct)", false: " (a scalar)"}
-		return quote(c.Sent.Name) + form[c.Sent.IsAggregate()], quote(c.Expected.Name) + form[c.Expected.IsAggregate()]
+		passed := func(t *abi.Type) string {
+			if t.Kind == abi.Pointer || !t.Known() {
+				return quote(t.Name)
+			}
+			return quote(t.Name) + form[t.IsAggregate()]
+		}
+		return passed(c.Sent), passed(c.Expected)
 	}
 	if sent = describe(c.Sent); c.arg.Bare && c.Arg != abi.ResultParam && !c.Behind {
 		sent = "a Python " + sent
@@ -54,7 +60,11 @@ func (c clash) wordValue(f *Finding) (effect, cure string) {
 	case abi.Pointee:
 		f.Rule, effect = pointeeType, "The elements' bytes are read as the other type, with no error."
 		f.Message = fmt.Sprintf("%s, but %s points to %s", c.sends("elements of "+describe(c.Sent)), c.target(), describe(c.Expected))
-		cure = "Make the data in the parameter's element type, or change the parameter."
+		if c.Declaration == nil {
+			cure = "Make the data in the parameter's element type, or change the parameter."
+		} else {
+			f.Message = fmt.Sprintf("%s, but %s points to %s", c.sends("a pointer to "+describe(c.Sent)), c.target(), describe(c.Expected))
+		}
 	case abi.Rank:
 		f.Rule, effect = pointeeType, "Its shape and strides land on the wrong parameters."
 		f.Message = fmt.Sprintf("The array has %s, but %s has %d", plural(c.arg.Rank, "dimension"), c.target(), c.param.Rank)
@@ -114,6 +124,12 @@ func (c clash) wordResult(f *Finding) (effect, cure string) {
 	case c.linked() && c.Kind == abi.VoidResult && (returnsNull(c.Declaration) || returnsNull(c.Definition)):
 		f.Message = fmt.Sprintf("Numba's C ABI gives %s a `.b64` result even for void, but the other side has none", c.function())
 		return "", "Declare the other side as returning `void*`."
+	case c.Kind == abi.ResultByPointer:
+		f.Message = fmt.Sprintf("%s returns %s, but the declaration expects it through a pointer", c.function(), returns)
+		if c.Sent.Kind != abi.Void {
+			f.Message = fmt.Sprintf("%s gives its result through a pointer, but the declaration reads %s by value", c.function(), reads)
+		}
+		return "", "Give the result through a pointer parameter on both sides."
 	case c.Kind == abi.Truncated:
 		f.Rule, effect = pointerTruncated, "The upper half of the address is lost."
 	case c.Kind == abi.ScalarAggregate:

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
@@ -120,16 +119,4 @@ func shortList(items []string) string {
 		items = append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
 	}
 	return strings.Join(items, ", ")
-}
-
-// linkEffect says what the linker makes of two headers that differ.
-func linkEffect(fails bool, sides ...*fact.Function) string {
-	if !fails {
-		return "It links without a message, with LTO and without."
-	}
-	lto := "LTO"
-	if slices.ContainsFunc(sides, func(f *fact.Function) bool { return f.Language == fact.Python }) {
-		lto = "LTO, Numba's default,"
-	}
-	return `nvlink rejects this ("Prototype doesn't match"), but under ` + lto + " it links without a message."
 }

@@ -84,7 +84,7 @@ func (r reader) classify(item *items.Item) *fact.Function {
 	case len(item.Generics()) > 0 || item.Owner != nil && len(item.Owner.Generics()) > 0:
 		f.Template, f.Symbol, f.Unknown = true, "", "it is generic, and each instance has a hash in its name"
 	case !exported:
-		f.Symbol, f.Unknown = "", "without `#[no_mangle]` its symbol has a hash in it"
+		f.Mangled, f.Symbol, f.Unknown = true, "", "without `#[no_mangle]` its symbol has a hash in it"
 	}
 	if f.Symbol == "" && f.Unknown == "" {
 		f.Unknown = "the value of its `link_name` or `export_name` is not known"

@@ -244,7 +244,7 @@ func (r *reader) nameSymbol(f *fact.Function, body *eval.Function, info eval.Val
 	case plain && f.Space == abi.Kernel:
 		why = "Numba has no C ABI for kernels"
 	case !plain && (asked == nil || !numbaNamesAll.Has(f.Target.Toolchain)):
-		why = "Numba's mangled names hold a per-process counter"
+		f.Mangled, why = f.Space == abi.Device, "Numba's mangled names hold a per-process counter"
 	case known && !strings.Contains(name, "."):
 		f.Symbol = name
 	case asked != nil || body == nil:
