@@ -3,6 +3,9 @@ package sema
 import (
 	"strconv"
 	"strings"
+
+	"github.com/abilsp/abilsp/analysis/cuda/syntax"
+	"github.com/abilsp/abilsp/analysis/fact"
 )
 
 func (p *Program) literal(text string, s *scope) *term {
@@ -15,6 +18,10 @@ func (p *Program) literal(text string, s *scope) *term {
 		if link := s.binding("this"); link != nil {
 			return link.value
 		}
+	case strings.HasPrefix(text, `"`) && strings.Count(text, `"`) == 2 && !strings.Contains(text, `\`) && !strings.Contains(text, fact.Hole):
+		length := p.integer(p.sizeType(), int64(len(text)-len(`""`)+1))
+		t := compose(&term{kind: arrayType, elem: p.builtin("char").qualified(syntax.Const), args: []*term{length}})
+		return runtimeValue(t, "a string is not evaluated")
 	case strings.HasSuffix(text, `"`):
 		return runtimeValue(unknown(text, "the type of a string is not worked out"), "a string is not evaluated")
 	case strings.HasSuffix(text, "'"):

@@ -98,11 +98,18 @@ func (p *Program) coreLayout(t *Type) *abi.Type {
 		}
 		return abi.NewRustEnum(name, []abi.RustVariant{variant("Ok", 0, field("0", 0)), variant("Err", 1, field("0", 1))}, abi.RustRepr{})
 	case "Ordering":
+		if strings.Contains(t.Path, "::atomic::") {
+			orders := []abi.RustVariant{variant("Relaxed", 0), variant("Release", 1), variant("Acquire", 2), variant("AcqRel", 3), variant("SeqCst", 4)}
+			return abi.NewRustEnum(name, orders, abi.RustRepr{})
+		}
 		if !strings.Contains(t.Path, "::cmp::") {
 			return nil
 		}
 		variants := []abi.RustVariant{variant("Less", -1), variant("Equal", 0), variant("Greater", 1)}
 		return abi.NewRustEnum(name, variants, abi.RustRepr{Tag: p.primitiveLayout("i8")})
+	case "Bound":
+		bounds := []abi.RustVariant{variant("Included", 0, field("0", 0)), variant("Excluded", 1, field("0", 0)), variant("Unbounded", 2)}
+		return abi.NewRustEnum(name, bounds, abi.RustRepr{})
 	case "Range":
 		return record(field("start", 0), field("end", 0))
 	case "RangeFrom", "RangeTo", "RangeToInclusive":
