@@ -39,6 +39,8 @@ type Intrinsic struct {
 	BrokenIn Releases
 	// MissingIn is the releases whose backend does not know it.
 	MissingIn Releases
+	// MisnumberedIn is the releases whose own implementation passes the mode of another shuffle.
+	MisnumberedIn Releases
 }
 
 // AsmImmediate stands for an inline assembly operand under the "n" constraint.
@@ -75,6 +77,11 @@ var intrinsicRows = []struct {
 	{"__shfl __shfl_up __shfl_down __shfl_xor", Intrinsic{Operands: operands("value lane width:width"), Until: 70, Instead: "its `_sync` form"}},
 	{"__all __any __ballot", Intrinsic{Operands: operands("predicate"), Until: 70, Instead: "its `_sync` form"}},
 	{"ptx.shfl ptx.vote", Intrinsic{Until: 70, Instead: "its `.sync` form"}},
+	{"__nvvm_shfl_sync_idx_i32 __nvvm_shfl_sync_up_i32 __nvvm_shfl_sync_down_i32 __nvvm_shfl_sync_bfly_i32 " +
+		"__nvvm_shfl_sync_idx_f32 __nvvm_shfl_sync_up_f32 __nvvm_shfl_sync_down_f32 __nvvm_shfl_sync_bfly_f32",
+		Intrinsic{Operands: operands("mask:mask value lane clamp")}},
+	{"__nvvm_vote_all_sync __nvvm_vote_any_sync __nvvm_vote_uni_sync __nvvm_vote_ballot_sync", Intrinsic{Operands: operands("mask:mask predicate")}},
+	{"__nvvm_bar_warp_sync", Intrinsic{Operands: operands("mask:mask")}},
 	{"__nvvm_cp_async_wait_group __nvvm_pm_event_mask", Intrinsic{Operands: operands("n:immediate")}},
 
 	{"llvm.nvvm.shfl.sync.i32", Intrinsic{Operands: operands("mask:mask mode:mode value lane clamp"), Modes: shuffleModes,
@@ -91,10 +98,12 @@ var intrinsicRows = []struct {
 	{"numba.cuda.match_any_sync numba.cuda.match_all_sync", Intrinsic{Operands: operands("mask:mask value"), Since: 70}},
 	{"numba.cuda.syncwarp", Intrinsic{Operands: operands("mask:mask")}},
 
-	{"cuda_std::warp::warp_shuffle_up cuda_std::warp::warp_shuffle_down cuda_std::warp::warp_shuffle_idx cuda_std::warp::warp_shuffle_xor",
-		Intrinsic{Operands: operands("mask:mask value lane width:width")}},
+	{"cuda_std::warp::warp_shuffle_up cuda_std::warp::warp_shuffle_down cuda_std::warp::warp_shuffle_idx",
+		Intrinsic{Operands: operands("mask:mask value lane width:width"), MisnumberedIn: Releases{RustCUDA, Version{2025, 1, 27}, Version{2026, 2, 26}}}},
+	{"cuda_std::warp::warp_shuffle_xor", Intrinsic{Operands: operands("mask:mask value lane width:width")}},
+	{"cuda_std::warp::warp_match_any cuda_std::warp::warp_match_all cuda_std::warp::warp_reduce", Intrinsic{Operands: operands("mask:mask value")}},
 	{"cuda_std::warp::warp_vote_all cuda_std::warp::warp_vote_any cuda_std::warp::warp_vote_ballot", Intrinsic{Operands: operands("mask:mask predicate")}},
-	{"cuda_std::warp::sync_warp", Intrinsic{Operands: operands("mask:mask")}},
+	{"cuda_std::warp::sync_warp cuda_device::warp::sync_mask", Intrinsic{Operands: operands("mask:mask")}},
 }
 
 var intrinsicsByName = func() map[string]*Intrinsic {
@@ -117,6 +126,7 @@ var intrinsicPatterns = []struct {
 	{"__", regexp.MustCompile(`^__[hibd]?mma_\w+_(ld|st)_\w+$`), "destination source stride layout:immediate"},
 	{"__", regexp.MustCompile(`^__bmma_\w+_mma_\w+$`), "d a b c layout:immediate"},
 	{"__", regexp.MustCompile(`^__[hid]?mma_\w+_mma_\w+$`), "d a b c layout:immediate saturate:immediate"},
+	{"cuda_device::", regexp.MustCompile(`^cuda_device::warp::(shuffle|match|all|any|ballot)\w*_sync$`), "mask:mask value"},
 	{"llvm.", regexp.MustCompile(`^llvm\.nvvm\.shfl\.sync\.(idx|up|down|bfly)\.\w+$`), "mask:mask value lane clamp"},
 	{"llvm.", regexp.MustCompile(`^llvm\.nvvm\.vote\.(all|any|uni|ballot)\.sync$`), "mask:mask predicate"},
 }

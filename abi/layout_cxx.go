@@ -93,7 +93,11 @@ type CXXModel struct {
 func (m CXXModel) NewClass(class Class) *Type {
 	for _, part := range class.parts() {
 		if !part.Known() {
-			return NewUnknown(class.Name, part.Reason)
+			t := NewUnknown(class.Name, part.Reason)
+			if why := traitsOf(part).NotForKernels; why != "" {
+				t.CXX = &CXXTraits{NotForKernels: why}
+			}
+			return t
 		}
 	}
 	b := newClassBuilder(m, class)

@@ -29,14 +29,25 @@ func movedMember(device, host *Type, seen map[*Type]bool) string {
 	if traitsOf(device).extended && host.Size > 8 {
 		return "`long double` is a `double` on the device"
 	}
-	if seen[device] || len(device.Fields) != len(host.Fields) {
+	if isScalar(device) && isScalar(host) && !sameLeafType(device, host) {
+		return "the host writes a value of another type than the device reads"
+	}
+	if seen[device] {
 		return ""
 	}
 	seen[device] = true
+	named := map[string]Field{}
+	for _, field := range host.Fields {
+		named[field.Name] = field
+	}
 	for i, field := range device.Fields {
-		other := host.Fields[i]
-		unused := field.Name == "" && field.Bits > 0 || shapeOf(field.Type).empty
-		if unused {
+		other, found := named[field.Name]
+		if (!found || field.Name == "" || field.Base) && len(device.Fields) == len(host.Fields) {
+			other, found = host.Fields[i], true
+		} else if field.Name == "" {
+			continue
+		}
+		if !found || field.Name == "" && field.Bits > 0 || shapeOf(field.Type).empty {
 			continue
 		}
 		if field.Offset != other.Offset || field.BitOffset != other.BitOffset {

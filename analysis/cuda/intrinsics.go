@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
@@ -23,9 +24,45 @@ func (r *reader) intrinsics() []*fact.IntrinsicCall {
 		}
 		functions = append(functions, warp.Function{
 			Name: d.Name, Body: body[0], Params: params[1 : len(params)-1], Scope: r.program.Surrounding(d, classes),
-			Template: d.IsTemplate() || slices.ContainsFunc(classes, (*syntax.Decl).IsTemplate),
-			Inline:   len(classes) > 0 || !d.Is(syntax.Global|syntax.Device) || d.Is(syntax.Inline|syntax.Static|syntax.Constexpr) && !d.Is(syntax.Global),
+			TemplateParams: ownTemplateParams(d),
+			Template:       d.IsTemplate() || slices.ContainsFunc(classes, (*syntax.Decl).IsTemplate),
+			Inline:         len(classes) > 0 || !d.Is(syntax.Global|syntax.Device) || d.Is(syntax.Inline|syntax.Static|syntax.Constexpr) && !d.Is(syntax.Global),
 		})
 	})
-	return warp.Read(r.outline.Output, functions, r.unit)
+	calls := warp.Read(r.outline.Output, functions, r.unit)
+	for _, call := range calls {
+		if !call.ArchKnown && call.Target.Arch < call.Intrinsic.Since && !r.unit.Fragment && !r.unit.File.Composed() {
+			call.ArchKnown = builtForDefault(r.files)
+		}
+	}
+	return calls
+}
+
+func ownTemplateParams(d *syntax.Decl) (names []string) {
+	if d.Is(syntax.Qualified) || !d.IsTemplate() {
+		return nil
+	}
+	for _, param := range slices.Concat(d.TemplateParams()...) {
+		if param.Is(syntax.Pack) {
+			break
+		}
+		names = append(names, param.Name)
+	}
+	return names
+}
+
+type builtForDefaultKey struct{}
+
+// builtForDefault reports whether a project is only C++ and prose, and shows no command that picks an architecture.
+// Then the compiler's default holds.
+func builtForDefault(files fact.Files) bool {
+	return fact.Shared(files, builtForDefaultKey{}, func(files fact.Files) bool {
+		return !slices.ContainsFunc(files.Under(files.Root()), func(path string) bool {
+			if fact.LanguageOf(path) != fact.CXX && fact.Suffix(path) != ".md" {
+				return true
+			}
+			file := files.Open(path)
+			return file == nil || strings.Contains(file.Text, "-arch") || strings.Contains(file.Text, "gencode")
+		})
+	})
 }

@@ -53,7 +53,7 @@ func checkTarget(call *fact.IntrinsicCall) Finding {
 	intrinsic, name, arch, toolchain := call.Intrinsic, intrinsicName(call), call.Target.Arch, call.Target.Toolchain
 	f := Finding{Rule: intrinsicUnavailable, Severity: abi.Error}
 	switch {
-	case intrinsic.MissingIn.Family != "" && intrinsic.MissingIn.Has(toolchain):
+	case intrinsic.MissingIn.Has(toolchain):
 		f.Message = fmt.Sprintf("%s belongs to libnvvm, and the backend of %s does not know it", name, toolchain)
 		f.Note = "It becomes a call that ptxas cannot parse. Use the intrinsic of one mode, such as `llvm.nvvm.shfl.sync.down.i32`."
 	case intrinsic.Until != 0 && arch >= intrinsic.Until:
@@ -61,12 +61,17 @@ func checkTarget(call *fact.IntrinsicCall) Finding {
 		f.Note = fmt.Sprintf("The build fails. Use %s, or name an older target with `--arch`.", intrinsic.Instead)
 	case arch < intrinsic.Since && call.ArchKnown: // with no target named, the project may well build for a newer one
 		f.Message = fmt.Sprintf("%s needs %s, and the target is %s", name, intrinsic.Since, arch)
-		f.Note = "The build fails. Guard it by the architecture, or raise the target."
-	case intrinsic.BrokenIn.Family != "" && intrinsic.BrokenIn.Has(toolchain) && arch >= intrinsic.FoldedCrashesFrom:
+		f.Note = "The build fails. Guard it by the architecture, or name a newer target with `--arch`."
+	case intrinsic.BrokenIn.Has(toolchain) && arch >= intrinsic.FoldedCrashesFrom:
 		f.Rule = warpMode
 		f.Message = fmt.Sprintf("%s gives NVVM a mode that is not a constant in %s, which crashes it for %s", toolchain, name, arch)
 		f.Note = fmt.Sprintf("Python dies with a segmentation fault while compiling. Use %s or later.",
 			abi.Toolchain{Family: toolchain.Family, Version: intrinsic.BrokenIn.Until})
+	case intrinsic.MisnumberedIn.Has(toolchain):
+		f.Rule, f.Severity = warpMode, abi.Warning // a checkout's date is only an estimate
+		f.Message = fmt.Sprintf("%s gives NVVM the mode of another shuffle in %s", toolchain, name)
+		f.Note = fmt.Sprintf("Up runs as idx, down as up, and idx as down, with no error. Use %s or later.",
+			abi.Toolchain{Family: toolchain.Family, Version: intrinsic.MisnumberedIn.Until})
 	default:
 		return Finding{}
 	}

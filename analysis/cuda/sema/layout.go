@@ -201,7 +201,7 @@ func (p *Program) describeField(d *syntax.Decl, s *scope) (field abi.Member, fai
 		Initialised: d.Is(syntax.Initialised), NoUniqueAddress: hasAttribute(d, "no_unique_address"),
 	}
 	switch {
-	case !field.Type.Known():
+	case !field.Type.Known() && (field.Type.CXX == nil || field.Type.CXX.NotForKernels == ""): // that much is known of the class
 		return field, unknown("", field.Type.Reason)
 	case field.Type.Kind == abi.Void:
 		return field, unknown("", quoted(d.Name)+" is `void`")
@@ -220,7 +220,7 @@ func (p *Program) describeField(d *syntax.Decl, s *scope) (field abi.Member, fai
 func (p *Program) describeTuple(described abi.Class, c *class) (abi.Class, *term) {
 	for i, t := range flattened(c.args) {
 		layout := p.layout(t)
-		if layout.IsAggregate() && layout.Size == 1 {
+		if layout.IsAggregate() && layout.Size == 1 && !slices.ContainsFunc(layout.Fields, func(f abi.Field) bool { return !f.Base }) {
 			return described, unknown("", "the layout of a tuple that may hold an empty class is not known")
 		}
 		described.Members = append(described.Members, abi.Member{Name: strconv.Itoa(i), Type: layout, NonPublic: true})

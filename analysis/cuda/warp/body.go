@@ -21,6 +21,9 @@ type body struct {
 	changes map[preprocess.Word][]int // where each name may be assigned to
 	steps   int
 	depth   int // of locals being judged
+
+	branched  bool // the code so far has a branch
+	forwarded []forward
 }
 
 // stepsPerToken bounds the work on a body, far above what real code takes. The calls past it are not judged.

@@ -10,21 +10,33 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-func (b *body) calls() (calls []*fact.IntrinsicCall) {
+// calls reads the intrinsics and the inline assembly in the body.
+func (b *body) calls() []*fact.IntrinsicCall {
+	return b.scan(func(i int, text string) []*fact.IntrinsicCall {
+		switch {
+		case text == "asm" || text == "__asm__" || text == "__asm":
+			return b.assembly(i)
+		case strings.HasPrefix(text, "__") && b.at(i+1).Word == '(':
+			return b.intrinsic(i)
+		}
+		return nil
+	})
+}
+
+// scan asks read about each identifier, and marks the calls that may not be compiled.
+func (b *body) scan(read func(i int, text string) []*fact.IntrinsicCall) (calls []*fact.IntrinsicCall) {
 	var guards guards
 	for i := b.start; i < len(b.tokens); i++ {
 		if !b.isIdent(i) {
+			b.branched = b.branched || b.tokens[i].Word == '?'
 			continue
 		}
-		var found []*fact.IntrinsicCall
-		switch text := b.text(i); {
-		case text == "if" || strings.HasPrefix(text, "NV_"):
+		text := b.text(i)
+		if text == "if" || strings.HasPrefix(text, "NV_") {
 			guards.pending = append(guards.pending, i)
-		case text == "asm" || text == "__asm__" || text == "__asm":
-			found = b.assembly(i)
-		case strings.HasPrefix(text, "__") && b.at(i+1).Word == '(':
-			found = b.intrinsic(i)
 		}
+		b.branched = b.branched || len(guards.pending) > 0 || text == "switch"
+		found := read(i, text)
 		dropped := len(found) > 0 && b.mayBeDropped(&guards, i)
 		if b.exhausted() {
 			b.out.Refusals = append(b.out.Refusals,
@@ -107,6 +119,7 @@ func (b *body) intrinsic(i int) []*fact.IntrinsicCall {
 	for index, arg := range args {
 		if len(args) <= len(intrinsic.Operands) && intrinsic.Operands[index].Role != abi.Free && arg.from < arg.to {
 			call.Operands = append(call.Operands, b.operand(index, arg, b.judge(arg)))
+			b.noteForward(call, index, arg)
 		}
 	}
 	return []*fact.IntrinsicCall{call}

@@ -4,6 +4,7 @@
 package warp
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -21,6 +22,8 @@ type Function struct {
 	Body   preprocess.Token   // of the kind Body
 	Params []preprocess.Token // between the parentheses
 	Scope  Scope
+
+	TemplateParams []string // the names of its own
 
 	Template bool // a template, or a member of one
 	Inline   bool // inline or static, so compiled only where it is used
@@ -41,16 +44,29 @@ func Read(out *preprocess.Output, functions []Function, unit fact.Unit) []*fact.
 	var calls []*fact.IntrinsicCall
 	interesting := out.Search(mayHoldIntrinsic)
 	onDemand := map[string][]*fact.IntrinsicCall{}
-	for _, f := range functions {
-		if !interesting(f.Body) {
-			continue
-		}
-		found := newBody(out, f, unit).calls()
+	add := func(f Function, found []*fact.IntrinsicCall) {
 		calls = append(calls, found...)
 		for _, call := range found {
 			// An operator is used without being named.
-			if !strings.HasPrefix(f.Name, "operator") && useMatters(f, call) {
+			if !strings.HasPrefix(f.Name, "operator") && useMatters(f, call, unit) {
 				onDemand[f.Name] = append(onDemand[f.Name], call)
+			}
+		}
+	}
+	wrappers := wrappers{}
+	for _, f := range functions {
+		if interesting(f.Body) {
+			b := newBody(out, f, unit)
+			if add(f, b.calls()); len(b.forwarded) > 0 {
+				wrappers[f.Name] = b.forwarded
+			}
+		}
+	}
+	if wrappers.dropOverloaded(functions); len(wrappers) > 0 {
+		callsWrapper := out.Search(wrappers.mentionedIn)
+		for _, f := range functions {
+			if callsWrapper(f.Body) {
+				add(f, newBody(out, f, unit).callsThrough(wrappers))
 			}
 		}
 	}
@@ -87,7 +103,12 @@ func mayHoldIntrinsic(text string) bool {
 
 // useMatters reports whether a call is at fault only if its function is used. A build fails only on code that it
 // compiles, and a template may never become code; but a plain function with a bad mask or width is wrong as it stands.
-func useMatters(f Function, call *fact.IntrinsicCall) bool {
+func useMatters(f Function, call *fact.IntrinsicCall, unit fact.Unit) bool {
+	// nvcc's front end rejects a name or an operand in any plain function, before it knows which are used.
+	if unit.Target.Toolchain.Family == abi.NVCC && !f.Template && !unit.Fragment && !strings.HasPrefix(call.Intrinsic.Name, "ptx.") &&
+		(call.Intrinsic == abi.AsmImmediate || strings.HasPrefix(call.Intrinsic.Name, "__shfl")) {
+		return false
+	}
 	unavailable := call.Intrinsic.Until != 0 || call.Intrinsic.Since > call.Target.Arch
 	return (f.Template || f.Inline) && (unavailable || slices.ContainsFunc(call.Operands, func(o fact.Operand) bool {
 		switch call.Intrinsic.Operands[o.Index].Role {
@@ -104,7 +125,7 @@ func useMatters(f Function, call *fact.IntrinsicCall) bool {
 // dropUsed deletes the functions that the unit names anywhere but in their definition.
 func dropUsed(out *preprocess.Output, unit fact.Unit, functions map[string][]*fact.IntrinsicCall) {
 	dropNamed := func(text string) bool {
-		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < 0x80 && !source.IsWordByte(byte(r)) }) {
+		for word := range words(text) {
 			delete(functions, word)
 		}
 		return false
@@ -117,4 +138,8 @@ func dropUsed(out *preprocess.Output, unit fact.Unit, functions map[string][]*fa
 		seen[t.Word] = true
 	}
 	dropNamed(strings.Join(unit.Instances, " "))
+}
+
+func words(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return r < 0x80 && !source.IsWordByte(byte(r)) })
 }

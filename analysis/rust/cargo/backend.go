@@ -31,13 +31,14 @@ func rustCUDA(files fact.Files, crate *Crate, pinned pin) abi.Toolchain {
 	if version, ok := rustCUDARevisions[revision[:min(len(revision), 7)]]; ok {
 		return chosen(version, "the date of revision "+revision[:7])
 	}
-	if requirement := strings.TrimLeft(dependency.Version, "=^~ "); !dependency.Git && dependency.Folder == "" {
+	day, dated := pinned.nightly()
+	nightly := abi.Version{day.Year(), int(day.Month()), day.Day()}
+	// The release builds with its own nightly alone, so under a later one the dependency is patched.
+	if requirement := strings.TrimLeft(dependency.Version, "=^~ "); !dated && !dependency.Git && dependency.Folder == "" {
 		if version, err := abi.ParseVersion(requirement); err == nil && version.Before(abi.Version{0, 4}) {
 			return chosen(rustCUDARelease, "the release that goes with cuda_std "+requirement+" in Cargo.toml")
 		}
 	}
-	day, dated := pinned.nightly()
-	nightly := abi.Version{day.Year(), int(day.Month()), day.Day()}
 	why := "dated by " + pinned.channel + " in " + pinned.name
 	switch {
 	case !dated:

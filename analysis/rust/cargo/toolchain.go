@@ -57,6 +57,8 @@ func CompilationOf(files fact.Files, settings *fact.Settings, file *source.File)
 		toolchain = found.pin.rustc()
 	case family == found.family:
 		toolchain = found.backend
+	case family == abi.RustCUDA:
+		toolchain = rustCUDA(files, crate, found.pin)
 	default:
 		toolchain = abi.Newest(family)
 	}

@@ -68,11 +68,15 @@ func (e *evaluator) rangeOf(node grammars.Node) *value {
 	if node.Text() == ".." {
 		return e.opaque(outsideType("core::ops::RangeFull"))
 	}
-	t := e.infer("")
-	for bound := range node.NamedChildren() {
-		e.unify(t, e.evaluate(bound).typ)
+	t, varies := e.infer(""), false
+	for written := range node.NamedChildren() {
+		bound := e.evaluate(written)
+		e.unify(t, bound.typ)
+		varies = varies || bound.varies
 	}
-	return e.opaque(outsideType("core::ops::Range", t))
+	sequence := e.opaque(outsideType("core::ops::Range", t))
+	sequence.varies = varies
+	return sequence
 }
 
 func (e *evaluator) index(base, at *value) *value {

@@ -13,9 +13,10 @@ import (
 )
 
 var (
-	libraryWarpWords = []string{"warp_shuffle_", "warp_vote_", "sync_warp"}
+	libraryWarpWords = []string{"warp_shuffle_", "warp_vote_", "warp_match_", "warp_reduce(", "sync_warp"}
+	oxideWarpWords   = []string{"_sync(0,", "sync_mask(0)"} // of cuda-oxide's operands only an empty mask can be wrong
 	linkedWarpWords  = []string{`"llvm.nvvm.shfl`, `"llvm.nvvm.vote`, `"llvm.nvvm.membar"`}
-	warpWords        = slices.Concat(libraryWarpWords, linkedWarpWords)
+	warpWords        = slices.Concat(libraryWarpWords, oxideWarpWords, linkedWarpWords)
 )
 
 // usesAssembly reports whether a text may have an asm! with a `const` operand, or with an instruction that was retired.
@@ -41,7 +42,7 @@ func retiredInstruction(template string) *abi.Intrinsic {
 
 // intrinsicWords is what a function must mention to use an intrinsic of the file's.
 func (e *evaluator) intrinsicWords(module *items.Scope) []string {
-	words := slices.Clone(libraryWarpWords)
+	words := slices.Concat(libraryWarpWords, oxideWarpWords)
 	if e.program.Device && usesAssembly(module.File.Text) {
 		words = append(words, "asm!")
 	}
@@ -79,6 +80,8 @@ func (e *evaluator) warpCall(ref items.Ref, c *call) *value {
 		return nil
 	case ref.In("cuda_std"):
 		intrinsic = abi.LookupIntrinsic("cuda_std::warp::" + c.name)
+	case ref.In("cuda_device"):
+		intrinsic = abi.LookupIntrinsic("cuda_device::warp::" + c.name)
 	}
 	if intrinsic != nil && e.forcing == 0 {
 		e.noteIntrinsic(intrinsic, c.callee, func(o *outcome) (operands []fact.Operand) {
