@@ -59,7 +59,7 @@ func (c *Call) Whole() source.Span {
 
 // Items lists the arguments, positional and named.
 func (c *Call) Items() []Item {
-	items := slices.Clone(c.Args.Items)
+	items := slices.Clip(c.Args.Items)
 	for _, keyword := range c.Keywords {
 		items = append(items, keyword.Item)
 	}

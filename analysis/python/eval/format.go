@@ -17,6 +17,9 @@ import (
 func (in *Interp) literal(n grammars.Node) Value {
 	opening := n.Child("string_start")
 	prefix := strings.ToLower(opening.Text())
+	if content := in.span(opening.Next()); !strings.ContainsAny(prefix, "bf") && opening.Next().Kind() == "string_content" && !strings.Contains(n.Text(), `\`) {
+		return newStr(content.Text(), content)
+	}
 	empty := newStr("", in.frame.module.File.Span(opening.End(), opening.End()))
 	empty.Bytes = strings.Contains(prefix, "b")
 	pieces := []Value{empty}

@@ -19,6 +19,12 @@ const (
 	maxEagerSteps    = 20_000
 )
 
+// A call that takes costlySteps is costly, and a function is followed for maxCostlyCalls of those.
+const (
+	costlySteps    = 4_000
+	maxCostlyCalls = 3
+)
+
 // binding is what a method gets as its first argument.
 type binding uint8
 
@@ -149,14 +155,28 @@ func (in *Interp) callFunction(f *Function, call *Call) Value {
 	switch {
 	case call.forced || in.Compiled != nil || f.parent.parent != nil || call.carries():
 		return in.enter(f, call)
-	case in.wraps(m, f.Source) && in.reaches(m, f.Source, owner, maxHops):
-		return in.enter(f, call)
+	case in.wraps(m, f.Source) && (owner != nil || in.frame.module != in.Main || !in.isDetour(m, f.Name())) && in.reaches(m, f.Source, owner, maxHops):
+		return in.enterUnlessCostly(f, call)
 	case !call.Used && !call.hasMutable():
-	case in.frame.eager && f.Source.Size() <= helperSize && in.frame.sidestep < maxEagerSidestep,
+	case (in.frame.eager || m == in.Main && len(m.File.Text) <= smallFile) && f.Source.Size() <= helperSize && in.frame.sidestep < maxEagerSidestep,
 		isConverter(f.Source) && in.frame.sidestep < maxSidestep && !call.passesClosure():
 		return in.setting(f, call, func() Value { return in.sidestep(f, call) })
 	}
 	return in.skip(f, call)
+}
+
+// enterUnlessCostly follows a call, unless several earlier ones showed that the function is a compiler or a framework
+// of another module, which says the same of every call at great cost. One that gives out kernels is always followed.
+func (in *Interp) enterUnlessCostly(f *Function, call *Call) Value {
+	if in.costlyCalls[f.Source] >= maxCostlyCalls {
+		return in.skip(f, call)
+	}
+	before := in.steps
+	result := in.enter(f, call)
+	if _, object := result.(*Instance); before-in.steps > costlySteps && f.parent.module != in.Main && !object && !isCarried(result) && f.Name() != "__init__" {
+		in.costlyCalls[f.Source]++
+	}
+	return result
 }
 
 // isConverter reports whether a function is short enough to be worth following anywhere, for the type of its result.
@@ -167,7 +187,7 @@ func isConverter(s *outline.Statement) bool {
 // sidestep follows a call for its result alone, as long as that is cheap.
 func (in *Interp) sidestep(f *Function, call *Call) Value {
 	reserve := max(0, in.steps-maxSidestepSteps)
-	if in.frame.eager {
+	if in.frame.eager || f.parent.module == in.Main && in.frame.sidestep == 0 && len(in.Main.File.Text) <= smallFile {
 		reserve = max(0, in.steps-maxEagerSteps)
 	}
 	in.steps -= reserve
@@ -201,7 +221,7 @@ func (in *Interp) enter(f *Function, call *Call) Value {
 	}
 	callee := &frame{
 		scope: in.newScope(f.parent), caller: caller, function: f, nesting: caller.nesting + 1, sidestep: caller.sidestep,
-		eager: in.host.Marks(f.Source)&Builds != 0 || caller.eager && caller.function != nil || f.Source.File == in.Main.File && len(in.Main.File.Text) <= smallFile,
+		eager: in.host.Marks(f.Source)&Builds != 0 || caller.eager && caller.function != nil,
 	}
 	if f.owner != nil {
 		callee.self = call.Arg(0).Value

@@ -78,7 +78,7 @@ func (in *Interp) importModule(from *Module, name string) Value {
 	if found := in.findModule(from, name); found != nil || name[0] == '.' {
 		return namespace{name, from, found}
 	}
-	if root, _, _ := strings.Cut(name, "."); !in.host.Opaque(root) && !isStandard(root) {
+	if !in.isOutside(name) {
 		return namespace{name: name, from: from}
 	}
 	return in.External(name)
@@ -107,14 +107,19 @@ func (in *Interp) member(space namespace, name string) Value {
 	return in.External(path)
 }
 
+// isOutside reports whether a module is known by name alone, and is never looked for in the workspace.
+func (in *Interp) isOutside(name string) bool {
+	return in.host.Opaque(rootOf(name)) || isStandard(rootOf(name))
+}
+
 type importKey struct{ folder, name string }
 
 // findModule finds the workspace's file for a module's name, or gives nil.
 func (in *Interp) findModule(from *Module, name string) *Module {
-	if root, _, _ := strings.Cut(name, "."); in.host.Opaque(root) || isStandard(root) {
+	if in.isOutside(name) {
 		return nil
 	}
-	key := importKey{filepath.Dir(from.File.Path), name}
+	key := importKey{from.folder, name}
 	found, known := in.imports[key]
 	if !known {
 		found = in.searchModule(key.folder, name)

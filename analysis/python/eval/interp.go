@@ -85,9 +85,8 @@ type Interp struct {
 	Main     *Module
 	Refusals []fact.Refusal
 
-	host   Host
-	builds bool // the main module makes kernels at its top level, so all of its own functions are taken for wrappers
-	files  fact.Files
+	host  Host
+	files fact.Files
 
 	path       []decision
 	equalities map[Value]Value
@@ -100,6 +99,7 @@ type Interp struct {
 	externals        map[string]Value
 	namesReached     map[nameKey]bool
 	reached          map[reachKey]bool
+	costlyCalls      map[*outline.Statement]int
 	active           map[*outline.Statement]int
 	followed         map[*outline.Statement]bool
 	classes          []*Class        // likewise
@@ -114,6 +114,7 @@ func New(file *source.File, files fact.Files, host Host) *Interp {
 		host: host, files: files, fileSteps: MaxFileSteps + stepsPerByte*len(file.Text),
 		settings: map[Value]Value{}, popular: map[string]bool{}, equalities: map[Value]Value{}, conditions: map[conditionKey]*condition{},
 		modules: map[string]*Module{}, imports: map[importKey]*Module{}, externals: map[string]Value{},
+		costlyCalls:  map[*outline.Statement]int{},
 		namesReached: map[nameKey]bool{}, reached: map[reachKey]bool{}, active: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
 	}
 	in.Main = in.newModule(file)
@@ -176,7 +177,7 @@ type frame struct {
 	calling  *Call // the call that it is making
 	yielded  Value
 
-	eager    bool // it builds a kernel, or is in a small file
+	eager    bool // it builds a kernel, or is a top-level statement
 	nesting  int  // calls in progress
 	sidestep int  // calls in progress that were followed for their results alone
 }

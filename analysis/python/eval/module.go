@@ -15,6 +15,7 @@ type Module struct {
 	Outline *outline.Outline
 
 	scope    *scope
+	folder   string
 	prelude  string // the package that gives the names which it does not bind
 	started  []bool
 	position int                  // the statement in progress, which sees only those before it
@@ -36,7 +37,7 @@ type version struct {
 }
 
 func (in *Interp) newModule(file *source.File) *Module {
-	m := &Module{File: file, prelude: "builtins", Outline: outline.Of(file), history: map[string][]version{}, touchers: map[string][]int{}, settled: map[string]bool{}}
+	m := &Module{File: file, folder: filepath.Dir(file.Path), prelude: "builtins", Outline: outline.Of(file), history: map[string][]version{}, touchers: map[string][]int{}, settled: map[string]bool{}}
 	m.scope = &scope{module: m, cells: map[string]*Cell{}, born: moment{era: -1}}
 	m.definitions = map[*outline.Statement]Value{}
 	m.position = len(m.Outline.Statements)
@@ -230,7 +231,7 @@ type writersKey struct{}
 
 // writers lists the top-level functions that may change a global.
 func (m *Module) writers(name string) []*outline.Statement {
-	if len(m.Outline.Binders(name)) == 0 && !m.Outline.Open {
+	if !m.Outline.MayBind(name) {
 		return nil
 	}
 	return source.Derive(m.File, writersKey{}, func() map[string][]*outline.Statement {

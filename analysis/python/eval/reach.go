@@ -7,6 +7,7 @@ import (
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // What is worth evaluating is decided from words alone, before anything is parsed.
@@ -80,8 +81,16 @@ func (in *Interp) memberReaches(m *Module, class *outline.Statement, name string
 
 // nameReaches follows a top-level name, and the attributes after it if it is a module.
 func (in *Interp) nameReaches(m *Module, name, rest string, hops int) bool {
-	if len(m.Outline.Binders(name)) == 0 && len(m.Outline.ImportsOf(name)) == 0 && !m.Outline.Open {
+	imports := m.Outline.ImportsOf(name)
+	switch {
+	case len(imports) == 1 && in.isOutside(imports[0].Module):
+		return false
+	case len(imports) > 0:
+	case !m.Outline.MayBind(name):
 		return false // a local variable, as most names are
+	case len(m.Outline.Binders(name)) > 0:
+		// Not remembered, since an assignment mentions its own target, and would leave it as unreached.
+		return in.bindingReaches(m, name, "", hops)
 	}
 	key := nameKey{m, name, rest, hops}
 	reached, known := in.namesReached[key]
@@ -106,7 +115,7 @@ func (in *Interp) bindingReaches(m *Module, name, rest string, hops int) bool {
 			if hops > 0 && in.wraps(m, s) && in.reaches(m, s, nil, hops-1) {
 				return true
 			}
-		case s.Kind != outline.Imports && len(m.Outline.ImportsOf(name)) == 0 && in.reaches(m, s, nil, hops):
+		case (s.Kind == outline.Assignment || len(m.Outline.ImportsOf(name)) == 0) && in.reaches(m, s, nil, hops):
 			return true
 		}
 	}
@@ -140,7 +149,7 @@ func (in *Interp) starReaches(m *Module, name, rest string, hops int) bool {
 
 func (in *Interp) importReaches(m *Module, one outline.Import, rest string, hops int) bool {
 	module := one.Module
-	if root := rootOf(module); in.host.Opaque(root) || isStandard(root) {
+	if in.isOutside(module) {
 		return false
 	}
 	if one.Package {
@@ -153,7 +162,7 @@ func (in *Interp) importReaches(m *Module, one outline.Import, rest string, hops
 		name, rest, _ = strings.Cut(rest, ".")
 		from := in.findModule(m, module)
 		if from != nil && (!from.isPackage() || in.findModule(m, submodule(module, name)) == nil) {
-			return from != m && in.nameReaches(from, name, rest, hops) && in.isWorthCallers(from, name)
+			return from != m && (m != in.Main || !in.isDetour(from, name)) && in.nameReaches(from, name, rest, hops) && in.isWorthCallers(from, name)
 		}
 		// A folder without an __init__.py is looked into once, so that other projects' names cost little.
 		if module = submodule(module, name); from == nil && in.findModule(m, module) == nil {
@@ -163,21 +172,24 @@ func (in *Interp) importReaches(m *Module, one outline.Import, rest string, hops
 	return false
 }
 
-// wraps reports whether a definition's users may decide its boundaries, or get a kernel from it.
-func (in *Interp) wraps(m *Module, s *outline.Statement) bool {
-	return s.Size() <= wrapperSize || len(m.File.Text) <= smallFile || in.host.Marks(s)&Builds != 0 || m == in.Main && in.builds
+type buildsKey struct{}
+
+// builds reports whether a module makes kernels at its top level. Launches are then what its functions are for.
+func (in *Interp) builds(m *Module) bool {
+	return source.Derive(m.File, buildsKey{}, func() bool {
+		return slices.ContainsFunc(m.Outline.Statements, func(s *outline.Statement) bool { return !s.IsDefinition() && in.host.Marks(s)&Builds != 0 })
+	})
 }
 
-// isWorthCallers reports whether other files are evaluated for using a name. They are, unless it is a function that many
-// files use and that states its boundaries itself, so that they could only add to what is known of the arguments.
+// wraps reports whether a definition's users may decide its boundaries, or get a kernel from it.
+func (in *Interp) wraps(m *Module, s *outline.Statement) bool {
+	return s.Size() <= wrapperSize || len(m.File.Text) <= smallFile || in.host.Marks(s)&Builds != 0 || m == in.Main && in.builds(m)
+}
+
+// isWorthCallers reports whether other files are evaluated for using a name. They are, unless it is a function that
+// many files use, and that they could only refine.
 func (in *Interp) isWorthCallers(m *Module, name string) bool {
-	binders := m.Outline.Binders(name)
-	if len(binders) == 0 {
-		return true
-	}
-	s := m.Outline.Statements[binders[0]]
-	if !s.IsDefinition() || s.Size() <= wrapperSize && s.Uses("return") && in.host.Marks(s)&^Declares != 0 ||
-		in.host.Marks(s)&Builds != 0 && (s.Kind == outline.Class || s.ReturnsWord("kern", "mod", "func")) {
+	if !in.onlyRefines(m, name) {
 		return true
 	}
 	popular, known := in.popular[name]
@@ -185,7 +197,31 @@ func (in *Interp) isWorthCallers(m *Module, name string) bool {
 		popular = len(in.files.Mentioning(fact.Python, name)) > manyFiles
 		in.popular[name] = popular
 	}
-	return !popular || strings.Contains(s.Text(), "*args") && s.Size() <= wrapperSize
+	return !popular
+}
+
+// onlyRefines reports whether a name is of a definition that states its boundaries itself, so that its callers can
+// only add to what is known of the arguments' types. One that gives out a kernel or passes a list on does not.
+func (in *Interp) onlyRefines(m *Module, name string) bool {
+	binders := m.Outline.Binders(name)
+	if len(binders) == 0 {
+		return false
+	}
+	s := m.Outline.Statements[binders[0]]
+	marks, short := in.host.Marks(s), s.Size() <= wrapperSize
+	switch {
+	case s.Kind == outline.Class:
+		return marks&Builds == 0 && len(m.File.Text) > smallFile
+	case s.Kind != outline.Function, short && s.Uses("return") && marks&^Declares != 0:
+		return false
+	}
+	return !short && marks&Builds == 0 || !s.ReturnsWord("kern", "mod", "func", "lib", "load", "cache") && (!short || !s.Uses("args") && !s.Uses("kernel"))
+}
+
+// isDetour reports whether a name of another module is not worth following from the main one. A large file that makes
+// no kernels has too many calls to follow each for the types of its arguments alone.
+func (in *Interp) isDetour(m *Module, name string) bool {
+	return m != in.Main && len(in.Main.File.Text) > smallFile && !in.builds(in.Main) && in.onlyRefines(m, name) && !in.builds(m)
 }
 
 // Carriers lists words, one of which is in each file that can reach a boundary through the main module.

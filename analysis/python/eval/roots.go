@@ -14,9 +14,6 @@ import (
 // parameters. Wanted, which may be nil, picks further top-level statements.
 func (in *Interp) Run(wanted func(*outline.Statement) bool) {
 	m := in.Main
-	in.builds = slices.ContainsFunc(m.Outline.Statements, func(s *outline.Statement) bool {
-		return !s.IsDefinition() && in.host.Marks(s)&Builds != 0
-	})
 	isCode := func(s *outline.Statement) bool { return s.Kind != outline.Imports && !s.IsDefinition() }
 	// A script is run whole, since any statement may change what a later one passes. Larger modules are run on demand.
 	script := len(m.File.Text) <= smallFile && slices.ContainsFunc(m.Outline.Statements, func(s *outline.Statement) bool {

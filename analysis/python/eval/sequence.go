@@ -59,7 +59,13 @@ func (in *Interp) Items(v Value) *Tuple {
 
 // sequence evaluates the positional items of a display or of a call, with each `*` spread.
 func (in *Interp) sequence(n grammars.Node) Value {
-	run := &Tuple{Span: in.span(n), gatherer: in.frame}
+	count := 0
+	for child := range n.NamedChildren() {
+		if child.Kind() != "keyword_argument" {
+			count++
+		}
+	}
+	run := &Tuple{Items: make([]Item, 0, count), Span: in.span(n), gatherer: in.frame}
 	var before Value
 	for child := range n.NamedChildren() {
 		switch child.Kind() {
@@ -74,6 +80,9 @@ func (in *Interp) sequence(n grammars.Node) Value {
 				run.Items = append(run.Items, item)
 			}
 		}
+	}
+	if before == nil {
+		return run
 	}
 	return in.chain(before, run)
 }

@@ -138,10 +138,20 @@ func (s *Str) Join(other Value) Value {
 	return glue([]*Str{s.Slice(0, head), lost, s.Slice(rest, len(s.Text))})
 }
 
+func measure(pieces []*Str) (size, parts int) {
+	for _, piece := range pieces {
+		size, parts = size+len(piece.Text), parts+len(piece.parts)
+	}
+	return size, parts
+}
+
 func glue(pieces []*Str) *Str {
 	var text strings.Builder
 	out := &Str{}
 	var last *Str
+	size, parts := measure(pieces)
+	text.Grow(size)
+	out.parts = make([]part, 0, parts)
 	for _, piece := range pieces {
 		if out.Bytes = out.Bytes || piece.Bytes; piece.Text == "" {
 			continue
@@ -176,10 +186,7 @@ func (in *Interp) concat(done []*Str, rest []Value) Value {
 		}
 		done = append(done, in.oneStr(Collapse(text)))
 	}
-	size, parts := 0, 0
-	for _, piece := range done {
-		size, parts = size+len(piece.Text), parts+len(piece.parts)
-	}
+	size, parts := measure(done)
 	if size > MaxText || parts > MaxText/64 || !in.Spend(size/1024+parts/16) {
 		return Text(Hole)
 	}

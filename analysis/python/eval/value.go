@@ -94,10 +94,12 @@ func NewInt(n int64) *Number { return &Number{Kind: Int, Known: true, Int: n} }
 // NewBool is True or False.
 func NewBool(truth bool) *Number {
 	if truth {
-		return &Number{Kind: Bool, Known: true, Int: 1}
+		return &trueNumber
 	}
-	return &Number{Kind: Bool, Known: true}
+	return &falseNumber
 }
+
+var trueNumber, falseNumber = Number{Kind: Bool, Known: true, Int: 1}, Number{Kind: Bool, Known: true}
 
 // AsInt gives the value of a known int or bool.
 func AsInt(v Value) (n int64, ok bool) {

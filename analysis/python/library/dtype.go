@@ -206,8 +206,10 @@ func (r *reader) describe(v eval.Value, aligned bool, depth int) *abi.Type {
 	case *eval.Dict:
 		return r.describeMapping(v, aligned, depth)
 	}
-	return unknownType("its dtype is not known")
+	return unknownDtype
 }
+
+var unknownDtype = unknownType("its dtype is not known")
 
 // describeText reads "float32", "<f4", "3f4", "S8" and "i4,f8".
 func (r *reader) describeText(text string, aligned bool) *abi.Type {
@@ -225,7 +227,7 @@ func (r *reader) describeText(text string, aligned bool) *abi.Type {
 		t = abi.NewArray(code, r.scalar("uint8"), size)
 	}
 	if t == nil {
-		return unknownType("its dtype is not known")
+		return unknownDtype
 	}
 	if count, err := strconv.ParseInt(text[:len(text)-len(code)], 10, 64); err == nil {
 		return abi.NewArray(text, t, count)

@@ -175,8 +175,11 @@ func (f *foreignRef) undeclared(attribute string) bool {
 			return false
 		}
 		has := func(text string) bool { return strings.Contains(file.Text, text) }
+		if !file.Mentions(source.NewWord(attribute)) {
+			return false
+		}
 		ownHandle := func() bool { return file != f.library.home && (has("CDLL(") || has("LoadLibrary(")) }
-		return (has(f.name()+"."+attribute) || (has(f.name()+`"`) || has(f.name()+"'")) && has(attribute)) && !ownHandle()
+		return (has(f.name()+"."+attribute) || has(f.name()+`"`) || has(f.name()+"'")) && !ownHandle()
 	})
 }
 

@@ -71,7 +71,8 @@ var routines = [...]string{
 }
 
 func routineOf(name string) routine {
-	return routine(max(0, slices.IndexFunc(routines[:], func(names string) bool { return strings.Contains(names, " "+name+" ") })))
+	word := " " + name + " "
+	return routine(max(0, slices.IndexFunc(routines[:], func(names string) bool { return strings.Contains(names, word) })))
 }
 
 // given is an argument, or nil if it is absent or None.

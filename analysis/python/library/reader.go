@@ -185,9 +185,14 @@ func (r *reader) Marks(s *outline.Statement) eval.Mark {
 func markOf(mention string, s *outline.Statement) eval.Mark {
 	file := s.File
 	switch name := mention[strings.LastIndexByte(mention, '.')+1:]; name {
-	case "RawKernel", "RawModule", "SourceModule", "DynamicSourceModule", "nvrtcCreateProgram", "get_function", "get_kernel",
+	case "RawKernel", "RawModule", "SourceModule", "DynamicSourceModule", "nvrtcCreateProgram",
 		"declare_device", "compile_ptx", "compile_all", "compile_for_current_device", "compile_ptx_for_current_device", "CUSource", "PTXSource":
 		return eval.Crosses | eval.Builds
+	case "get_function", "get_kernel":
+		// Compilers have methods of these names too.
+		if !importsFrom(file, "numba") && !importsFrom(file, "llvmlite") || importsFrom(file, "cupy") || importsFrom(file, "pycuda") || importsFrom(file, "cuda") {
+			return eval.Crosses | eval.Builds
+		}
 	case "argtypes", "restype":
 		return eval.Crosses | eval.Declares
 	case "prepared_call", "prepared_async_call", "prepared_timed_call", "cuLaunchKernel", "cuLaunchKernelEx", "cuLaunchCooperativeKernel",

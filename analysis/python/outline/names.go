@@ -1,8 +1,10 @@
 package outline
 
 import (
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -129,17 +131,24 @@ func boundByHeader(code string) []string {
 	return append(names, boundBy(body)...)
 }
 
+// scratch holds empty sets, of up to maxScratch names' capacity.
+var scratch = sync.Pool{New: func() any { return map[string]struct{}{} }}
+
+const maxScratch = 200
+
 // Mentions lists the dotted names in the statement's code, each once, in sorted order.
 func (s *Statement) Mentions() []string {
 	s.mentionsOnce.Do(func() {
-		seen := make(map[string]struct{}, s.Size()/48)
+		seen := scratch.Get().(map[string]struct{})
 		for _, name := range chains(s.Text()) {
-			if _, repeated := seen[name]; !repeated {
-				seen[name] = struct{}{}
-				s.mentions = append(s.mentions, name)
-			}
+			seen[name] = struct{}{}
 		}
+		s.mentions = slices.AppendSeq(make([]string, 0, len(seen)), maps.Keys(seen))
 		slices.Sort(s.mentions)
+		if len(seen) < maxScratch { // clearing costs as much as the map's capacity
+			clear(seen)
+			scratch.Put(seen)
+		}
 	})
 	return s.mentions
 }

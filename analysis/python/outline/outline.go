@@ -64,7 +64,11 @@ func (s *Statement) Tree() grammars.Node {
 				part.End += strings.LastIndex(rest, "):") + 1
 			}
 		}
-		s.tree = grammars.Python.Parse(s.File.Text, part)
+		parts := []grammars.Range{part}
+		if s.Kind == Function && s.docstring.end > 0 {
+			parts = []grammars.Range{{Start: part.Start, End: s.docstring.start}, {Start: s.docstring.end, End: part.End}}
+		}
+		s.tree = grammars.Python.Parse(s.File.Text, parts...)
 	})
 	return s.tree
 }
@@ -82,9 +86,7 @@ type Outline struct {
 	Statements []*Statement
 	Imports    []Import // all of them, in functions too
 
-	// Open is set if names may be bound where the outline does not show it: by `import *` or by `global`.
-	Open bool
-
+	globals  map[string]bool // the names in `global` statements
 	binders  map[string][]int
 	imported map[string][]Import
 }
@@ -94,14 +96,17 @@ type outlineKey struct{}
 // Of outlines a file, once.
 func Of(file *source.File) *Outline {
 	return source.Derive(file, outlineKey{}, func() *Outline {
-		lines := slices.Collect(logicalLines(file.Text, 0))
-		o := &Outline{Statements: group(file, lines, 0), binders: map[string][]int{}, imported: map[string][]Import{}}
+		lines := slices.AppendSeq(make([]line, 0, len(file.Text)/48), logicalLines(file.Text, 0))
+		o := &Outline{Statements: group(file, lines, 0), globals: map[string]bool{}, binders: map[string][]int{}, imported: map[string][]Import{}}
 		for _, l := range lines {
-			o.Open = o.Open || strings.HasPrefix(file.Text[l.start:], "global ")
+			if code := file.Text[l.start:l.end]; strings.HasPrefix(code, "global ") {
+				for _, name := range chains(code) {
+					o.globals[name] = true
+				}
+			}
 			o.Imports = append(o.Imports, ReadImports(file.Span(l.start, l.end))...)
 		}
 		for _, one := range o.Imports {
-			o.Open = o.Open || one.Bound == "*"
 			o.imported[one.Bound] = append(o.imported[one.Bound], one)
 		}
 		for i, statement := range o.Statements {
@@ -115,6 +120,11 @@ func Of(file *source.File) *Outline {
 
 // Binders lists the statements that may bind a name, by their index.
 func (o *Outline) Binders(name string) []int { return o.binders[name] }
+
+// MayBind reports whether a name can be one of the module's globals.
+func (o *Outline) MayBind(name string) bool {
+	return len(o.binders[name]) > 0 || o.globals[name] || len(o.imported["*"]) > 0
+}
 
 // ImportsOf lists the imports that bind a name, in any scope.
 func (o *Outline) ImportsOf(name string) []Import { return o.imported[name] }
