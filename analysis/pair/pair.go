@@ -104,7 +104,7 @@ func (j *joiner) joinCall(call *fact.Call) {
 	for _, name := range namesOf(lookup) {
 		found := j.find(lookup.Module, lookup.Space, name.Text, call.Span)
 		// A call into a library that the project does not define is not a boundary.
-		if len(found.definitions) > 0 || found.mangled != nil || lookup.Space == abi.Kernel {
+		if len(found.definitions) > 0 || found.mangled != nil || lookup.Space == abi.Kernel || hasHole(name.Text) {
 			judgeAll(name.Text, found)
 		}
 	}

@@ -92,6 +92,9 @@ func (r *reader) applyRoutine(name string, call *eval.Call, at place) eval.Value
 		return image
 	}
 	source, _ := first.(*array)
+	if kind := routineOf(name); at == onHost && kind != filled && kind != converted && kind != spaced {
+		at = r.placeOfData(first) // NumPy hands such a call over to its argument's own library
+	}
 	result := &array{r: r, place: at, dtype: given(call.Arg(-1, "dtype"))}
 	dtypeAt := 1
 	if strings.HasPrefix(name, "full") {
@@ -143,6 +146,19 @@ func (r *reader) applyRoutine(name string, call *eval.Call, at place) eval.Value
 		return r.computed(name, call, result)
 	}
 	return result
+}
+
+func (r *reader) placeOfData(data eval.Value) place {
+	if items := r.in.Sequence(data); items != nil && len(items.Items) > 0 {
+		data = items.Items[0].Value
+	}
+	switch data := data.(type) {
+	case *array:
+		return data.place
+	case *eval.Number, *scalar:
+		return onHost
+	}
+	return anywhere
 }
 
 // computed is the result of a routine that may give a scalar on the host.

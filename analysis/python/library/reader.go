@@ -193,6 +193,10 @@ func markOf(mention string, s *outline.Statement) eval.Mark {
 		if !importsFrom(file, "numba") && !importsFrom(file, "llvmlite") || importsFrom(file, "cupy") || importsFrom(file, "pycuda") || importsFrom(file, "cuda") {
 			return eval.Crosses | eval.Builds
 		}
+	case "getattr":
+		if looksUpSymbol(s.Text()) {
+			return eval.Crosses | eval.Builds
+		}
 	case "argtypes", "restype":
 		return eval.Crosses | eval.Declares
 	case "prepared_call", "prepared_async_call", "prepared_timed_call", "cuLaunchKernel", "cuLaunchKernelEx", "cuLaunchCooperativeKernel",
@@ -229,6 +233,16 @@ func hasJitOptions(text string) bool {
 		options, _, _ := strings.Cut(rest, ")")
 		first, _, _ := strings.Cut(options, ",")
 		return first != "" && !strings.Contains(first, "=") || strings.Contains(options, "link") || strings.Contains(options, "sig")
+	})
+}
+
+// looksUpSymbol reports whether a text has `getattr(lib, name)`, where callers may decide the name.
+func looksUpSymbol(text string) bool {
+	return slices.ContainsFunc(strings.Split(text, "getattr(")[1:], func(rest string) bool {
+		owner, name, _ := strings.Cut(rest, ",")
+		name, _, _ = strings.Cut(name, ")")
+		literal := strings.ContainsAny(name, `"'`) && !strings.ContainsAny(name, "+{%")
+		return !literal && strings.HasPrefix(strings.TrimLeft(owner[strings.LastIndexByte(owner, '.')+1:], "_"), "lib")
 	})
 }
 
