@@ -6,6 +6,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/eval"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
@@ -52,20 +53,18 @@ func retypeResult(list, result source.Span, written grammars.Node, change retype
 // spell names a scalar in Rust, or gives "". Where the old type has one of C's names, so has the new one if the file
 // can reach it in the same way.
 func spell(want *abi.Type, old string, file *source.File) string {
-	var plain, c string
-	switch bits := 8 * want.Size; {
+	plain, c := eval.NumberName(want), ""
+	switch {
 	case want.Kind == abi.Bool:
 		return "bool"
-	case want.Kind == abi.Float && want.Size >= 4 && want.Size <= 8:
-		plain, c = fmt.Sprint("f", bits), map[int64]string{4: "c_float", 8: "c_double"}[want.Size]
-	case want.Kind != abi.Int:
-		return ""
-	case strings.HasSuffix(want.Name, "size_t") && !want.Signed:
-		return "usize"
+	case plain == "" || plain == "usize":
+		return plain
+	case want.Kind == abi.Float:
+		c = map[int64]string{4: "c_float", 8: "c_double"}[want.Size]
 	case want.Signed:
-		plain, c = fmt.Sprint("i", bits), map[int64]string{2: "c_short", 4: "c_int", 8: "c_longlong"}[want.Size]
+		c = map[int64]string{2: "c_short", 4: "c_int", 8: "c_longlong"}[want.Size]
 	default:
-		plain, c = fmt.Sprint("u", bits), map[int64]string{1: "c_uchar", 2: "c_ushort", 4: "c_uint", 8: "c_ulonglong"}[want.Size]
+		c = map[int64]string{1: "c_uchar", 2: "c_ushort", 4: "c_uint", 8: "c_ulonglong"}[want.Size]
 	}
 	name := old[strings.LastIndexByte(old, ':')+1:]
 	path := strings.TrimSuffix(old, name)

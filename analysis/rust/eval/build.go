@@ -158,16 +158,6 @@ func (e *evaluator) configure(run *command, c *call) {
 	run.flags = append(run.flags, flags...)
 }
 
-// isConditional reports whether a run can come from an earlier place to the function's end without passing here.
-func (e *evaluator) isConditional(earlier *route) bool {
-	for p, shared := e.here, fork(e.here, earlier); p != shared; p = p.before {
-		if p.entered {
-			return true
-		}
-	}
-	return false
-}
-
 func (s *buildScript) add(c *command, files fact.Files, folder string) {
 	if c.crate != "" && c.output != "" {
 		s.outputs[resolvePath(folder, c.output)] = &fact.Module{Folders: []string{resolvePath(folder, c.crate)}}

@@ -20,6 +20,9 @@ func (e *evaluator) named(node grammars.Node) *value {
 	if t := e.frame.bindings[node.Text()]; t != nil && t.Kind == items.Constant {
 		return &value{typ: e.constGenericType(name), shape: number(t.Value)}
 	}
+	if t := e.constGenericType(node.Text()); e.known(t) {
+		return e.globals.inside("generic "+name, t)
+	}
 	ref := e.scope.Value(node, e.frame.bindings)
 	if ref.Self != nil && ref.Item == nil {
 		if member, ok := e.boundMember(e.bare(ref.Self), ref.Member, node); ok {
@@ -58,8 +61,6 @@ func (e *evaluator) outsideConstant(node grammars.Node, ref items.Ref, name stri
 	switch {
 	case name == "" || !unicode.IsUpper(rune(name[0])):
 		return &value{typ: unknownType, shape: functionItem{ref}}
-	case node.Kind() == "identifier" && e.known(e.constGenericType(name)):
-		return e.globals.inside("generic "+name, e.constGenericType(name))
 	case isNumberType(owner) || owner == "consts":
 		return e.numericConstant(node, ref, name)
 	case ref.Self != nil && isHalf(ref.Self):

@@ -175,9 +175,10 @@ func (e *evaluator) loaded(ptx *value, c *call) *value {
 func (e *evaluator) pushArgument(c *call) *value {
 	// A project may teach the builder a type of its own, which pushes what it likes.
 	if t := e.pointee(c.args[0].typ); isOwn(t.Def) {
-		for _, member := range e.scope.Members(e.pointee(c.receiver.typ), "arg") {
-			if params, _ := member.Item.Signature(member.Bindings); isOwn(items.Def{Item: member.Item}) && len(params) == 2 && e.pointee(params[1].Type).Item == t.Item {
-				return e.invoke(member, c)
+		for _, impl := range e.scope.Impls(items.Def{Path: "cudarc::driver::PushKernelArg"}) {
+			taught := e.pointee(argumentOf(impl.Inner().TraitType(impl.Header().Field("trait"), nil), 0))
+			if member := memberNamed(impl, "arg"); member != nil && taught.Item == t.Item {
+				return e.invoke(items.Member{Item: member}, c)
 			}
 		}
 	}

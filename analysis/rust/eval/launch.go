@@ -115,31 +115,35 @@ func (e *evaluator) anyOf(readings []reading) *fact.Lookup {
 	return lookup
 }
 
-// isAdrift reports whether a function is launched in several branches, chosen by something that has no visible tie
-// to its name. The program may well know of one.
+// isAdrift reports whether a launch is in a branch that has no visible tie to its kernel's name, while the kernel is
+// chosen outside it. The program may well know of one.
 func (e *evaluator) isAdrift(l *launch) bool {
-	var naming map[*decision]bool
-	for _, other := range e.events {
-		if other.launched == nil || other.here == e.here || !e.sameFunction(other.launched, l.function) {
-			continue
-		}
-		here, choosing := e.here, map[*decision]bool{}
-		branch := e.since(other.here)
-		e.moveTo(fork(other.here, here))
-		if e.openDecisions(branch, choosing); naming == nil {
-			naming = map[*decision]bool{}
-			e.namingDecisions(l.function, naming)
-		}
-		e.moveTo(here)
-		tied := len(choosing) == 0
-		for d := range choosing {
-			tied = tied || naming[d]
-		}
-		if !tied {
-			return true
-		}
+	first := func(*lookup) bool { return true }
+	chosen := e.findLookup(l.function, first)
+	if chosen == nil {
+		return false
 	}
-	return false
+	if e.isConditional(chosen.here) && !e.isTied(l.function, chosen.here, true) {
+		return true
+	}
+	return slices.ContainsFunc(e.events, func(other *event) bool {
+		return other.launched != nil && other.here != e.here && e.findLookup(other.launched, first) == chosen && !e.isTied(l.function, other.here, false)
+	})
+}
+
+// isTied reports whether the way from another place to here shares a decision with a function's name, or either has none.
+func (e *evaluator) isTied(function *value, other *route, ignoreTypes bool) bool {
+	here, branch := e.here, e.since(other)
+	choosing, naming := map[*decision]bool{}, map[*decision]bool{}
+	e.moveTo(fork(other, here))
+	e.openDecisions(branch, choosing)
+	e.namingDecisions(function, naming)
+	e.moveTo(here)
+	tied, named := len(choosing) == 0, false
+	for d := range naming {
+		tied, named = tied || choosing[d], named || d.types == nil || !ignoreTypes
+	}
+	return tied || !named
 }
 
 // namingDecisions adds the decisions on which a function's name depends.
@@ -160,12 +164,6 @@ func (e *evaluator) namingDecisions(v *value, into map[*decision]bool) {
 		e.namingDecisions(shape.then, into)
 		e.namingDecisions(shape.otherwise, into)
 	}
-}
-
-// sameFunction reports whether two values come from one look-up.
-func (e *evaluator) sameFunction(a, b *value) bool {
-	first := func(*lookup) bool { return true }
-	return e.findLookup(a, first) == e.findLookup(b, first)
 }
 
 // findLookup is the first look-up that v can be and that passes a test, or nil.

@@ -229,6 +229,16 @@ func (p *route) since(start *route) *condition {
 	return p.sinceStart
 }
 
+// isConditional reports whether a run can come from an earlier place to the function's end without passing here.
+func (e *evaluator) isConditional(earlier *route) bool {
+	for p, shared := e.here, fork(e.here, earlier); p != shared; p = p.before {
+		if p.entered {
+			return true
+		}
+	}
+	return false
+}
+
 // branch evaluates each side under its condition, and joins the two. Where a side leaves early, what follows runs
 // only under the rest.
 func (e *evaluator) branch(c *condition, then, otherwise func() *value) *value {

@@ -21,18 +21,19 @@ type lookup struct {
 	name, module *value
 	place        place // of the name
 	frame        *frame
+	here         *route
 	probe        bool // its failure is handled
 }
 
 func (e *evaluator) lookUp(at source.Span, module, name *value, where place, t *items.Type) *value {
-	l := &lookup{name: name, module: module, place: where, frame: e.frame}
+	l := &lookup{name: name, module: module, place: where, frame: e.frame, here: e.here}
 	e.note(at, func() outcome { return e.settleLookup(l) })
 	return &value{typ: t, shape: l}
 }
 
 // markProbe records that the program goes on if a look-up fails.
 func (e *evaluator) markProbe(v *value) {
-	if !isFallible(e.bare(v.typ)) || !e.holdsAny(v.typ, handleTypes) {
+	if !isFallible(e.bare(v.typ)) || !e.holdsAny(v.typ, functionTypes) {
 		return
 	}
 	e.where(e.force(v), func(v *value) *condition {

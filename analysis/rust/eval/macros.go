@@ -2,6 +2,7 @@ package eval
 
 import (
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,10 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 		e.returnWith(newVariant(e.frame.result, "Err"))
 		return e.never
 	case printing.has(name) && !containsAny(tree.Text(), launchWords...):
-		if strings.Contains(tree.Text()[strings.LastIndexByte(tree.Text(), '"')+1:], "(") {
+		// Printing a variable does not type it, but a call or an operator on the way may.
+		if slices.ContainsFunc(tokensOf(call), func(t macro.Token) bool {
+			return t.Kind == macro.Open || t.Kind == macro.Punct && !words(", . :: = &").has(t.Text)
+		}) {
 			e.skip(tree)
 		}
 		return e.unknown()

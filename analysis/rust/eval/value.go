@@ -190,6 +190,10 @@ func (e *evaluator) where(v *value, test func(*value) *condition) *condition {
 
 // cases visits every value that v can be on a feasible route, with the decisions behind it assumed.
 func (e *evaluator) cases(v *value, visit func(*value)) {
+	if !e.enter() {
+		return
+	}
+	defer e.leave()
 	switch v = e.force(v); shape := v.shape.(type) {
 	case unreached:
 	case *choice:

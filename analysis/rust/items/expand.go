@@ -145,6 +145,16 @@ func (s *Scope) Expand(call grammars.Node) (expansion *Scope, why string) {
 
 type rulesKey struct{ start int }
 
+type expansionKey struct {
+	rules *macro.Rules
+	start int
+}
+
+type expanded struct {
+	file *source.File
+	err  error
+}
+
 // expand writes out a call, and charges it to the budget that it returns.
 func (s *Scope) expand(path []string, whole, arguments outline.Range) (file *source.File, budget *expansionBudget, why string) {
 	if len(path) == 0 {
@@ -166,7 +176,15 @@ func (s *Scope) expand(path []string, whole, arguments outline.Range) (file *sou
 			s.Program.macroCrates[call.Crate] = home.Crate
 		}
 		rules := source.Derive(home.File, rulesKey{body.Start}, func() *macro.Rules { return macro.Define(home.File, body.Start, body.End) })
-		file, err = rules.Expand(call)
+		if home.realFile() == s.realFile() { // the result then depends on one file alone, and can live as long
+			made := source.Derive(s.File, expansionKey{rules, whole.Start}, func() (made expanded) {
+				made.file, made.err = rules.Expand(call)
+				return made
+			})
+			file, err = made.file, made.err
+		} else {
+			file, err = rules.Expand(call)
+		}
 	} else if name == "paste" || name == "item" && slices.Contains(path, "paste") {
 		file, err = macro.Paste(call)
 	} else {
