@@ -3,7 +3,6 @@ package items
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/abilsp/abilsp/grammars"
 )
@@ -100,13 +99,6 @@ func (s *Scope) Members(t *Type, name string) []Member {
 		members = append(members, s.membersOf(t, Def{Item: declared.Owner}, name)...)
 	}
 	return members
-}
-
-func (it *Item) hasDefault() bool {
-	if it.Kind == Function {
-		return it.entry.HasBody()
-	}
-	return strings.Contains(it.entry.BodyText(), "=")
 }
 
 // matching keeps the impls, or the members of impls, that are for t. One for every type counts only if there is no other, since its
