@@ -52,7 +52,7 @@ func keyOf(unit fact.Unit) unitKey {
 	if unit.File.Composed() {
 		key.fingerprint = source.Derive(unit.File, unitKey{}, unit.File.Fingerprint)
 	}
-	key.options = unit.Options.Key()
+	key.options = unit.Key()
 	return key
 }
 
@@ -101,7 +101,7 @@ func (s *Snapshot) runFrontEnd(unit fact.Unit, files fact.Files) (facts *fact.Fa
 	if unit.Language != fact.Python && unit.Language != fact.Rust {
 		unit.Target = abi.Target{Toolchain: cxxToolchain(unit, files), Arch: s.Settings.Arch, Host: s.Settings.Host}
 		if !s.Settings.ArchNamed {
-			unit.Target.Arch = cmp.Or(unit.Options.Arch, s.Settings.Arch)
+			unit.Target.Arch = cmp.Or(unit.Arch, s.Settings.Arch)
 		}
 	}
 	return frontEnds[unit.Language].read(unit, files), nil

@@ -14,11 +14,12 @@ var flagsWithValue = []string{"-I", "-D", "-isystem", "-arch", "--include-path",
 func (o *Options) AddFlags(arguments []string, folder string) {
 	for i := 0; i < len(arguments); i++ {
 		flag, value := arguments[i], ""
-		if slices.Contains(flagsWithValue, flag) && i+1 < len(arguments) {
+		switch {
+		case slices.Contains(flagsWithValue, flag) && i+1 < len(arguments):
 			i, value = i+1, arguments[i+1]
-		} else if strings.HasPrefix(flag, "-I") || strings.HasPrefix(flag, "-D") {
+		case strings.HasPrefix(flag, "-I") || strings.HasPrefix(flag, "-D"):
 			flag, value = flag[:2], strings.TrimSpace(flag[2:])
-		} else {
+		default:
 			flag, value, _ = strings.Cut(flag, "=")
 		}
 		switch name, _, _ := strings.Cut(value, "="); flag {
