@@ -141,9 +141,10 @@ func compareLayouts(sent, expected *Type, behind bool) Mismatch {
 	return m
 }
 
-// isBlob reports whether the leaves are one array of bytes, which stands for any contents of that size.
+// isBlob reports whether the leaves are one array of bytes, or of words that are called opaque. It stands for any
+// contents of that size.
 func isBlob(leaves []Leaf) bool {
-	return len(leaves) == 1 && leaves[0].Count > 1 && isByte(leaves[0].Type)
+	return len(leaves) == 1 && leaves[0].Count > 1 && (isByte(leaves[0].Type) || strings.Contains(leaves[0].Path, "opaque"))
 }
 
 // dataEnd is the offset after the last byte that is not padding.

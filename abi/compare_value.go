@@ -105,6 +105,8 @@ func (c *Convention) compareTypes(arg, param Value) Mismatch {
 		m = compareAggregates(sent, expected)
 	case sent.Kind == Pointer || expected.Kind == Pointer:
 		m = compareAddress(arg, sent, expected)
+	case c.Placement == InDeviceParams && sent.Size == 2 && expected.Size == 2 && (sent.Kind == Int || expected.Kind == Int):
+		// C++'s __half is a struct, so only an integer can take the bits of another language's scalar.
 	case (sent.Kind == Float) != (expected.Kind == Float):
 		m = Mismatch{Kind: ScalarClass, Severity: Error}
 		if arg.Number != nil && *arg.Number == 0 && sent.Size >= expected.Size && c.Placement == ByDriver {
@@ -185,6 +187,9 @@ func fits(number, size int64) bool {
 }
 
 func (c *Convention) comparePointers(arg, param Value) Mismatch {
+	if param.Unread && arg.Slot != nil && arg.Slot.Param == ResultParam {
+		return Mismatch{} // a result that is never written
+	}
 	m := c.comparePointees(meaning(arg.Type).Elem, meaning(param.Type).Elem)
 	switch {
 	case m.found():

@@ -68,6 +68,8 @@ var (
 	RustExtern  = hostCall("Rust", false)
 
 	DeviceLink = &Convention{Name: "the caller", Placement: InDeviceParams, Wider: Warning, Extends: true, UntypedBytes: true, Surplus: Error}
+	KernelLink = &Convention{Name: "the caller", Wider: Warning, UntypedBytes: true, Surplus: Warning,
+		OnSurplus: surplusIgnored, OnMissing: readsPastList}
 )
 
 func rustLauncher(name string) *Convention {

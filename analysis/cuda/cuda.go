@@ -48,6 +48,9 @@ type reader struct {
 
 // Read gives the facts of a unit.
 func Read(unit fact.Unit, files fact.Files) *fact.Facts {
+	if !unit.Detail { // `ptx` and hover show a header for the options that the user gave
+		unit.MayDefine = hintsOf(unit, files).macros
+	}
 	r := newReader(unit, files, passFor(unit))
 	if !unit.Unsure && r.holeAtFileScope() {
 		unit.Unsure = true
@@ -60,6 +63,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	facts := &fact.Facts{Intrinsics: r.intrinsics(), Functions: make([]*fact.Function, len(r.functions))}
 	for i, f := range r.functions {
 		r.offerFixes(f)
+		r.noteUnreadResult(f)
 		facts.Functions[i] = f.Function
 	}
 	if unit.Detail {

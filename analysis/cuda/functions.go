@@ -164,3 +164,14 @@ func (r *reader) addInstances(instances []sema.Function) {
 		}
 	}
 }
+
+// noteUnreadResult marks the first parameter of a function in Numba's convention if the body never names it: that is
+// how a function without a result is written, with any pointee.
+func (r *reader) noteUnreadResult(f sema.Function) {
+	if f.Space != abi.Device || f.Mangled || f.Result.Type.Kind != abi.Int || len(f.Params) == 0 || f.Params[0].Type.Kind != abi.Pointer {
+		return
+	}
+	if body, out := f.Decl.BodyTokens(), r.outline.Output; len(body) == 1 && f.Decl.Branch == nil {
+		f.Params[0].Unread = !slices.ContainsFunc(out.Expand(body[0]), func(t preprocess.Token) bool { return out.Text(t) == f.Params[0].Name })
+	}
+}

@@ -2,7 +2,6 @@ package cuda
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
@@ -31,8 +30,8 @@ func (r *reader) intrinsics() []*fact.IntrinsicCall {
 	})
 	calls := warp.Read(r.outline.Output, functions, r.unit)
 	for _, call := range calls {
-		if !call.ArchKnown && call.Target.Arch < call.Intrinsic.Since && !r.unit.Fragment && !r.unit.File.Composed() {
-			call.ArchKnown = builtForDefault(r.files)
+		if !call.ArchKnown && call.Intrinsic.Since+call.Intrinsic.Until != 0 {
+			r.weighTarget(call)
 		}
 	}
 	return calls
@@ -51,18 +50,12 @@ func ownTemplateParams(d *syntax.Decl) (names []string) {
 	return names
 }
 
-type builtForDefaultKey struct{}
-
-// builtForDefault reports whether a project is only C++ and prose, and shows no command that picks an architecture.
-// Then the compiler's default holds.
-func builtForDefault(files fact.Files) bool {
-	return fact.Shared(files, builtForDefaultKey{}, func(files fact.Files) bool {
-		return !slices.ContainsFunc(files.Under(files.Root()), func(path string) bool {
-			if fact.LanguageOf(path) != fact.CXX && fact.Suffix(path) != ".md" {
-				return true
-			}
-			file := files.Open(path)
-			return file == nil || strings.Contains(file.Text, "-arch") || strings.Contains(file.Text, "gencode")
-		})
-	})
+// weighTarget decides, where nothing names the architecture, whether the default is the one that a call is built for.
+func (r *reader) weighTarget(call *fact.IntrinsicCall) {
+	switch hints := hintsOf(r.unit, r.files); {
+	case call.Intrinsic.Until != 0:
+		call.Intended = call.Intended || hints.oldest != 0 && hints.newest < call.Intrinsic.Until
+	case call.Target.Arch < call.Intrinsic.Since && !r.unit.Fragment && !r.unit.File.Composed():
+		call.ArchKnown = hints.newest == call.Target.Arch && !hints.choosesArch || onlySources(r.files)
+	}
 }

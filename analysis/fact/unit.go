@@ -94,6 +94,8 @@ type Options struct {
 
 	// Unsure is set where options or text that could not be worked out may define macros.
 	Unsure bool
+	// MayDefine is the macros that a build file defines for some of its sources, or in some configurations.
+	MayDefine []string
 	// Fragment is set for a header read on its own, whose includer may declare and define anything.
 	Fragment bool
 }

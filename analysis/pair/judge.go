@@ -102,13 +102,14 @@ func compareDeclaration(declaration, definition *fact.Function) (pairing *fact.P
 	if unchecked = cmp.Or(uncountable(declared), uncountable(defined)); unchecked != "" {
 		return pairing, unchecked
 	}
-	if declaration.Space == abi.Kernel && declaration.Language == fact.CXX && definition.Language == fact.CXX {
-		// A kernel's arguments go by offset, and clang spells a declaration's slots otherwise than a definition's.
+	if declaration.Space == abi.Kernel {
+		// A kernel's arguments go by offset, and no linker compares how its slots are spelled.
+		call.Convention = abi.KernelLink
 		for i := range call.Args {
 			call.Args[i].Slot = nil
 		}
 	}
-	pairing.Mismatches = abi.DeviceLink.Compare(sideOf(call.Args, call.Result), sideOf(slotValues(definition, defined)))
+	pairing.Mismatches = call.Convention.Compare(sideOf(call.Args, call.Result), sideOf(slotValues(definition, defined)))
 	if len(pairing.Mismatches) > 0 && fitsOtherConvention(declaration, definition) {
 		pairing.Mismatches = []abi.Mismatch{{Kind: abi.OtherConvention, Severity: abi.Error, Arg: abi.ResultParam, Param: abi.ResultParam, LinkFails: true}}
 	}

@@ -120,6 +120,9 @@ func namesOf(lookup *fact.Lookup) []fact.Name {
 
 func (j *joiner) joinDeclaration(declaration *fact.Function, home *Unit) {
 	found := j.find(declaration.Module, declaration.Space, declaration.Symbol, declaration.Span)
+	if declaration.Module != nil && len(found.definitions) == 0 {
+		found.definitions = j.builtFor(declaration)
+	}
 	missing := fact.Missing{
 		Name:     fact.Name{Text: declaration.Symbol, Span: declaration.Span},
 		Language: declaration.Language, Space: declaration.Space, Mangled: found.mangled,
@@ -145,6 +148,16 @@ func (j *joiner) joinDeclaration(declaration *fact.Function, home *Unit) {
 		return compareDeclaration(declaration, definition)
 	})
 	j.record(place{declaration.Span, declaration.Symbol}, declaration.Name, pairings, unchecked)
+}
+
+// builtFor finds the definitions behind a declaration that links no source. Only Rust is looked for, since it can be
+// linked in no other way: other code that is not named may as well belong to another program.
+func (j *joiner) builtFor(declaration *fact.Function) []*fact.Function {
+	if units, _ := j.resolve(declaration.Module); len(units) > 0 {
+		return nil
+	}
+	return slices.DeleteFunc(j.findBySymbol(declaration.Space, declaration.Symbol, declaration.Span).definitions,
+		func(f *fact.Function) bool { return f.Language != fact.Rust })
 }
 
 // unmangledFor finds the C symbol that a called C++ declaration misses for want of extern "C".

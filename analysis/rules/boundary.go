@@ -76,7 +76,7 @@ func (c clash) function() string { return quote(c.Definition.Name) }
 // target names the parameter at fault, with its function.
 func (c clash) target() string { return parameterName(c.Params, c.Param) + " of " + c.function() }
 
-func (c clash) linked() bool { return c.Call.Convention.Placement == abi.InDeviceParams }
+func (c clash) linked() bool { return c.Declaration != nil && c.Declaration.Space != abi.HostSide }
 
 func (c clash) finding() Finding {
 	f := Finding{Severity: c.Severity, Span: c.arg.Span.Or(c.Call.Span), anchor: c.Call.Span}

@@ -3,6 +3,7 @@ package preprocess
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -263,7 +264,7 @@ func (r *reader) isDefined(name Word) value {
 	case m.defined:
 	case strings.HasPrefix(text, "__CUDA_ARCH_"):
 		m.doubt = r.merge(m.doubt, r.id(Doubt{Arch: true}))
-	case r.unsure && !isCompilers(text), strings.Contains(text, fact.Hole), r.libraryMayDefine(text):
+	case r.unsure && !isCompilers(text), strings.Contains(text, fact.Hole), r.libraryMayDefine(text), slices.Contains(r.mayDefine, text):
 		m.doubt = r.merge(m.doubt, r.id(Doubt{Macro: text}))
 	}
 	return truth(m.defined, m.doubt)

@@ -20,6 +20,8 @@ type reader struct {
 	unsure bool    // text that was not seen may have defined macros
 	inBody bool
 
+	mayDefine []string
+
 	pack   packing
 	packs  []packing
 	pushed map[Word][]macro

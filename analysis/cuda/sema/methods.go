@@ -99,6 +99,13 @@ func (u *Surrounding) Declares(name string) bool {
 	return found != nil && (found.kind != overloadSet || !u.program.fromLibrary(found.functions[0].decl))
 }
 
+// Varies reports whether a name is a variable or a member of a built-in type that is not const.
+func (u *Surrounding) Varies(name []preprocess.Token) bool {
+	found := u.eval(name)
+	return found.kind == object && found.elem.kind == builtinType && found.elem.name != "auto" && found.elem.qualifiers&syntax.Const == 0 &&
+		found.decl != nil && found.decl.Kind == syntax.Variable && !found.decl.Is(syntax.Constexpr)
+}
+
 // Enumerator reports whether a name is an enumerator.
 func (u *Surrounding) Enumerator(name []preprocess.Token) bool {
 	found := u.eval(name)

@@ -57,6 +57,9 @@ func (b *body) judge(r run) verdict {
 			return verdict{worst, &value}
 		}
 	}
+	if known && r.to-r.from == 1 && b.isIdent(r.from) && b.Scope.Varies(expression) {
+		return verdict{constness: fact.Runtime}
+	}
 	if worst > fact.Constant && strict {
 		return verdict{constness: worst}
 	}

@@ -35,6 +35,8 @@ type Scope interface {
 	Constant(expression []preprocess.Token) (value int64, ok bool)
 	// Declares reports whether the project declares something of that name.
 	Declares(name string) bool
+	// Varies reports whether a name is certainly that of a run-time value.
+	Varies(name []preprocess.Token) bool
 	// Enumerator reports whether a name, which may be qualified, is an enumerator.
 	Enumerator(name []preprocess.Token) bool
 }

@@ -14,6 +14,7 @@ type emptyScope struct{}
 
 func (emptyScope) Constant([]token) (int64, bool) { return 0, false }
 func (emptyScope) Declares(string) bool           { return false }
+func (emptyScope) Varies([]token) bool            { return false }
 func (emptyScope) Enumerator([]token) bool        { return false }
 
 func FuzzRead(f *testing.F) {

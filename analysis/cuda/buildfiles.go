@@ -1,0 +1,100 @@
+package cuda
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
+// buildHints is what the Makefiles and CMake lists above a source mention. They are not run, so nothing says which
+// option reaches which file: a hint only withholds a finding that some build would not have.
+type buildHints struct {
+	macros         []string
+	oldest, newest abi.Arch // 0 if none is named
+	choosesArch    bool     // a variable or the machine may pick another
+}
+
+type buildHintsKey string
+
+var (
+	definedMacro = lazyPattern(`(?m)(?:^|[\s"'=;,:(])-D ?([A-Za-z_]\w*)`)
+	cmakeDefines = lazyPattern(`(?i)compile_definitions\s*\(([^)]*)`)
+	namedArch    = lazyPattern(`\b(?:sm_|compute_|CUDA_ARCHITECTURES\s+"?)(\d+)`)
+	chosenArch   = lazyPattern(`(?i)(?:sm_|compute_|arch[= ])(?:\$|native|all)|\?=.*(?:sm_|compute_)|CUDA_ARCHITECTURES|(?m:^-?include)`)
+)
+
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// hintsFor reads the build files in a folder, and in those above it as far as the project's root.
+func hintsFor(files fact.Files, folder string) buildHints {
+	return fact.Shared(files, buildHintsKey(folder), func(files fact.Files) (hints buildHints) {
+		if above := filepath.Dir(folder); above != folder && strings.HasPrefix(above, files.Root()) {
+			hints = hintsFor(files, above)
+			hints.macros = slices.Clip(hints.macros)
+		}
+		for _, name := range []string{"Makefile", "CMakeLists.txt"} {
+			if file := files.Open(filepath.Join(folder, name)); file != nil {
+				hints.read(file.Text)
+			}
+		}
+		return hints
+	})
+}
+
+func (h *buildHints) read(text string) {
+	for line := range strings.Lines(text) {
+		code, _, _ := strings.Cut(line, "#")
+		if strings.Contains(code, "-D") {
+			for _, match := range definedMacro().FindAllStringSubmatch(code, -1) {
+				h.macros = append(h.macros, match[1])
+			}
+		}
+		if lower := strings.ToLower(code); !strings.Contains(lower, "arch") && !strings.Contains(lower, "sm_") && !strings.Contains(lower, "include ") {
+			continue
+		}
+		h.choosesArch = h.choosesArch || chosenArch().MatchString(code)
+		for _, match := range namedArch().FindAllStringSubmatch(code, -1) {
+			if arch, err := abi.ParseArch("sm_" + match[1]); err == nil {
+				h.oldest, h.newest = min(cmp.Or(h.oldest, arch), arch), max(h.newest, arch)
+			}
+		}
+	}
+	if strings.Contains(text, "_definitions") || strings.Contains(text, "_DEFINITIONS") {
+		for _, match := range cmakeDefines().FindAllStringSubmatch(text, -1) {
+			h.macros = append(h.macros, strings.FieldsFunc(match[1], func(r rune) bool { return r <= ' ' || strings.ContainsRune(`="$<>:;`, r) })...)
+		}
+	}
+}
+
+type onlySourcesKey struct{}
+
+// onlySources reports whether a project is only C++ and prose, and shows no command that picks an architecture. Then
+// the compiler's default holds.
+func onlySources(files fact.Files) bool {
+	return fact.Shared(files, onlySourcesKey{}, func(files fact.Files) bool {
+		paths := files.Under(files.Root())
+		if slices.ContainsFunc(paths, func(path string) bool { return fact.LanguageOf(path) != fact.CXX && fact.Suffix(path) != ".md" }) {
+			return false
+		}
+		return !slices.ContainsFunc(paths, func(path string) bool {
+			file := files.Open(path)
+			return file == nil || strings.Contains(file.Text, "-arch") || strings.Contains(file.Text, "gencode")
+		})
+	})
+}
+
+// hintsOf gives the hints for a file that a build compiles, and none for a text that a library does.
+func hintsOf(unit fact.Unit, files fact.Files) buildHints {
+	if unit.File.Composed() || unit.Compiler != "" {
+		return buildHints{}
+	}
+	return hintsFor(files, filepath.Dir(unit.File.Path))
+}
