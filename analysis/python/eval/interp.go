@@ -94,28 +94,31 @@ type Interp struct {
 	eras       int
 
 	steps, fileSteps int
-	modules          map[string]*Module // by path; nil for a miss
-	imports          map[importKey]*Module
-	externals        map[string]Value
-	namesReached     map[nameKey]bool
-	reached          map[reachKey]bool
-	costlyCalls      map[*outline.Statement]int
-	active           map[*outline.Statement]int
-	followed         map[*outline.Statement]bool
-	classes          []*Class        // likewise
-	settings         map[Value]Value // the results of calls without arguments, by callee
-	popular          map[string]bool
-	closures         []*Function // defined since the current root began
+
+	modules   map[string]*Module // by path; nil for a miss
+	imports   map[importKey]*Module
+	externals map[string]Value
+	settings  map[Value]Value // the results of calls without arguments, by callee
+
+	reached      map[reachKey]bool
+	namesReached map[nameKey]bool
+	popular      map[string]bool
+
+	active      map[*outline.Statement]int // calls in progress
+	costlyCalls map[*outline.Statement]int
+	followed    map[*outline.Statement]bool
+	closures    []*Function // inner functions that may still have to be run as roots
+	classes     []*Class    // likewise
 }
 
 // New prepares to evaluate a file.
 func New(file *source.File, files fact.Files, host Host) *Interp {
 	in := &Interp{
 		host: host, files: files, fileSteps: MaxFileSteps + stepsPerByte*len(file.Text),
-		settings: map[Value]Value{}, popular: map[string]bool{}, equalities: map[Value]Value{}, conditions: map[conditionKey]*condition{},
-		modules: map[string]*Module{}, imports: map[importKey]*Module{}, externals: map[string]Value{},
-		costlyCalls:  map[*outline.Statement]int{},
-		namesReached: map[nameKey]bool{}, reached: map[reachKey]bool{}, active: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
+		equalities: map[Value]Value{}, conditions: map[conditionKey]*condition{},
+		modules: map[string]*Module{}, imports: map[importKey]*Module{}, externals: map[string]Value{}, settings: map[Value]Value{},
+		reached: map[reachKey]bool{}, namesReached: map[nameKey]bool{}, popular: map[string]bool{},
+		active: map[*outline.Statement]int{}, costlyCalls: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
 	}
 	in.Main = in.newModule(file)
 	in.modules[file.Path] = in.Main

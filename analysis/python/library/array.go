@@ -2,6 +2,7 @@ package library
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
@@ -357,12 +358,14 @@ func (r *reader) promote(operator string, t *abi.Type, other eval.Value) *abi.Ty
 		}
 	}
 	switch {
-	case u == t && t.Kind == abi.Int && operator == "/":
-		return map[bool]*abi.Type{true: r.scalar("float64")}[t.Size >= 4]
+	case t.Kind == abi.Int && operator == "/":
+		if u == t && t.Size >= 4 {
+			return r.scalar("float64")
+		}
 	case u == t:
 		return t
 	case u != nil && t.Kind == abi.Float && u.Kind == abi.Float:
-		return map[bool]*abi.Type{true: t, false: u}[t.Size > u.Size]
+		return r.scalar("f" + strconv.FormatInt(max(t.Size, u.Size), 10))
 	}
 	return nil
 }

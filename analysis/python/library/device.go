@@ -184,9 +184,11 @@ func (v *deviceValue) Operate(operator string, other eval.Value, reflected bool)
 	case isComparison(operator):
 		t = v.r.scalar("bool")
 	case v.numbaType != nil && w.numbaType != nil:
-		operator = strings.TrimSuffix(operator, "=")
-		if t = v.r.arithmeticType(operator, v.numbaType.Type, w.numbaType.Type); operator == "**" {
-			t = map[bool]*abi.Type{true: v.numbaType.Type}[!reflected && v.numbaType.Kind == abi.Float && (w.number != nil || w.numbaType.Type == v.numbaType.Type)]
+		a, b := v.numbaType.Type, w.numbaType.Type
+		if operator = strings.TrimSuffix(operator, "="); operator != "**" {
+			t = v.r.arithmeticType(operator, a, b)
+		} else if !reflected && a.Kind == abi.Float && (w.number != nil || a == b) {
+			t = a
 		}
 	}
 	result := v.typed(t)
@@ -249,7 +251,9 @@ func (v *deviceValue) Join(other eval.Value) eval.Value {
 	case a.Name == b.Name || a.Kind == b.Kind && a.Size == b.Size && (a.Kind == abi.Bool || a.Kind == abi.Void):
 		joined.numbaType = a
 	case a.Kind == abi.Int && b.Kind == abi.Int && a.Signed == b.Signed:
-		joined.numbaType = map[bool]*numbaType{true: a, false: b}[a.Size > b.Size]
+		if joined.numbaType = a; b.Size > a.Size {
+			joined.numbaType = b
+		}
 	case a.Kind != abi.Int || b.Kind != abi.Int:
 		joined.numbaType = joined.typed(v.r.inexactType(a.Type, b.Type)).numbaType
 	}

@@ -160,8 +160,10 @@ func (d *dtype) Attr(name string) eval.Value {
 		return eval.Text(row.name)
 	case name == "kind":
 		return eval.Text(row.code[:1])
-	case name == "char" && d.Kind == abi.Int && d.Size == d.r.settings.Host.LongSize():
-		return eval.Text(map[bool]string{true: "l", false: "L"}[d.Signed])
+	case name == "char" && d.Type == d.r.scalar("l"):
+		return eval.Text("l")
+	case name == "char" && d.Type == d.r.scalar("L"):
+		return eval.Text("L")
 	case name == "char":
 		return eval.Text(row.char)
 	}

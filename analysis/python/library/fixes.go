@@ -22,10 +22,13 @@ type speller struct {
 }
 
 func (s *speller) name(name string) string {
+	if s.bare {
+		return name
+	}
 	imports := outline.Of(s.file).Imports
 	for _, one := range imports {
-		if s.bare || slices.Contains(s.modules, one.Module) && (one.Member == name || one.Bound == "*") {
-			return strings.Replace(map[bool]string{true: name, false: one.Bound}[s.bare], "*", name, 1)
+		if slices.Contains(s.modules, one.Module) && (one.Member == name || one.Bound == "*") {
+			return strings.Replace(one.Bound, "*", name, 1)
 		}
 	}
 	for _, module := range s.modules {
@@ -35,8 +38,8 @@ func (s *speller) name(name string) string {
 			}
 		}
 	}
-	s.missing = !s.bare
-	return map[bool]string{true: name, false: s.modules[0] + "." + name}[s.bare]
+	s.missing = true
+	return s.modules[0] + "." + name
 }
 
 // fix makes a fix of some edits, and adds the import that they need.

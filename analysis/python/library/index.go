@@ -80,7 +80,11 @@ func (a *array) field(name string) eval.Value {
 	t := a.element()
 	for _, field := range t.Fields {
 		if field.Name == name && a.rank() > 0 {
-			return &array{r: a.r, place: a.place, dtype: &dtype{a.r, field.Type}, order: map[bool]order{true: a.gapped()}[field.Type.Size < t.Size]}
+			view := &array{r: a.r, place: a.place, dtype: &dtype{a.r, field.Type}}
+			if field.Type.Size < t.Size {
+				view.order = a.gapped()
+			}
+			return view
 		}
 	}
 	return nil

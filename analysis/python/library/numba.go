@@ -175,7 +175,11 @@ func (r *reader) stateFunction(f *fact.Function) {
 
 // compile is cuda.compile and its kin.
 func (r *reader) compile(name string, call *eval.Call) eval.Value {
-	ptx, position := strings.Contains(name, "ptx"), 8
+	// compile and compile_ptx have opposite defaults.
+	deviceByDefault, defaultFlavour, position := true, abi.CFlavour, 8
+	if strings.Contains(name, "ptx") {
+		deviceByDefault, defaultFlavour = false, abi.NumbaFlavour
+	}
 	outer := r.compiling
 	r.compiling = &compilation{}
 	defer func() { r.compiling = outer }()
@@ -191,8 +195,8 @@ func (r *reader) compile(name string, call *eval.Call) eval.Value {
 	body := pythonFunction(pyfunc.Value)
 	f := &fact.Function{Language: fact.Python, Name: shortened(pyfunc.Span.Text()), Span: pyfunc.Span.Or(call.Span), Intended: r.in.Expecting}
 	f.Target, _ = r.numbaTarget()
-	device, known := r.in.Flag(call.Arg(4, "device").Value, !ptx)
-	flavourOf(f, call.Arg(position, "abi").Value, map[bool]abi.Flavour{true: abi.NumbaFlavour}[ptx])
+	device, known := r.in.Flag(call.Arg(4, "device").Value, deviceByDefault)
+	flavourOf(f, call.Arg(position, "abi").Value, defaultFlavour)
 	if !known {
 		f.Uncounted, f.Unknown = true, "it is not known whether it is a kernel"
 	} else if !device {
