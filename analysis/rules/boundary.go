@@ -90,7 +90,7 @@ func (c clash) finding() Finding {
 	case abi.Swapped:
 		effect, cure = c.wordSwap(&f)
 	case abi.OtherConvention:
-		effect, cure = c.wordConvention(&f)
+		cure = c.wordConvention(&f)
 	case abi.Spelling:
 		effect, cure = c.wordSpelling(&f)
 	case abi.FieldLayout, abi.FieldOrder, abi.RecordSize, abi.UnfixedLayout:
@@ -184,7 +184,7 @@ func (c clash) wordSwap(f *Finding) (effect, cure string) {
 	return "Each parameter gets the other's value, with no error.", "Exchange the two."
 }
 
-func (c clash) wordConvention(f *Finding) (effect, cure string) {
+func (c clash) wordConvention(f *Finding) (cure string) {
 	f.Rule, f.Span = callingConvention, c.Declaration.Span
 	numba := c.Declaration
 	if numba.Language != fact.Python {
@@ -193,10 +193,10 @@ func (c clash) wordConvention(f *Finding) (effect, cure string) {
 	const numbas = "Numba's convention, with a status as the result and a result pointer first"
 	if numba.Flavour == abi.NumbaFlavour {
 		f.Message = fmt.Sprintf("Python gives %s %s, but the other side follows C's", c.function(), numbas)
-		return "", "Pass `abi=\"c\"` (`declare_device` has it from numba-cuda 0.27), or write the other side as `int f(R* result, ...)`."
+		return "Pass `abi=\"c\"` (`declare_device` has it from numba-cuda 0.27), or write the other side as `int f(R* result, ...)`."
 	}
 	f.Message = fmt.Sprintf("Python gives %s C's convention, but the other side follows %s", c.function(), numbas)
-	return "", "Pass `abi=\"numba\"`, or return the value directly on the other side."
+	return "Pass `abi=\"numba\"`, or return the value directly on the other side."
 }
 
 func (c clash) wordLayout(f *Finding) (effect, cure string) {
