@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -9,14 +8,12 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"syscall"
 
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
 var errNotRegular = errors.New("not a regular file")
-
-// buffers holds a file's bytes until they are decoded.
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // read loads a file. It looks before it opens, because opening a named pipe would block.
 func read(path string) (*source.File, error) {
@@ -29,19 +26,17 @@ func read(path string) (*source.File, error) {
 	case info.Size() > source.MaxFileSize:
 		return nil, source.ErrTooLarge
 	}
-	file, err := os.Open(path)
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // the flag spares four system calls that would set and clear it
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(buffer)
-	buffer.Reset()
-	buffer.Grow(int(info.Size()) + bytes.MinRead)
-	if _, err := buffer.ReadFrom(io.LimitReader(file, info.Size())); err != nil {
+	data := make([]byte, info.Size())
+	n, err := io.ReadFull(file, data)
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) { // it may have shrunk since
 		return nil, err
 	}
-	return source.Decode(path, buffer.Bytes())
+	return source.Decode(path, data[:n])
 }
 
 // Cause is an error of reading without the path, which the caller shows in its own way.
