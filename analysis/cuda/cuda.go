@@ -54,6 +54,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	r := newReader(unit, files, passFor(unit))
 	if !unit.Unsure && r.holeAtFileScope() {
 		unit.Unsure = true
+		r.outline.Release()
 		r = newReader(unit, files, passFor(unit))
 	}
 	r.readFunctions()
@@ -74,6 +75,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 		facts.Refusals[i].Span = facts.Refusals[i].Span.Or(unit.File.Span(0, 0))
 	}
 	facts.Partial = r.partial()
+	r.outline.Release()
 	return facts
 }
 

@@ -52,6 +52,9 @@ func (r *reader) compareWithHost() {
 			}
 		}
 	}
+	if host.outline != r.outline {
+		host.outline.Release()
+	}
 }
 
 func mayDifferOnHost(value fact.Value) bool {

@@ -14,8 +14,19 @@ func (r *reader) intrinsics() []*fact.IntrinsicCall {
 	if passFor(r.unit) != preprocess.DevicePass {
 		return nil
 	}
-	var functions []warp.Function
-	r.program.Definitions(func(d *syntax.Decl, classes []*syntax.Decl) {
+	calls := warp.Read(r.outline.Output, r.findBodies, r.unit)
+	for _, call := range calls {
+		if !call.ArchKnown && call.Intrinsic.Since+call.Intrinsic.Until != 0 {
+			r.weighTarget(call)
+		}
+	}
+	return calls
+}
+
+// findBodies is a warp.Finder.
+func (r *reader) findBodies(wantedBody func(preprocess.Token) bool) (functions []warp.Function) {
+	wanted := func(d *syntax.Decl) bool { return slices.ContainsFunc(d.BodyTokens(), wantedBody) }
+	r.program.Definitions(wanted, func(d *syntax.Decl, classes []*syntax.Decl) {
 		body, params := d.BodyTokens(), d.ParamTokens()
 		// Any function will do, since a macro from a header that was not found may be what says `__device__`.
 		if d.Kind != syntax.Function || len(body) != 1 || len(params) < 2 {
@@ -28,13 +39,7 @@ func (r *reader) intrinsics() []*fact.IntrinsicCall {
 			Inline:         len(classes) > 0 || !d.Is(syntax.Global|syntax.Device) || d.Is(syntax.Inline|syntax.Static|syntax.Constexpr) && !d.Is(syntax.Global),
 		})
 	})
-	calls := warp.Read(r.outline.Output, functions, r.unit)
-	for _, call := range calls {
-		if !call.ArchKnown && call.Intrinsic.Since+call.Intrinsic.Until != 0 {
-			r.weighTarget(call)
-		}
-	}
-	return calls
+	return functions
 }
 
 func ownTemplateParams(d *syntax.Decl) (names []string) {

@@ -184,8 +184,15 @@ func (t *tables) partsOf(body Token) []part {
 
 // Expand gives the tokens of a Body, with its braces. None of them is a Body. They are not kept.
 func (o *Output) Expand(body Token) []Token {
+	return o.AppendBody(o.tokens.Make(likelyTokens(body)), body)
+}
+
+func likelyTokens(body Token) int { return min(int(body.end-body.start)/3+8, 1<<16) }
+
+// AppendBody is Expand into a buffer.
+func (o *Output) AppendBody(buffer []Token, body Token) []Token {
 	if body.Kind != Body {
-		return nil
+		return buffer
 	}
 	e, parts := expander{tables: o.tables}, o.partsOf(body)
 	current := part{tokens: []Token{o.bodies[body.body].open}}
@@ -210,11 +217,11 @@ func (o *Output) Expand(body Token) []Token {
 			l = lexer{text: e.files[current.text.file].Text[:current.text.end], pos: int(current.text.start), file: current.text.file, inFile: true}
 		}
 	}
-	tokens := make([]Token, 0, min((body.end-body.start)/4, 1<<16))
+	tokens := slices.Grow(buffer, likelyTokens(body))
 	for t := e.next(); t.Kind != End; t = e.next() {
-		if len(tokens) == MaxTokens || e.work > 2*MaxUnitWork && len(tokens) > rationedExpansion {
+		if n := len(tokens) - len(buffer); n == MaxTokens || e.work > 2*MaxUnitWork && n > rationedExpansion {
 			e.giveUp(body)
-			return nil
+			return buffer
 		}
 		t.pack = body.pack
 		tokens = append(tokens, t)
@@ -238,17 +245,19 @@ func (o *Output) Search(matches func(text string) bool) func(body Token) bool {
 		note(func(text string) bool { return source.IndexWord(text, names[i]) >= 0 })
 	}
 	found := func(text string) bool { return matches(text) || mentionsAny(text, names) }
-	byWord := map[Word]bool{}
+	type answer struct{ known, found bool }
+	var byWord []answer
 	foundIn := func(t Token) bool {
 		if t.Kind != Ident && t.Kind != String {
 			return false
 		}
-		is, ok := byWord[t.Word]
-		if !ok {
-			is = found(o.texts[t.Word])
-			byWord[t.Word] = is
+		if int(t.Word) >= len(byWord) {
+			byWord = append(byWord, make([]answer, len(o.texts)-len(byWord))...)
 		}
-		return is
+		if !byWord[t.Word].known {
+			byWord[t.Word] = answer{true, found(o.texts[t.Word])}
+		}
+		return byWord[t.Word].found
 	}
 	return func(body Token) bool {
 		return body.Kind == Body && slices.ContainsFunc(o.partsOf(body), func(p part) bool {

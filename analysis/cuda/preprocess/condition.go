@@ -35,11 +35,7 @@ type condition struct {
 
 // evaluate gives the value of an #if or #elif. One that cannot be read is false, and in doubt.
 func (r *reader) evaluate(f *frame, d directive) value {
-	var tokens []Token
-	l := lexer{text: f.source.Text[:d.end], pos: int(d.args), file: f.file}
-	for t := r.lex(&l); t.Kind != End; t = r.lex(&l) {
-		tokens = append(tokens, t)
-	}
+	tokens := r.lexRest(&lexer{text: f.source.Text[:d.end], pos: int(d.args), file: f.file})
 	var v value
 	c := condition{reader: r, from: f}
 	r.sealedOff(tokens, func() {

@@ -123,7 +123,7 @@ func (e *expander) spend(tokens int) bool {
 // expandAll expands tokens on their own, as an argument is.
 func (e *expander) expandAll(tokens []Token) []Token {
 	plain := 0
-	for plain < len(tokens) && !e.isMacro[tokens[plain].Word] {
+	for plain < len(tokens) && !e.isMacro(tokens[plain].Word) {
 		plain++
 	}
 	if plain == len(tokens) {
@@ -133,7 +133,7 @@ func (e *expander) expandAll(tokens []Token) []Token {
 		e.failed = true
 		return nil
 	}
-	expanded := append(make([]Token, 0, len(tokens)), tokens[:plain]...)
+	expanded := append(e.tokens.Make(2*len(tokens)), tokens[:plain]...)
 	e.sealedOff(tokens[plain:], func() {
 		for t := e.next(); t.Kind != End; t = e.next() {
 			expanded = append(expanded, t)
@@ -169,7 +169,7 @@ func (e *expander) invoke(m *macro, name Token) bool {
 		open := e.raw()
 		if open.Word != '(' {
 			if open.Kind != End {
-				e.stack = append(e.stack, context{tokens: []Token{open}})
+				e.stack = append(e.stack, context{tokens: append(e.tokens.Make(1), open)})
 			}
 			return false
 		}
@@ -179,7 +179,7 @@ func (e *expander) invoke(m *macro, name Token) bool {
 	if m.builtin != notBuiltin {
 		tokens = e.invokeBuiltin(&call)
 	} else {
-		tokens = e.substitute(&call, m.tokens, make([]Token, 0, call.likelyLength()))
+		tokens = e.substitute(&call, m.tokens, e.tokens.Make(call.likelyLength()))
 	}
 	e.carried.flags |= name.flags & (spaced | afterPart)
 	e.carried.gap = e.merge(e.carried.gap, e.merge(name.gap, m.doubt))
@@ -197,8 +197,9 @@ func (e *expander) invoke(m *macro, name Token) bool {
 
 // collectArgs reads up to the closing parenthesis, and extends the site to it.
 func (e *expander) collectArgs(call *invocation) {
-	call.args = make([]argument, max(call.macro.arity, 1))
-	tokens := make([]Token, 0, 2*len(call.args))
+	count := max(call.macro.arity, 1)
+	call.args = e.arguments.Make(count)[:count]
+	tokens := e.tokens.Make(4 + 2*count)
 	index, start := 0, 0
 	for depth := 1; depth > 0; {
 		t := e.raw()

@@ -43,13 +43,14 @@ func (w *words) lexInto(l *lexer, t *Token) {
 }
 
 // lexAll splits a text that has no place.
-func (w *words) lexAll(text string) []Token {
-	tokens := make([]Token, 0, min(len(text)/4+1, 64))
-	l := lexer{text: text, file: nowhere}
-	for t := w.lex(&l); t.Kind != End; t = w.lex(&l) {
-		tokens = append(tokens, t)
+func (m *memory) lexAll(text string) []Token { return m.lexRest(&lexer{text: text, file: nowhere}) }
+
+func (m *memory) lexRest(l *lexer) []Token {
+	m.lexed = m.lexed[:0]
+	for t := m.lex(l); t.Kind != End; t = m.lex(l) {
+		m.lexed = append(m.lexed, t)
 	}
-	return tokens
+	return append(m.tokens.Make(len(m.lexed)), m.lexed...)
 }
 
 // skipSpace finds the start of the next token.

@@ -13,7 +13,9 @@ type macro struct {
 	defined bool
 	builtin builtin
 	doubt   doubtID
-	since   int32 // the first epoch in which it holds
+
+	timeline *timeline
+	since    int32 // the first epoch in which it holds
 
 	busy       bool // being expanded
 	unbalanced bool // opens or closes a brace for its caller
@@ -39,8 +41,8 @@ type replacement struct {
 	tokens    []Token // a parameter has its index, plus one, in body
 }
 
-func (w *words) parseReplacement(text string) *replacement {
-	r := &replacement{tokens: w.lexAll(text), takesArgs: strings.HasPrefix(text, "(")}
+func (m *memory) parseReplacement(text string) *replacement {
+	r := &replacement{tokens: m.lexAll(text), takesArgs: strings.HasPrefix(text, "(")}
 	if !r.takesArgs {
 		return r
 	}
@@ -67,7 +69,7 @@ func (w *words) parseReplacement(text string) *replacement {
 
 // A timeline is every meaning that each macro has had. A skipped branch, once taken, forks its own.
 type timeline struct {
-	history map[Word][]*macro
+	history map[Word][]*macro // all but those in words.latest
 	parent  moment
 }
 
@@ -81,10 +83,13 @@ func (m moment) fork() moment {
 	return moment{&timeline{history: map[Word][]*macro{}, parent: m}, m.epoch}
 }
 
-// find gives the entry for a name, which may say that it is undefined, or nil.
-func (m moment) find(name Word) *macro {
+// find gives the entry that holds at m for the name of its latest one, or nil.
+func (m moment) find(latest *macro) *macro {
 	for ; m.timeline != nil; m = m.parent {
-		entries := m.history[name]
+		if latest.timeline == m.timeline && latest.since <= m.epoch {
+			return latest
+		}
+		entries := m.history[latest.name]
 		if n := sort.Search(len(entries), func(i int) bool { return entries[i].since > m.epoch }); n > 0 {
 			return entries[n-1]
 		}
@@ -92,11 +97,12 @@ func (m moment) find(name Word) *macro {
 	return nil
 }
 
+// lookup gives the entry for a name, which may say that it is undefined, or nil.
 func (e *expander) lookup(name Word) *macro {
-	if !e.isMacro[name] {
-		return nil
+	if latest := e.latest[name]; latest != nil {
+		return e.now.find(latest)
 	}
-	return e.now.find(name)
+	return nil
 }
 
 // entry is a copy of what a name means now.
@@ -108,12 +114,15 @@ func (e *expander) entry(name Word) macro {
 }
 
 func (e *expander) record(m macro) {
+	if old := e.latest[m.name]; old != nil {
+		old.timeline.history[m.name] = append(old.timeline.history[m.name], old)
+	}
 	e.now.epoch++
-	m.since, m.busy = e.now.epoch, false
-	e.isMacro[m.name] = true
-	e.now.history[m.name] = append(e.now.history[m.name], &m)
+	m.timeline, m.since, m.busy = e.now.timeline, e.now.epoch, false
+	entry := e.entries.New()
+	*entry, e.latest[m.name] = m, entry
 	if m.text != "" {
-		e.macros = append(e.macros, &m)
+		e.macros = append(e.macros, entry)
 	}
 }
 

@@ -90,7 +90,7 @@ func (r *reader) predefine(unit fact.Unit, pass Pass) {
 	} {
 		r.record(macro{name: r.intern(m.name), text: m.params, defined: true, builtin: m.builtin})
 	}
-	r.macros = nil // none of these can write what Search looks for
+	r.macros = r.macros[:0] // none of these can write what Search looks for
 	r.mayDefine = unit.MayDefine
 	r.unsure = unit.Unsure || unit.Fragment || unit.File.Composed() && strings.Contains(unit.File.Text, fact.Hole)
 	for _, definition := range unit.Defines {

@@ -61,14 +61,11 @@ type tables struct {
 	// Refusals is what was left out at a limit. Reading on demand can add to it.
 	Refusals []fact.Refusal
 
-	words
+	*memory
 	doubts
 	files   []*source.File // the unit's own is the first
 	numbers map[*source.File]uint16
-	bodies  []skipped
-	parts   []part
 
-	macros     []*macro // every definition
 	unbalanced []string // the names of those that open or close a brace
 	counter    int
 
@@ -105,19 +102,21 @@ type Branch struct {
 // Run preprocesses a unit, by its File, Options and Target.
 func Run(unit fact.Unit, pass Pass, files fact.Files) *Output {
 	t := &tables{
-		words: newWords(), doubts: doubts{list: []Doubt{{}}, ids: map[Doubt]doubtID{}}, numbers: map[*source.File]uint16{},
+		memory: spareMemory.Get().(*memory), doubts: doubts{list: []Doubt{{}}, ids: map[Doubt]doubtID{}}, numbers: map[*source.File]uint16{},
 		workspace: files, includes: unit.Includes, resolved: map[resolutionKey]resolution{}, toolkit: toolkitOf(unit.Target.Toolchain),
 	}
-	r := newReader(&Output{tables: t}, moment{}.fork())
+	t.words.reset()
+	r := newReader(&Output{tables: t, Tokens: t.output}, moment{}.fork())
 	r.predefine(unit, pass)
 	r.enter(unit.File, 0, len(unit.File.Text))
-	return r.run()
+	t.output = r.run().Tokens
+	return r.out
 }
 
 // Take preprocesses a skipped branch as if it had been taken. The result shares o's words, and lists in Skipped the
 // branches that are skipped within it.
 func (o *Output) Take(branch Branch) *Output {
-	r := newReader(&Output{tables: o.tables}, branch.when.fork())
+	r := newReader(&Output{tables: o.tables, Tokens: o.tokens.Make(min((branch.End-branch.Start)/8, 256))}, branch.when.fork())
 	if o.work > MaxUnitWork {
 		o.refuse(source.Span{}, "the unit is too large for all of its inactive branches to be read")
 		return r.run()

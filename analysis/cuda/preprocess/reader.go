@@ -146,7 +146,7 @@ func (r *reader) nextIsPlain(t *Token) bool {
 	}
 	if top := len(r.stack) - 1; top >= 0 {
 		c := &r.stack[top]
-		if len(c.tokens) == 0 || r.isMacro[c.tokens[0].Word] {
+		if len(c.tokens) == 0 || r.isMacro(c.tokens[0].Word) {
 			return false
 		}
 		*t, c.tokens = c.tokens[0], c.tokens[1:]
@@ -157,7 +157,7 @@ func (r *reader) nextIsPlain(t *Token) bool {
 	}
 	l := &r.top().lexer
 	start := l.pos
-	if r.lexInto(l, t); r.isMacro[t.Word] {
+	if r.lexInto(l, t); r.isMacro(t.Word) {
 		l.pos = start
 		return false
 	}

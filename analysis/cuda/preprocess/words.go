@@ -4,6 +4,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/abilsp/abilsp/analysis/cuda/arena"
 )
 
 // A text of one ASCII byte is its own Word. The words that the preprocessor itself looks for follow.
@@ -40,20 +42,26 @@ var fixedWords = sync.OnceValue(func() []string {
 
 // words numbers the texts of a unit's tokens.
 type words struct {
-	texts   []string
-	ids     map[string]Word
-	isMacro []bool // by Word: whether it has any entry in any timeline
+	texts  []string
+	ids    map[string]Word
+	latest []*macro // by Word: its last entry in any timeline, or nil
 }
 
-func newWords() words {
-	const room = 512
-	w := words{texts: append(make([]string, 0, room), fixedWords()...), ids: make(map[string]Word, room)}
-	w.isMacro = make([]bool, len(w.texts), room)
+// reset leaves only the fixed words.
+func (w *words) reset() {
+	const room, mostKept = 512, 1 << 14
+	if w.ids == nil || len(w.texts) > mostKept {
+		*w = words{texts: make([]string, 0, room), ids: make(map[string]Word, room), latest: make([]*macro, 0, room)}
+	}
+	clear(w.ids)
+	w.texts = append(arena.Emptied(w.texts), fixedWords()...)
+	w.latest = arena.Emptied(w.latest)[:len(w.texts)]
 	for word := wordPaste; int(word) < len(w.texts); word++ {
 		w.ids[w.texts[word]] = word
 	}
-	return w
 }
+
+func (w *words) isMacro(word Word) bool { return w.latest[word] != nil }
 
 func (w *words) intern(text string) Word {
 	if len(text) == 1 && text[0] < utf8.RuneSelf && text[0] != 0 {
@@ -62,7 +70,7 @@ func (w *words) intern(text string) Word {
 	word, ok := w.ids[text]
 	if !ok {
 		word = Word(len(w.texts))
-		w.texts, w.isMacro, w.ids[text] = append(w.texts, text), append(w.isMacro, false), word
+		w.texts, w.latest, w.ids[text] = append(w.texts, text), append(w.latest, nil), word
 	}
 	return word
 }

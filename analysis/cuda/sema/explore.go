@@ -62,12 +62,13 @@ type visit struct {
 }
 
 // Definitions calls visit with each function or variable that is defined or initialised, and the classes around it.
-func (p *Program) Definitions(visit func(d *syntax.Decl, classes []*syntax.Decl)) {
+// It passes over the declarations that are not wanted, and so does not read the members of such a class.
+func (p *Program) Definitions(wanted func(*syntax.Decl) bool, visit func(d *syntax.Decl, classes []*syntax.Decl)) {
 	var walk func(decls, classes []*syntax.Decl)
 	walk = func(decls, classes []*syntax.Decl) {
 		for _, d := range decls {
 			switch {
-			case d.Branch != nil:
+			case d.Branch != nil || !wanted(d):
 			case d.Kind == syntax.Class:
 				walk(d.Members(), append(classes, d))
 			case d.Kind == syntax.Function && d.Is(syntax.Defined) || d.Kind == syntax.Variable && d.Is(syntax.Initialised):
@@ -85,10 +86,10 @@ func (x *explorer) findLeads(names []string, ownFile bool) {
 		class string // of a constructor or another member that runs without being named
 	}
 	mentions := map[string][]mention{}
-	x.Definitions(func(d *syntax.Decl, classes []*syntax.Decl) {
-		if ownFile && !x.outline.InMain(d.NameToken()) {
-			return
-		}
+	wanted := func(d *syntax.Decl) bool {
+		return !ownFile || x.outline.InMain(d.NameToken()) || d.Kind == syntax.Class && slices.ContainsFunc(d.BodyTokens(), x.outline.InMain)
+	}
+	x.Definitions(wanted, func(d *syntax.Decl, classes []*syntax.Decl) {
 		by := mention{decl: d}
 		if d.Is(syntax.Destructor|syntax.Virtual|syntax.Qualified) || isOperatorName(d.Name) {
 			if len(classes) > 0 {

@@ -59,6 +59,6 @@ func libraryFor(target abi.Target) *syntax.Outline {
 			}
 		}
 		out.Tokens = tokens
-		return syntax.NewOutline(out, syntax.Options{})
+		return syntax.NewOutline(out, syntax.Options{Shared: true})
 	})
 }

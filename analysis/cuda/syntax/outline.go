@@ -3,7 +3,9 @@ package syntax
 import (
 	"sort"
 	"strings"
+	"sync"
 
+	"github.com/abilsp/abilsp/analysis/cuda/arena"
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 )
 
@@ -59,6 +61,7 @@ const MaxBranches = 4096
 type Options struct {
 	PlainC  bool // C, where `class` and `new` are names
 	ExternC bool // wrapped in extern "C"
+	Shared  bool // by goroutines, and never released
 	// WorthReading picks the branches not taken that are read too. It may be nil.
 	WorthReading func(preprocess.Branch) bool
 }
@@ -68,7 +71,10 @@ func NewOutline(out *preprocess.Output, options Options) *Outline {
 	o := &Outline{
 		Source: &Source{Output: out, plainC: options.PlainC, greater: out.Word(">"), templates: map[string]bool{}},
 		Root:   &Namespace{},
-		index:  make(map[indexKey][]*Decl, len(out.Tokens)/16),
+		index:  make(map[indexKey][]*Decl, len(out.Tokens)/64),
+	}
+	if !options.Shared {
+		o.decls = spareDecls.Get().(*arena.Arena[Decl])
 	}
 	top := &context{namespace: o.Root}
 	if options.PlainC || options.ExternC {
@@ -77,6 +83,15 @@ func NewOutline(out *preprocess.Output, options Options) *Outline {
 	reader := outliner{Outline: o, worthReading: options.WorthReading}
 	reader.read(o.Source, gap{context: top}, nil)
 	return o
+}
+
+var spareDecls = sync.Pool{New: func() any { return new(arena.Arena[Decl]) }}
+
+// Release lets another unit have the memory of o and its Output. No declaration or token may be used afterwards.
+func (o *Outline) Release() {
+	o.decls.Reset()
+	spareDecls.Put(o.decls)
+	o.Output.Release()
 }
 
 // Named lists the declarations of a name in a namespace, in order.

@@ -57,7 +57,7 @@ func (s *scanner) finish() {
 }
 
 func (s *scanner) scan() {
-	d := &Decl{}
+	d := s.newDecl(Variable)
 	if !s.scanSpecifiers(d) {
 		return
 	}
@@ -87,7 +87,9 @@ func (s *scanner) scan() {
 		}
 		s.at++
 		const ofDeclarator = Initialised | BitField | Qualified | Specialised | Defaulted | Deleted | Malformed
-		d = &Decl{Flags: d.Flags &^ ofDeclarator, Tag: d.Tag, qualifiers: d.qualifiers, specifiers: d.specifiers, base: d.base}
+		next := s.newDecl(Variable)
+		next.Flags, next.Tag, next.qualifiers, next.specifiers, next.base = d.Flags&^ofDeclarator, d.Tag, d.qualifiers, d.specifiers, d.base
+		d = next
 	}
 }
 

@@ -4,7 +4,8 @@ package syntax
 // that is a declaration of its own.
 func (s *scanner) scanTag(d *Decl) {
 	start := s.at
-	tag := &Decl{Kind: Class, Flags: d.Flags & (Instantiation | Extern | Constrained), headers: d.headers, last: int32(start)}
+	tag := s.newDecl(Class)
+	tag.Flags, tag.headers, tag.last = d.Flags&(Instantiation|Extern|Constrained), d.headers, int32(start)
 	switch s.at++; s.text(start) {
 	case "union":
 		tag.Flags |= Union
@@ -100,7 +101,8 @@ func (d *Decl) enumerators() []*Decl {
 	for i := 0; i < body.len(); i++ {
 		end := body.until(i, ",")
 		one := body.slice(i, end)
-		enumerator := &Decl{run: one, Kind: Enumerator, Name: one.text(0), Tag: d, Order: len(list)}
+		enumerator := one.newDecl(Enumerator)
+		enumerator.Name, enumerator.Tag, enumerator.Order = one.text(0), d, len(list)
 		if after := one.afterAttributes(1); one.text(after) == "=" {
 			enumerator.Flags |= Initialised
 			enumerator.value = between(after+1, one.len())

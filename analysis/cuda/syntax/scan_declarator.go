@@ -202,7 +202,7 @@ func (r run) parameter() *Decl {
 		return &Decl{run: r, Flags: Variadic}
 	}
 	s := scanner{run: r, place: inParameters}
-	d := &Decl{run: r}
+	d := r.newDecl(Variable)
 	if s.scanSpecifiers(d) {
 		s.scanDeclarator(d)
 		s.scanInitialiser(d)
@@ -215,7 +215,7 @@ func (r run) parameter() *Decl {
 }
 
 func (r run) templateParameter() *Decl {
-	d, i := &Decl{run: r, Kind: Typedef}, 0
+	d, i := r.newDecl(Typedef), 0
 	if r.text(0) == "template" {
 		i, _ = r.angles(1)
 		d.headers = []extent{between(1, i)}

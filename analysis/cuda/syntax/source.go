@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/abilsp/abilsp/analysis/cuda/arena"
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/source"
@@ -28,6 +29,7 @@ type Source struct {
 	*preprocess.Output
 	Refusals []fact.Refusal
 
+	decls     *arena.Arena[Decl] // nil if goroutines share it
 	plainC    bool
 	greater   preprocess.Word
 	templates map[string]bool // the names of the templates met so far, which tell `a < b` from `a<b`
@@ -45,6 +47,13 @@ type extent struct{ from, to int32 }
 func between(from, to int) extent { return extent{int32(from), int32(to)} }
 
 func (e extent) exists() bool { return e.to > e.from }
+
+// newDecl starts a declaration that covers r.
+func (r run) newDecl(kind DeclKind) *Decl {
+	d := r.src.decls.New()
+	d.run, d.Kind = r, kind
+	return d
+}
 
 func (r run) len() int { return len(r.tokens) }
 

@@ -1,7 +1,6 @@
 package warp
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
@@ -34,9 +33,10 @@ func (b *body) exhausted() bool { return b.steps > stepsPerToken*(len(b.tokens)+
 // A run is the tokens from one position up to another.
 type run struct{ from, to int }
 
-func newBody(out *preprocess.Output, f Function, unit fact.Unit) *body {
+func newBody(out *preprocess.Output, f Function, unit fact.Unit, buffer []token) *body {
 	b := &body{Function: f, out: out, unit: unit, start: len(f.Params) + 2}
-	b.tokens = slices.Concat([]token{{Kind: preprocess.Punct, Word: '('}}, f.Params, []token{{Kind: preprocess.Punct, Word: ')'}}, out.Expand(f.Body))
+	b.tokens = append(append(buffer, token{Kind: preprocess.Punct, Word: '('}), f.Params...)
+	b.tokens = out.AppendBody(append(b.tokens, token{Kind: preprocess.Punct, Word: ')'}), f.Body)
 	b.closer = make([]int32, len(b.tokens))
 	var open []int
 	for i, t := range b.tokens {

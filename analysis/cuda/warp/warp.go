@@ -41,10 +41,12 @@ type Scope interface {
 	Enumerator(name []preprocess.Token) bool
 }
 
+// A Finder lists the functions of a unit whose bodies pass a test. Few do, and the rest then cost nothing.
+type Finder func(wanted func(body preprocess.Token) bool) []Function
+
 // Read gives the calls in the bodies of a unit's functions. Those that may never be compiled are marked as Intended.
-func Read(out *preprocess.Output, functions []Function, unit fact.Unit) []*fact.IntrinsicCall {
+func Read(out *preprocess.Output, find Finder, unit fact.Unit) []*fact.IntrinsicCall {
 	var calls []*fact.IntrinsicCall
-	interesting := out.Search(mayHoldIntrinsic)
 	onDemand := map[string][]*fact.IntrinsicCall{}
 	add := func(f Function, found []*fact.IntrinsicCall) {
 		calls = append(calls, found...)
@@ -55,21 +57,25 @@ func Read(out *preprocess.Output, functions []Function, unit fact.Unit) []*fact.
 			}
 		}
 	}
+	var buffer []token
+	open := func(f Function) *body {
+		b := newBody(out, f, unit, buffer[:0])
+		buffer = b.tokens
+		return b
+	}
 	wrappers := wrappers{}
-	for _, f := range functions {
-		if interesting(f.Body) {
-			b := newBody(out, f, unit)
-			if add(f, b.calls()); len(b.forwarded) > 0 {
-				wrappers[f.Name] = b.forwarded
-			}
+	for _, f := range find(out.Search(mayHoldIntrinsic)) {
+		b := open(f)
+		if add(f, b.calls()); len(b.forwarded) > 0 {
+			wrappers[f.Name] = b.forwarded
 		}
 	}
-	if wrappers.dropOverloaded(functions); len(wrappers) > 0 {
-		callsWrapper := out.Search(wrappers.mentionedIn)
-		for _, f := range functions {
-			if callsWrapper(f.Body) {
-				add(f, newBody(out, f, unit).callsThrough(wrappers))
-			}
+	if len(wrappers) > 0 {
+		wrappers.dropOverloaded(find(func(token) bool { return true }))
+	}
+	if len(wrappers) > 0 {
+		for _, f := range find(out.Search(wrappers.mentionedIn)) {
+			add(f, open(f).callsThrough(wrappers))
 		}
 	}
 	if len(onDemand) > 0 {

@@ -30,7 +30,10 @@ func FuzzRead(f *testing.F) {
 		}
 		unit := fact.Unit{File: source.NewFile("body.cu", "void f(int v) {"+text)}
 		out := preprocess.Run(unit, preprocess.DevicePass, nil)
-		for _, call := range Read(out, []Function{{Params: out.Tokens[3:5], Body: out.Tokens[6], Scope: emptyScope{}, Inline: true}}, unit) {
+		find := func(func(token) bool) []Function {
+			return []Function{{Params: out.Tokens[3:5], Body: out.Tokens[6], Scope: emptyScope{}, Inline: true}}
+		}
+		for _, call := range Read(out, find, unit) {
 			for _, operand := range call.Operands {
 				if operand.Index >= len(call.Intrinsic.Operands) || !operand.Span.Exists() {
 					t.Errorf("%s has the operand %+v", call.Intrinsic.Name, operand)
