@@ -36,6 +36,7 @@ func (c *cursor) hover() (any, error) {
 		func() source.Span { return c.hoverFunction(p, facts, result) },
 		func() source.Span { return c.hoverCall(p, result) },
 		func() source.Span { return c.hoverName(p, result) },
+		func() source.Span { return c.hoverMention(p, facts) },
 	} {
 		if outer := describe(); outer.Exists() {
 			place = place.Or(outer)
@@ -200,6 +201,35 @@ func (c *cursor) hoverName(p *page, result *analysis.Result) source.Span {
 	definitions, place := c.definitions(result)
 	showSome(p, definitions, p.definition)
 	return place
+}
+
+// hoverMention describes what is only named under the cursor: an LLVM intrinsic, or a device function that is called.
+func (c *cursor) hoverMention(p *page, facts *fact.Facts) source.Span {
+	text, start, end := c.file.Text, c.at, c.at
+	inName := func(i int) bool { return source.IsWordByte(text[i]) || text[i] == '.' }
+	for start > 0 && inName(start-1) {
+		start--
+	}
+	for end < len(text) && inName(end) {
+		end++
+	}
+	word := text[start:end]
+	if at := slices.IndexFunc(facts.Intrinsics, func(call *fact.IntrinsicCall) bool { return call.Intrinsic.Name == word }); at >= 0 && strings.HasPrefix(word, "llvm.") {
+		p.intrinsic(facts.Intrinsics[at])
+		return c.file.Span(start, end)
+	}
+	if !strings.HasPrefix(text[end:], "(") && !strings.HasPrefix(text[end:], "<") || strings.HasSuffix(text[:start], "->") || strings.HasSuffix(text[:start], "::") {
+		return source.Span{}
+	}
+	named := slices.DeleteFunc(slices.Clone(facts.Functions), func(f *fact.Function) bool {
+		name, _, _ := strings.Cut(f.Name, "<")
+		return name != word || !onDevice(f) || f.Inactive || f.Template || f.Language != fact.LanguageOf(c.file.Path)
+	})
+	if len(named) == 0 {
+		return source.Span{}
+	}
+	showSome(p, distinctHeaders(named), p.function)
+	return c.file.Span(start, end)
 }
 
 // showSome gives each of the first few items a section, and counts the rest.

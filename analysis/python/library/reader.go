@@ -70,7 +70,7 @@ func (r *reader) nameType(global eval.Item) {
 		}
 	}
 	if t != nil && (t.IsAggregate() || !t.Known()) {
-		r.facts.Types = append(r.facts.Types, &fact.TypeName{Name: global.Name, Span: global.Span, Type: t.Named(global.Name), Target: r.defaultTarget()})
+		r.facts.Types = append(r.facts.Types, &fact.TypeName{Name: global.Name, Span: global.Span, Type: t.Named(global.Name)})
 	}
 }
 
