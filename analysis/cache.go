@@ -124,7 +124,7 @@ func (s *Snapshot) compute(key any, work func(fact.Files) any) *entry {
 			if earlier := s.cache.get(key); earlier != nil && s.holds(earlier) {
 				return earlier
 			}
-			files := &recorder{snapshot: s, entry: &entry{}, seen: map[any]bool{}}
+			files := s.newRecorder()
 			files.entry.value = work(files)
 			files.entry.validAt.Store(s.revision)
 			s.cache.put(key, files.entry)
@@ -141,6 +141,10 @@ type recorder struct {
 	mutex sync.Mutex
 	entry *entry
 	seen  map[any]bool
+}
+
+func (s *Snapshot) newRecorder() *recorder {
+	return &recorder{snapshot: s, entry: &entry{}, seen: map[any]bool{}}
 }
 
 // record adds a dependency, unless it has one by that key.

@@ -13,7 +13,7 @@ import (
 // findings of their own, so each finding that it gives is also one of Check's. It gives false if it would leave out a
 // finding that another caller placed in the file last time, or if ctx is cancelled.
 func (s *Snapshot) Preview(ctx context.Context, path string) (findings []rules.Finding, ok bool) {
-	if language := fact.LanguageOf(path); s.err != nil || language != fact.Python && language != fact.Rust {
+	if language := fact.LanguageOf(path); language != fact.Python && language != fact.Rust || s.Err() != nil {
 		return nil, false
 	}
 	survey := newSurvey(s, nil)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/pair"
 	"github.com/abilsp/abilsp/analysis/project"
@@ -31,9 +32,6 @@ type Result struct {
 	Failures []error         // panics, each of which also has a refusal
 }
 
-// Err is the mistake in the settings, or nil. One in abilsp.toml is a *config.Error.
-func (s *Snapshot) Err() error { return s.err }
-
 // File gives the file at an absolute path, or nil.
 func (s *Snapshot) File(path string) *source.File { return s.view.Open(path) }
 
@@ -46,8 +44,8 @@ func (s *Snapshot) Unreadable(path string) error {
 // Check reads the whole project and runs the rules. Progress, which may be nil, is called from any goroutine.
 // It fails only if ctx is cancelled or the settings are wrong.
 func (s *Snapshot) Check(ctx context.Context, progress func(done, total int)) (*Result, error) {
-	if s.err != nil {
-		return nil, s.err
+	if err := s.Err(); err != nil {
+		return nil, err
 	}
 	select {
 	case s.checking <- struct{}{}:
@@ -80,7 +78,7 @@ func (s *Snapshot) conclude(survey *survey) *Result {
 	slices.SortStableFunc(result.Refusals, func(a, b fact.Refusal) int { return a.Span.Compare(b.Span) })
 	result.Refusals = slices.Compact(result.Refusals)
 	result.Project = pair.Join(units, survey.resolve, survey.previewing)
-	result.Findings = rules.Run(&result.Joined, s.Severity)
+	result.Findings = rules.Run(&result.Joined, func(path string) map[string]abi.Severity { return s.settingsOf(path).Severity })
 	return result
 }
 

@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 
@@ -95,13 +96,13 @@ func (s *Snapshot) runFrontEnd(unit fact.Unit, files fact.Files) (facts *fact.Fa
 			facts = &fact.Facts{Partial: reason, Refusals: []fact.Refusal{{Span: unit.File.Span(0, 0), Reason: reason}}}
 		}
 	}()
-	unit.Settings = &s.Settings
-	unit.Includes = slices.Concat(unit.Includes, s.Settings.Includes)
-	unit.Defines = slices.Concat(unit.Defines, s.Settings.Defines)
+	unit.Settings = &s.settingsIn(files, filepath.Dir(unit.File.Path)).Settings
+	unit.Includes = slices.Concat(unit.Includes, unit.Settings.Includes)
+	unit.Defines = slices.Concat(unit.Defines, unit.Settings.Defines)
 	if unit.Language != fact.Python && unit.Language != fact.Rust {
-		unit.Target = abi.Target{Toolchain: cxxToolchain(unit, files), Arch: s.Settings.Arch, Host: s.Settings.Host}
-		if !s.Settings.ArchNamed {
-			unit.Target.Arch = cmp.Or(unit.Arch, s.Settings.Arch)
+		unit.Target = abi.Target{Toolchain: cxxToolchain(unit, files), Arch: unit.Settings.Arch, Host: unit.Settings.Host}
+		if !unit.Settings.ArchNamed {
+			unit.Target.Arch = cmp.Or(unit.Arch, unit.Settings.Arch)
 		}
 	}
 	return frontEnds[unit.Language].read(unit, files), nil

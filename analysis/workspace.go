@@ -10,7 +10,6 @@ import (
 
 	"github.com/abilsp/abilsp/analysis/config"
 	"github.com/abilsp/abilsp/analysis/project"
-	"github.com/abilsp/abilsp/analysis/rules"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -22,30 +21,24 @@ func ProjectRoot(path string) string {
 
 // A Workspace is a project that changes over time. Its methods are safe for concurrent use, and take absolute paths.
 type Workspace struct {
-	mutex     sync.Mutex
-	overrides config.Values
-	scope     project.Scope
-	view      *project.View
-	revision  uint64
-	current   *Snapshot // nil after a change
-
-	// These are replaced together when the settings change.
-	setup      *setup
-	configFile *source.File
+	mutex    sync.Mutex
+	setup    *setup
+	view     *project.View
+	revision uint64
+	current  *Snapshot // nil after a change
 }
 
-// A setup is the settings, and the facts that were worked out under them.
+// A setup is the overrides, and all that was worked out under them.
 type setup struct {
-	*config.Config
-	err   error
-	cache *cache
+	overrides config.Values
+	cache     *cache
 }
 
 // NewWorkspace opens the project in root, and reads nothing yet. Overrides win over abilsp.toml. Named paths are
 // checked even where git ignores them.
 func NewWorkspace(root string, overrides config.Values, named ...string) *Workspace {
 	scope := project.Scope{Root: filepath.Clean(root), Named: named}
-	return &Workspace{overrides: overrides, scope: scope, view: project.NewView(scope)}
+	return &Workspace{setup: &setup{overrides, newCache()}, view: project.NewView(scope)}
 }
 
 // Edit gives a file the text that an editor holds, saved or not.
@@ -74,7 +67,7 @@ func (w *Workspace) Changed(paths ...string) bool {
 
 // Configure replaces the overrides.
 func (w *Workspace) Configure(overrides config.Values) {
-	w.change(func() { w.overrides, w.setup = overrides, nil })
+	w.change(func() { w.setup = &setup{overrides, newCache()} })
 }
 
 func (w *Workspace) change(apply func()) {
@@ -88,18 +81,9 @@ func (w *Workspace) change(apply func()) {
 func (w *Workspace) Snapshot() *Snapshot {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	if w.current != nil {
-		return w.current
+	if w.current == nil {
+		w.current = w.newSnapshot(w.setup, w.view)
 	}
-	if file := w.view.Open(filepath.Join(w.scope.Root, config.FileName)); w.setup == nil || file != w.configFile {
-		w.setup, w.configFile = &setup{cache: newCache()}, file
-		w.setup.Config, w.setup.err = config.Load(w.scope.Root, file, w.overrides, rules.Codes())
-		if !slices.Equal(w.scope.Exclude, w.setup.Exclude) {
-			w.scope.Exclude = w.setup.Exclude
-			w.view = w.view.WithScope(w.scope)
-		}
-	}
-	w.current = w.newSnapshot(w.setup, w.view)
 	return w.current
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// FileName is the name of the optional file in a project's root.
+// FileName is the name of the optional file that sets up its folder and those below it.
 const FileName = "abilsp.toml"
 
 // Values is the settings that flags, an editor and abilsp.toml all have, as the user wrote them.
@@ -27,7 +27,7 @@ type Values struct {
 // A Config is a project's checked settings.
 type Config struct {
 	Settings fact.Settings
-	Exclude  []string                // globs over slash-separated paths from the root
+	Exclude  []string                // globs over slash-separated paths from the file's folder
 	Severity map[string]abi.Severity // by rule code; Harmless turns a rule off
 }
 
@@ -49,7 +49,7 @@ func Load(root string, file *source.File, overrides Values, codes []string) (*Co
 	}
 	var fileErr error
 	if file != nil {
-		fileErr = config.read(root, file, codes)
+		fileErr = config.read(filepath.Dir(file.Path), file, codes)
 	}
 	return config, cmp.Or(config.apply(root, overrides, "named by a flag or an editor setting"), fileErr)
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/abilsp/abilsp/analysis/config"
@@ -18,9 +17,8 @@ import (
 
 // A Scope says which files belong to a project.
 type Scope struct {
-	Root    string
-	Exclude []string // globs over slash-separated paths from Root
-	Named   []string // paths that the user asked for, which are listed even if ignored or excluded
+	Root  string
+	Named []string // paths that the user asked for, which are listed even if ignored or excluded
 }
 
 // An Unreadable is a file or a folder of the project that could not be read.
@@ -37,6 +35,7 @@ type Listing struct {
 	skipped    map[string]bool     // the folders that the walk did not enter
 	byEnding   map[string][]string // by the last name and by the last two, since many files are __init__.py or mod.rs
 	byLanguage map[fact.Language][]string
+	exclusions []exclusion
 }
 
 func newListing(paths []string, unreadable []Unreadable) *Listing {
@@ -100,27 +99,38 @@ type walker struct {
 	paths      []string
 	skipped    map[string]bool
 	unreadable []Unreadable
+	exclusions []exclusion
+}
+
+// filters is what the folders above one leave out of it.
+type filters struct {
+	ignored    ignoreRules
+	exclusions []exclusion
 }
 
 func walk(scope Scope) *Listing {
 	w := &walker{Scope: scope, skipped: map[string]bool{}}
 	w.group.SetLimit(runtime.GOMAXPROCS(0))
-	w.folder(scope.Root, nil, nil, false)
+	w.folder(scope.Root, nil, filters{}, false)
 	_ = w.group.Wait() // no task fails
 	listing := newListing(w.paths, w.unreadable)
-	listing.skipped = w.skipped
+	listing.skipped, listing.exclusions = w.skipped, w.exclusions
 	return listing
 }
 
 // folder lists one folder. Under onlyNamed it was itself left out, and is entered only on the way to a named path.
-func (w *walker) folder(path string, names []string, rules ignoreRules, onlyNamed bool) {
+func (w *walker) folder(path string, names []string, rules filters, onlyNamed bool) {
 	entries, err := os.ReadDir(path)
+	var exclusions []exclusion
 	for _, entry := range entries {
 		switch entry.Name() {
 		case ignoreFile:
 			if file, err := read(filepath.Join(path, ignoreFile)); err == nil {
-				rules = rules.with(file.Text, names)
+				rules.ignored = rules.ignored.with(file.Text, names)
 			}
+		case config.FileName:
+			exclusions = exclusionsOf(path)
+			rules.exclusions = slices.Concat(rules.exclusions, exclusions)
 		case "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG": // an environment or a build cache
 			onlyNamed = onlyNamed || len(names) > 0 && !slices.Contains(w.Named, path)
 		}
@@ -131,7 +141,7 @@ func (w *walker) folder(path string, names []string, rules ignoreRules, onlyName
 	var files []string
 	for _, entry := range entries {
 		child, childNames := filepath.Join(path, entry.Name()), append(slices.Clip(names), entry.Name())
-		leftOut := (onlyNamed || w.leavesOut(childNames, entry.IsDir(), rules)) && !slices.Contains(w.Named, child)
+		leftOut := (onlyNamed || rules.leaveOut(child, childNames, entry.IsDir())) && !slices.Contains(w.Named, child)
 		switch {
 		case !entry.IsDir():
 			if !leftOut && !w.isAlias(child, entry) {
@@ -150,7 +160,7 @@ func (w *walker) folder(path string, names []string, rules ignoreRules, onlyName
 	}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.paths = append(w.paths, files...)
+	w.paths, w.exclusions = append(w.paths, files...), append(w.exclusions, exclusions...)
 	if err != nil {
 		w.unreadable = append(w.unreadable, Unreadable{path, err})
 	}
@@ -163,17 +173,12 @@ func isCatchAll(folder string) bool {
 	return (Within(home, folder) || folder == filepath.Clean(os.TempDir())) && !holds(folder, config.FileName)
 }
 
-func (w *walker) leavesOut(names []string, isFolder bool, rules ignoreRules) bool {
+func (f filters) leaveOut(path string, names []string, isFolder bool) bool {
 	name := names[len(names)-1]
 	if isFolder && (name[0] == '.' || name == "node_modules") {
 		return true
 	}
-	return rules.ignore(names, isFolder) || len(w.Exclude) > 0 && w.Excludes(strings.Join(names, "/"))
-}
-
-// Excludes reports whether a slash-separated path from the root is, or lies below, one that Exclude matches.
-func (s Scope) Excludes(relative string) bool {
-	return slices.ContainsFunc(s.Exclude, func(glob string) bool { return doublestar.MatchUnvalidated(glob+"/**", relative) })
+	return f.ignored.ignore(names, isFolder) || excluded(path, f.exclusions)
 }
 
 // isAlias reports whether entry is a link to a folder, or to a file that the project has under its own name.

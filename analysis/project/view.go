@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/abilsp/abilsp/analysis/config"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -44,13 +45,8 @@ func newLazyListing(scope Scope) *lazyListing {
 // NewView shows the files on disk.
 func NewView(scope Scope) *View {
 	view := View{disk: newDisk(), buffers: map[string]*source.File{}, recent: new([fact.NVVM + 1]atomic.Pointer[corpus])}
-	return view.WithScope(scope)
-}
-
-// WithScope is the view of another selection of files.
-func (v View) WithScope(scope Scope) *View {
-	v.scope, v.saved = scope, newLazyListing(scope)
-	return v.renewed(true)
+	view.scope, view.saved = scope, newLazyListing(scope)
+	return view.renewed(true)
 }
 
 // WithBuffer is the view with an editor's text for a file.
@@ -90,7 +86,7 @@ func (v *View) Overlooks(path string) bool {
 
 func (v *View) changesListing(path string) bool {
 	info, err := os.Stat(path)
-	return err != nil || info.IsDir() || filepath.Base(path) == ignoreFile || !v.saved.get().Has(path)
+	return err != nil || info.IsDir() || filepath.Base(path) == ignoreFile || filepath.Base(path) == config.FileName || !v.saved.get().Has(path)
 }
 
 // renewed drops what was derived from the files of the view that v is a copy of.
@@ -108,8 +104,7 @@ func (v *View) renewed(relist bool) *View {
 // withBuffers adds the open files that are not saved yet, or that git ignores.
 func withBuffers(saved *Listing, scope Scope, open []string) *Listing {
 	open = slices.DeleteFunc(open, func(path string) bool {
-		relative, err := filepath.Rel(scope.Root, path)
-		return saved.Has(path) || err != nil || !filepath.IsLocal(relative) || scope.Excludes(filepath.ToSlash(relative))
+		return saved.Has(path) || !Within(path, scope.Root) || excluded(path, saved.exclusions)
 	})
 	if len(open) == 0 {
 		return saved

@@ -121,8 +121,8 @@ func (f *Finding) offer(fix *fact.Fix) {
 	}
 }
 
-// Run applies every rule. Severities replaces that of a rule's findings, or turns the rule off.
-func Run(joined *fact.Joined, severities map[string]abi.Severity) []Finding {
+// Run applies every rule. In each file, severities replaces that of a rule's findings, or turns the rule off.
+func Run(joined *fact.Joined, severities func(path string) map[string]abi.Severity) []Finding {
 	quirks, explained := checkQuirks(joined)
 	findings := slices.Concat(quirks, checkBoundaries(joined.Boundaries, explained), checkNames(joined.Missing),
 		checkKernels(joined.Functions), checkIntrinsics(joined.Intrinsics))
@@ -133,7 +133,7 @@ func Run(joined *fact.Joined, severities map[string]abi.Severity) []Finding {
 	// A header read by many units, or a wrapper reached by many callers, still holds one mistake.
 	findings = slices.CompactFunc(findings, func(a, b Finding) bool { return a.Span == b.Span && a.Rule == b.Rule })
 	for i := range findings {
-		if severity, set := severities[findings[i].Rule.Code]; set {
+		if severity, set := severities(findings[i].Span.Path())[findings[i].Rule.Code]; set {
 			findings[i].Severity = severity
 		}
 	}

@@ -71,12 +71,8 @@ func (s selection) check(terminal *console) (*report.Report, error) {
 	}
 	gathered := &report.Report{Folder: terminal.folder, Version: currentVersion(), Colour: wantsColour(terminal.out)}
 	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
-		snapshot, err := s.open(terminal, root, byRoot[root]...)
-		if err != nil {
-			return nil, err
-		}
 		meter := newMeter(terminal.err)
-		result, err := snapshot.Check(context.Background(), meter.show)
+		result, err := s.open(terminal, root, byRoot[root]...).Check(context.Background(), meter.show)
 		meter.clear()
 		if err != nil {
 			return nil, err

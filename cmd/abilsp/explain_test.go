@@ -57,6 +57,10 @@ func TestExamples(t *testing.T) {
 	if entries, _ := os.ReadDir(examples); len(rows) != len(entries)-1 {
 		t.Errorf("%d rows for %d examples", len(rows), len(entries)-1)
 	}
+	together := t.TempDir()
+	if err := os.CopyFS(together, os.DirFS(examples)); err != nil || len(checkJSON(t, together).Diagnostics) != len(rows) {
+		t.Errorf("as one project, the examples do not give one finding each (%v)", err)
+	}
 	for _, row := range rows {
 		folder := t.TempDir()
 		if err := os.CopyFS(folder, os.DirFS(filepath.Join(examples, row[1]))); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/config"
 	"github.com/abilsp/abilsp/report"
 	"github.com/abilsp/abilsp/server"
 )
@@ -116,6 +117,9 @@ func run(arguments []string, terminal *console) int {
 }
 
 func (c *console) fail(err error) int {
+	if mistake, ok := errors.AsType[*config.Error](err); ok {
+		err = &config.Error{Path: c.relative(mistake.Path), Line: mistake.Line, Message: mistake.Message}
+	}
 	fmt.Fprintln(c.err, "abilsp: "+report.Printable(err.Error()))
 	return statusFailed
 }

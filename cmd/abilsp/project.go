@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,16 +21,12 @@ type settingFlags struct {
 }
 
 // open takes a snapshot of the project in root. Named is the paths that the user gave.
-func (f settingFlags) open(terminal *console, root string, named ...string) (*analysis.Snapshot, error) {
+func (f settingFlags) open(terminal *console, root string, named ...string) *analysis.Snapshot {
 	values := config.Values{Toolchains: f.Toolchain, Arch: f.Arch, Host: f.Host, Defines: f.Define}
 	for _, folder := range f.Include {
 		values.Includes = append(values.Includes, terminal.absolute(folder))
 	}
-	snapshot := analysis.NewWorkspace(root, values, named...).Snapshot()
-	if mistake, ok := errors.AsType[*config.Error](snapshot.Err()); ok {
-		return nil, &config.Error{Path: terminal.relative(mistake.Path), Line: mistake.Line, Message: mistake.Message}
-	}
-	return snapshot, snapshot.Err()
+	return analysis.NewWorkspace(root, values, named...).Snapshot()
 }
 
 // describe gives the detailed facts of the file that the user named, and reports on stderr what was skipped in it.
@@ -46,8 +41,8 @@ func (f settingFlags) describe(terminal *console, name string) (*fact.Facts, err
 	if fact.LanguageOf(path) == fact.NoLanguage {
 		return nil, fmt.Errorf("%s is not CUDA, C++, C, Python, Rust, PTX or NVVM IR, by its suffix", name)
 	}
-	snapshot, err := f.open(terminal, terminal.rootOf(path), path)
-	if err != nil {
+	snapshot := f.open(terminal, terminal.rootOf(path), path)
+	if err := snapshot.ErrAt(path); err != nil {
 		return nil, err
 	}
 	if err := snapshot.Unreadable(path); err != nil {

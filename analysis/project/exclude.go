@@ -1,0 +1,31 @@
+package project
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/abilsp/abilsp/analysis/config"
+)
+
+// An exclusion is a glob of an abilsp.toml, over slash-separated paths from that file's folder.
+type exclusion struct{ folder, glob string }
+
+// exclusionsOf reads the abilsp.toml in a folder. Its mistakes are reported where the settings are used.
+func exclusionsOf(folder string) (exclusions []exclusion) {
+	file, _ := read(filepath.Join(folder, config.FileName))
+	loaded, _ := config.Load(folder, file, config.Values{}, nil)
+	for _, glob := range loaded.Exclude {
+		exclusions = append(exclusions, exclusion{folder, glob})
+	}
+	return exclusions
+}
+
+// excluded reports whether path is, or lies below, one that a glob matches.
+func excluded(path string, exclusions []exclusion) bool {
+	return slices.ContainsFunc(exclusions, func(e exclusion) bool {
+		relative, err := filepath.Rel(e.folder, path)
+		return err == nil && filepath.IsLocal(relative) && doublestar.MatchUnvalidated(e.glob+"/**", filepath.ToSlash(relative))
+	})
+}
