@@ -226,7 +226,8 @@ func doubtful(t *abi.Type, d *syntax.Decl, why string) *abi.Type {
 // mayBeSeveral reports whether a parameter may be a hole or a macro that stands for more than one, or for none.
 func mayBeSeveral(param *syntax.Decl, t *term) bool {
 	called := param.Type() != nil && param.Type().Kind == syntax.FunctionType && t.tainted
-	return param.Is(syntax.StrayHole|syntax.Malformed) || param.Is(syntax.Pack) && t.failed() ||
+	continued := param.Name != fact.Hole && strings.HasSuffix(param.Name, fact.Hole) && !strings.HasSuffix(param.Name, "_"+fact.Hole) // `int n{more}`
+	return continued || param.Is(syntax.StrayHole|syntax.Malformed) || param.Is(syntax.Pack) && t.failed() ||
 		param.Name == "" && (called || t.failed() && len(param.Tokens()) == 1 && syntax.LooksLikeMacro(param.Source().Text(param.Tokens()[0])))
 }
 

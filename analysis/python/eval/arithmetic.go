@@ -68,7 +68,7 @@ func (in *Interp) operate(operator string, a, b Value) Value {
 		}
 	case *Dict:
 		if operator == "|" {
-			merged := &Dict{in.NewCell(in.Load(a.content))}
+			merged := &Dict{content: in.NewCell(in.Load(a.content))}
 			in.update(merged, b)
 			return merged
 		}
@@ -94,6 +94,9 @@ func (in *Interp) operateOnSequence(operator string, sequence, other Value) Valu
 		items := *in.Items(sequence)
 		if count, ok := AsInt(other); ok && !items.Open && count <= maxItems/int64(max(1, len(items.Items))) {
 			items.Items = repeat(items.Items, count)
+			for i := range items.Items {
+				items.Items[i].Derived = true // an edit would change every copy
+			}
 			return &items
 		}
 		return &Tuple{Open: true, Rest: items.any()}

@@ -1,6 +1,10 @@
 package eval
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/abilsp/abilsp/analysis/source"
+)
 
 // How many values an Either holds, and how many if they are mere data. More are joined into one.
 const (
@@ -141,6 +145,9 @@ func (in *Interp) assume(c *condition, holds bool) {
 	}
 	c.assumed, c.holds = true, holds
 	in.path = append(in.path, decision{c, holds})
+	if question, ok := c.tested.(*Unknown); ok && question.about != nil {
+		in.sorted[question.about]++
+	}
 	implied := c.implied[0]
 	if holds {
 		if implied = c.implied[1]; c.subject != nil {
@@ -157,6 +164,9 @@ func (in *Interp) retract(count int) {
 	for _, d := range in.path[count:] {
 		if d.assumed = false; d.outcome && d.subject != nil {
 			delete(in.equalities, d.subject)
+		}
+		if question, ok := d.tested.(*Unknown); ok && question.about != nil {
+			in.sorted[question.about]--
 		}
 	}
 	in.path = in.path[:count]
@@ -195,6 +205,10 @@ func (in *Interp) narrow(v Value) Value {
 				return known
 			}
 		}
+	case Attributed:
+		if len(in.sorted) > 0 && in.sorted[v] > 0 {
+			return &Unknown{}
+		}
 	}
 	return v
 }
@@ -226,8 +240,9 @@ func (in *Interp) each(v Value, f func(Value) Value) Value {
 
 // A Cell is a place whose value changes as evaluation goes on, and follows its branches.
 type Cell struct {
-	value Value
-	born  moment
+	value  Value
+	born   moment
+	origin source.Span // of a parameter or a loop's variable
 }
 
 // A moment orders the births of cells and branches. Work that is detached has an era of its own.
@@ -239,7 +254,7 @@ type write struct {
 }
 
 // NewCell makes a Cell, which may hold nil.
-func (in *Interp) NewCell(v Value) *Cell { return &Cell{v, in.now} }
+func (in *Interp) NewCell(v Value) *Cell { return &Cell{value: v, born: in.now} }
 
 // Load is what a cell holds on the current path.
 func (in *Interp) Load(c *Cell) Value { return in.Resolve(c.value) }

@@ -45,6 +45,8 @@ func (in *Interp) builtin(name string) Value {
 		b.Run = func(call *Call) Value {
 			if attribute, ok := AsText(call.Arg(1).Value); ok && call.Arg(2).Value != nil {
 				in.setAttr(call.Arg(0).Value, attribute, call.Arg(2), call.Whole())
+			} else if self, ok := call.Arg(0).Value.(*Instance); ok && !isCarried(call.Arg(2).Value) {
+				in.scramble(self)
 			}
 			return None
 		}
@@ -59,6 +61,8 @@ func (in *Interp) builtin(name string) Value {
 		b.Run = first(func(v Value) Value { return in.special(v, "__class__") })
 	case "locals", "vars":
 		b.Run = in.locals
+	case "globals":
+		b.Run = func(*Call) Value { return globals{in.frame.module} }
 	case "open":
 		b.Run = func(call *Call) Value { return in.openFile(call.Arg(0, "file").Value) }
 	case "staticmethod":
@@ -307,10 +311,9 @@ func (in *Interp) isInstance(v, class Value) Value {
 		if is := slices.Contains(in.Ancestry(v.Class), class); is || own && v.typical == nil {
 			return NewBool(is)
 		}
-	case Attributed:
-		// A library's arrays and scalars are no Python int, str or tuple, though a float64 is a float.
-		if v.Attr("dtype") != nil && builtin && b.Path != "builtins.float" && b.Path != "builtins.complex" {
-			return NewBool(false)
+	case Classified:
+		if is, known := v.IsInstance(PathOf(class)); known {
+			return NewBool(is)
 		}
 	}
 	return in.undecided("isinstance", v, class)
@@ -318,10 +321,12 @@ func (in *Interp) isInstance(v, class Value) Value {
 
 func (in *Interp) getattr(call *Call, probing bool) Value {
 	owner, name := call.Arg(0).Value, call.Arg(1)
-	if library, ok := owner.(Symbolic); ok && !probing {
+	if library, ok := owner.(Symbolic); ok {
 		defer func(outer bool) { in.Guarded = outer }(in.Guarded)
-		in.Guarded = in.Guarded || call.Arg(2).Value != nil
-		return library.Symbol(in.oneStr(name.Value), name.Span)
+		in.Guarded = in.Guarded || probing || call.Arg(2).Value != nil
+		if symbol := library.Symbol(in.oneStr(name.Value), name.Span); !probing {
+			return symbol
+		}
 	}
 	text, known := AsText(name.Value)
 	switch {
@@ -345,5 +350,5 @@ func (in *Interp) locals(call *Call) Value {
 			variables.keys, variables.values = append(variables.keys, Item{Value: Text(name)}), append(variables.values, Item{Value: v})
 		}
 	}
-	return &Dict{in.NewCell(variables)}
+	return &Dict{content: in.NewCell(variables)}
 }

@@ -137,6 +137,14 @@ func (in *Interp) evalCall(n grammars.Node) Value {
 			in.spread(&call, in.eval(child.Named(0)))
 		}
 	}
+	if written, ok := args.(*Tuple); ok && len(written.Items) > 1 && expectsFailure(function.Text()) {
+		// `assertRaises(Error, f, a, b)` is a call of f.
+		defer func(outer bool) { in.Expecting = outer }(in.Expecting)
+		call.Args, in.Expecting = written, true
+		callee, call.Span = written.Items[1].Value, written.Items[1].Span
+		in.attempt(func() Value { return in.Call(callee, call.Without(2)) })
+		return None
+	}
 	caller := in.frame
 	defer func(outer *Call) { caller.calling = outer }(caller.calling)
 	return in.Each(args, func(args Value) Value {
@@ -188,6 +196,9 @@ func (in *Interp) callOne(callee Value, call *Call) Value {
 	case singleton:
 		return never
 	case *Function:
+		if callee.veiled {
+			return converted(in.callFunction(callee, call.converted()))
+		}
 		return in.callFunction(callee, call)
 	case *partial:
 		longer := call.With(callee.first...)
@@ -235,6 +246,15 @@ func (in *Interp) combine(call *Call, from, room int, f func(*Call) Value) Value
 	return f(call)
 }
 
+func (c *Call) converted() *Call {
+	changed := c.With()
+	changed.Keywords = slices.Clone(c.Keywords)
+	for i := range c.Items() {
+		*changed.slot(i) = converted(*c.slot(i))
+	}
+	return changed
+}
+
 func (c *Call) slot(i int) *Value {
 	if i < len(c.Args.Items) {
 		return &c.Args.Items[i].Value
@@ -255,6 +275,9 @@ func (in *Interp) unfollowed(callee Value, call *Call) Value {
 	if root, _, _ := strings.Cut(path, "."); !isReader(path) && root != "logging" && !in.host.Opaque(root) {
 		for _, item := range call.Items() {
 			in.forget(item.Value)
+		}
+		if first, ok := call.Arg(0).Value.(Attributed); ok && isData(first) {
+			return &Unknown{about: first}
 		}
 	}
 	return in.setting(callee, call, func() Value { return &Unknown{} })
@@ -315,14 +338,11 @@ func (in *Interp) forget(v Value) {
 // Site is the call that the code which gathered args is making. That is the call in progress, unless a wrapper passes
 // them on. Relayed is set where they come from a caller that is not known.
 func (in *Interp) Site(args *Tuple, call *Call) (site *Call, relayed bool) {
-	outermost := in.frame
 	for f := in.frame; f != nil; f = f.caller {
 		if f == args.gatherer && f.calling != nil {
 			return f.calling, false
 		}
-		if f.function != nil {
-			outermost = f
-		}
 	}
-	return call, args.relayed && outermost.function != nil && in.isCalled(outermost.function)
+	root := in.frame.root()
+	return call, args.relayed && root != nil && in.isCalled(root)
 }

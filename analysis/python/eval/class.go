@@ -208,10 +208,14 @@ func (in *Interp) instanceAttr(self *Instance, name string) Value {
 		if _, number := c.value.(*Number); self.part && !in.typifying && (number || c.value == None) {
 			return &Unknown{} // the owner's other methods may well have replaced it
 		}
-		return in.Load(c)
+		return doubted(in.Load(c), func() bool { return in.isStale(self, name) })
 	}
-	if name == "__class__" {
+	switch name {
+	case "__class__":
 		return self.Class
+	case "__dict__":
+		in.scramble(self)
+		return &Unknown{}
 	}
 	typical := self.typical
 	if self.ran != nil {
@@ -227,9 +231,16 @@ func (in *Interp) instanceAttr(self *Instance, name string) Value {
 				return in.Invoke(fallback, self.Class.Source.NameSpan, Item{Value: self}, Item{Value: Text(name)})
 			}
 		}
-		if _, method := v.(*Function); method || v != nil && typical == nil {
+		f, method := v.(*Function)
+		switch {
+		case method && self.typical != nil && in.overridden(self.Class, name) && !in.Reaches(f):
+			v = nil
+		case method || v != nil && typical == nil:
 			return in.bindMember(v, self)
 		}
+	}
+	if self.typical != nil {
+		v = doubted(v, func() bool { return in.varies(self.Class, name) || in.isField(self.Class, name) })
 	}
 	// Flags and placeholders are there to be changed from outside.
 	if number, _ := v.(*Number); v == nil || self.ran == nil && (v == None || number != nil && number.Kind == Bool) {
@@ -237,6 +248,25 @@ func (in *Interp) instanceAttr(self *Instance, name string) Value {
 	}
 	self.attrs.cell(name).value = v
 	return in.Resolve(v)
+}
+
+// setInstanceAttr stores an attribute. One that the class converts on its way in is not known afterwards.
+func (in *Interp) setInstanceAttr(self *Instance, name string, v Value) {
+	in.Store(self.attrs.cell(name), doubted(v, func() bool { return in.intercepts(self.Class, name) }))
+}
+
+// scramble forgets the data of an object, any attribute of which may be set.
+func (in *Interp) scramble(self *Instance) {
+	for _, c := range self.attrs.cells {
+		if isData(c.value) {
+			in.Store(c, &Unknown{})
+		}
+	}
+	for _, field := range self.Class.Source.Members {
+		if name := outline.FirstWord(field.Text()); field.Kind == outline.Assignment && isData(in.Member(self.Class, name)) {
+			in.Store(self.attrs.cell(name), &Unknown{})
+		}
+	}
 }
 
 func (in *Interp) typicalOf(c *Class) *Instance {

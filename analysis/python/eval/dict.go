@@ -6,7 +6,7 @@ import (
 	"github.com/abilsp/abilsp/grammars"
 )
 
-func (in *Interp) newDict() *Dict { return &Dict{in.NewCell(&table{})} }
+func (in *Interp) newDict() *Dict { return &Dict{content: in.NewCell(&table{})} }
 
 func tableOf(content Value) *table {
 	if t, ok := Collapse(content).(*table); ok {
@@ -176,7 +176,7 @@ func (in *Interp) dictMethod(dict *Dict, name string) Value {
 		case "items":
 			return in.zip(&Tuple{Items: keys, Open: !complete}, &Tuple{Items: values, Open: !complete})
 		case "copy":
-			return &Dict{in.NewCell(in.Load(dict.content))}
+			return &Dict{content: in.NewCell(in.Load(dict.content))}
 		case "update":
 			in.fill(dict, call)
 			return None

@@ -94,6 +94,9 @@ func (in *Interp) evalAssignment(n grammars.Node) Value {
 		}
 		item.Value = in.Operate(operator.Text(), old, item.Value)
 	}
+	if left.Kind() == "identifier" {
+		item.Span = source.Span{} // from now on the variable stands for the value
+	}
 	in.assign(left, item)
 	return item.Value
 }
@@ -101,6 +104,14 @@ func (in *Interp) evalAssignment(n grammars.Node) Value {
 // item evaluates an expression, and keeps its place and the name that it passes on.
 func (in *Interp) item(n grammars.Node) Item {
 	return Item{Value: in.eval(n), Span: in.span(n), Name: plainName(n)}
+}
+
+// Origin moves an item that is a parameter or a loop's variable to where its value is written.
+func (in *Interp) Origin(item Item) Item {
+	if c := in.frame.cells[item.Span.Text()]; c != nil && c.value == item.Value {
+		item.Span = c.origin.Or(item.Span)
+	}
+	return item
 }
 
 // plainName is the variable or attribute that an expression passes on, through casts and the taking of an address.
@@ -193,7 +204,7 @@ func (in *Interp) ownAttr(owner Value, name string) Value {
 	case *Unknown:
 		return in.unknownAttr(owner, name)
 	case namespace:
-		return in.member(owner, name)
+		return doubted(in.member(owner, name), func() bool { return owner.module != nil && in.setOutside(in.frame.module, name) })
 	case *Instance:
 		v := in.instanceAttr(owner, name)
 		if unknown, ok := v.(*Unknown); ok && name == "shape" {
@@ -207,11 +218,17 @@ func (in *Interp) ownAttr(owner Value, name string) Value {
 			return Text(owner.Source.Name())
 		}
 		if member := in.Member(owner, name); member != nil {
-			return in.bindMember(member, owner)
+			return in.bindMember(doubted(member, func() bool { return in.inRoot() && in.setOutside(owner.Module(), name) }), owner)
 		}
 	case *Function:
 		if name == "__name__" {
 			return Text(owner.Name())
+		}
+		if owner.attrs != nil && isCarried(owner.attrs.cell(name).value) {
+			return in.Load(owner.attrs.cell(name))
+		}
+		if first := owner.tree().Field("body").Named(0).Named(0); name == "__doc__" && first.Kind() == "string" && owner.parent.module == in.frame.module {
+			return in.eval(first)
 		}
 	case *Builtin:
 		if owner.Path != "" {
@@ -251,6 +268,12 @@ func (in *Interp) unknownAttr(owner *Unknown, name string) Value {
 func (in *Interp) setAttr(owner Value, name string, item Item, target source.Span) {
 	switch owner := owner.(type) {
 	case *Instance:
+		in.setInstanceAttr(owner, name, item.Value)
+	case *Function:
+		if owner.attrs == nil {
+			owner.attrs = in.newScope(owner.parent)
+			owner.attrs.born = moment{era: -1}
+		}
 		in.Store(owner.attrs.cell(name), item.Value)
 	case *Class:
 		in.Store(in.classScope(owner).cell(name), item.Value)

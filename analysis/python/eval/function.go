@@ -43,6 +43,8 @@ type Function struct {
 	parent   *scope
 	owner    *Class
 	binding  binding
+	veiled   bool             // a decorator that was not followed may convert its arguments and its result
+	attrs    *scope           // nil until one is set
 	defaults map[string]Value // of an inner function, as they were when it was defined
 }
 
@@ -116,6 +118,8 @@ func (in *Interp) decorate(s *outline.Statement, defined Value) Value {
 			result := in.Call(decorator, call)
 			if _, unknown := result.(*Unknown); !unknown && result != never && result != None {
 				defined = result
+			} else if root := rootOf(PathOf(decorator)); f != nil {
+				f.veiled = f.veiled || strings.Contains(name, "dispatch") || root != "" && !in.host.Opaque(root) && !isStandard(root)
 			}
 		}
 	}
@@ -153,7 +157,8 @@ func (in *Interp) callFunction(f *Function, call *Call) Value {
 	}
 	m := f.parent.module
 	switch {
-	case call.forced || in.Compiled != nil || f.parent.parent != nil || call.carries():
+	case call.forced || in.Compiled != nil || f.parent.parent != nil || call.carries(),
+		!call.Used && in.host.Marks(f.Source)&Declares != 0:
 		return in.enter(f, call)
 	case in.wraps(m, f.Source) && (owner != nil || in.frame.module != in.Main || !in.isDetour(m, f.Name())) && in.reaches(m, f.Source, owner, maxHops):
 		return in.enterUnlessCostly(f, call)
@@ -268,15 +273,16 @@ func (in *Interp) bindParameters(f *Function, call *Call) {
 			for _, keyword := range keywords {
 				content.keys, content.values = append(content.keys, Item{Value: Text(keyword.Keyword)}), append(content.values, keyword.Item)
 			}
-			in.bind(name.Named(0).Text(), &Dict{in.NewCell(content)})
+			in.bind(name.Named(0).Text(), &Dict{content: in.NewCell(content)})
 		case "identifier":
 			var v Value
+			var origin source.Span
 			given := slices.IndexFunc(keywords, func(k Keyword) bool { return k.Keyword == name.Text() })
 			switch {
 			case len(rest.Items) > 0:
-				v, rest.Items = rest.Items[0].Value, rest.Items[1:]
+				v, origin, rest.Items = rest.Items[0].Value, rest.Items[0].Span, rest.Items[1:]
 			case given >= 0:
-				v = keywords[given].Value
+				v, origin = keywords[given].Value, keywords[given].Span
 				keywords = slices.Delete(keywords, given, given+1)
 			case call.blind:
 				v = in.blindParameter(f, name.Text(), p.Field("value"))
@@ -286,7 +292,7 @@ func (in *Interp) bindParameters(f *Function, call *Call) {
 			default:
 				v = in.eval(p.Field("value"))
 			}
-			in.bind(name.Text(), v)
+			in.bindItem(name.Text(), Item{Value: v, Span: origin})
 		}
 	}
 }

@@ -90,6 +90,7 @@ type Interp struct {
 
 	path       []decision
 	equalities map[Value]Value
+	sorted     map[Value]int // the data that a test which was not followed has sent down this path, or down another
 	conditions map[conditionKey]*condition
 	eras       int
 
@@ -115,7 +116,7 @@ type Interp struct {
 func New(file *source.File, files fact.Files, host Host) *Interp {
 	in := &Interp{
 		host: host, files: files, fileSteps: MaxFileSteps + stepsPerByte*len(file.Text),
-		equalities: map[Value]Value{}, conditions: map[conditionKey]*condition{},
+		equalities: map[Value]Value{}, sorted: map[Value]int{}, conditions: map[conditionKey]*condition{},
 		modules: map[string]*Module{}, imports: map[importKey]*Module{}, externals: map[string]Value{}, settings: map[Value]Value{},
 		reached: map[reachKey]bool{}, namesReached: map[nameKey]bool{}, popular: map[string]bool{},
 		active: map[*outline.Statement]int{}, costlyCalls: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
@@ -185,6 +186,16 @@ type frame struct {
 	sidestep int  // calls in progress that were followed for their results alone
 }
 
+// root is the outermost function in progress, or nil.
+func (f *frame) root() (root *Function) {
+	for ; f != nil; f = f.caller {
+		if f.function != nil {
+			root = f.function
+		}
+	}
+	return root
+}
+
 func (in *Interp) span(n grammars.Node) source.Span {
 	return in.frame.module.File.Span(n.Start(), n.End())
 }
@@ -204,14 +215,18 @@ func (in *Interp) lookup(name string) Value {
 }
 
 // bind writes a variable.
-func (in *Interp) bind(name string, v Value) {
+func (in *Interp) bind(name string, v Value) { in.bindItem(name, Item{Value: v}) }
+
+func (in *Interp) bindItem(name string, item Item) {
 	s := in.frame.scope
 	if outer := s.outer[name]; outer != nil {
 		if s = outer; s.parent == nil {
 			in.global(s.module, name) // so that no earlier statement is run later, and overwrites it
 		}
 	}
-	in.Store(s.cell(name), orUnknown(v))
+	c := s.cell(name)
+	c.origin = item.Span
+	in.Store(c, orUnknown(item.Value))
 }
 
 // External is what a dotted name outside the workspace means.

@@ -30,6 +30,9 @@ type Module struct {
 	starring bool // its star imports are being searched
 }
 
+// globals is what `globals()` gives in a module.
+type globals struct{ module *Module }
+
 // A version is what a name held after a statement.
 type version struct {
 	after int
@@ -60,7 +63,7 @@ func (in *Interp) global(m *Module, name string) Value {
 	}
 	in.runWriters(m, name)
 	if c := m.scope.cells[name]; c != nil && c.value != nil {
-		return in.Load(c)
+		return in.latest(m, name, c)
 	}
 	switch {
 	case name == "__file__":
@@ -71,6 +74,30 @@ func (in *Interp) global(m *Module, name string) Value {
 		return Text(strings.TrimSuffix(filepath.Base(m.File.Path), ".py"))
 	}
 	return in.starred(m, name)
+}
+
+// latest is what a global holds, given what its last assignment left in its cell.
+func (in *Interp) latest(m *Module, name string, c *Cell) Value {
+	binders, stars := m.Outline.Binders(name), m.Outline.Binders("*")
+	if len(stars) > 0 && len(binders) > 0 && isData(c.value) {
+		if star := stars[len(stars)-1]; binders[len(binders)-1] < star && star < m.position && in.starred(m, name) != nil {
+			return &Unknown{}
+		}
+	}
+	// A function that the top level has called may have run before the last assignment.
+	if len(binders) > 1 && m == in.Main && in.inRoot() && in.assigns(m, name) && m.mentions(in.frame.root().Name(), binders[len(binders)-1]) {
+		var every Value
+		for _, v := range m.history[name] {
+			every = OneOf(every, v.value)
+		}
+		return Collapse(OneOf(every, c.value))
+	}
+	return in.Load(c)
+}
+
+// mentions reports whether the top level uses a name before one of its statements.
+func (m *Module) mentions(name string, before int) bool {
+	return slices.ContainsFunc(m.Outline.Statements[:before], func(s *outline.Statement) bool { return !s.IsDefinition() && s.Uses(name) })
 }
 
 // defines reports whether a module binds a name other than by an import.
@@ -116,6 +143,13 @@ func (m *Module) effectsOn(name string) []int {
 			for _, mention := range s.Mentions() {
 				head, _, _ := strings.Cut(mention, ".")
 				m.effects[head] = append(m.effects[head], i)
+			}
+		}
+		// What is done to `b` after `b = a` or `b = a.append` is done to `a`.
+		for i, s := range m.Outline.Statements {
+			if alias, original, ok := s.Alias(); ok {
+				m.effects[original] = slices.Concat(m.effects[original], []int{i}, m.effects[alias], m.Outline.Binders(alias))
+				m.effects[original] = slices.Compact(slices.Sorted(slices.Values(m.effects[original])))
 			}
 		}
 	}

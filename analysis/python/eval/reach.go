@@ -71,7 +71,7 @@ func (in *Interp) memberReaches(m *Module, class *outline.Statement, name string
 	found := false
 	for _, member := range class.Members {
 		if member.Name() == name || member.Writes("self."+name) || member.Kind == outline.Assignment && strings.HasPrefix(member.Text(), name) {
-			if found = true; in.reaches(m, member, class, hops) && in.wraps(m, member) {
+			if found = true; in.reaches(m, member, class, hops) && (in.wraps(m, member) || member.Name() != name && strings.Contains(class.Text(), "self."+name+"(")) {
 				return true
 			}
 		}
@@ -224,6 +224,26 @@ func (in *Interp) isDetour(m *Module, name string) bool {
 	return m != in.Main && len(in.Main.File.Text) > smallFile && !in.builds(in.Main) && in.onlyRefines(m, name) && !in.builds(m)
 }
 
+// exported lists the names that a statement binds, with those that `import *` brings from a module of the workspace.
+func (in *Interp) exported(m *Module, s *outline.Statement) []string {
+	names := s.Binds()
+	if !slices.Contains(names, "*") {
+		return names
+	}
+	seen := map[*Module]bool{m: true}
+	for queue := []*Module{m}; len(queue) > 0; queue = queue[1:] {
+		for _, one := range queue[0].Outline.ImportsOf("*") {
+			if from := in.findModule(queue[0], one.Module); from != nil && !seen[from] {
+				seen[from], queue = true, append(queue, from)
+				for _, inner := range from.Outline.Statements {
+					names = append(slices.Clip(names), inner.Binds()...)
+				}
+			}
+		}
+	}
+	return names
+}
+
 // Carriers lists words, one of which is in each file that can reach a boundary through the main module.
 func (in *Interp) Carriers() []string {
 	m := in.Main
@@ -236,7 +256,7 @@ func (in *Interp) Carriers() []string {
 		if s.Kind == outline.Effect || strings.HasPrefix(s.Text(), "if __name__") {
 			continue
 		}
-		for _, name := range s.Binds() {
+		for _, name := range in.exported(m, s) {
 			if stem != "" && len(m.Outline.ImportsOf(name)) > 0 {
 				continue // only a package passes on what it imports
 			}

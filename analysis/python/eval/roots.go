@@ -69,7 +69,8 @@ func (in *Interp) runDefinition(s *outline.Statement, defined Value, lasting boo
 func (in *Interp) runInherited(c *Class) {
 	var ancestry []Value
 	in.budgeted(c.Source.Span, func() { ancestry = in.Ancestry(c) })
-	if !slices.ContainsFunc(ancestry, func(v Value) bool { base, ok := v.(*Class); return ok && in.host.Marks(base.Source)&Builds != 0 }) {
+	small := len(in.Main.File.Text) <= smallFile
+	if !small && !slices.ContainsFunc(ancestry, func(v Value) bool { base, ok := v.(*Class); return ok && in.host.Marks(base.Source)&Builds != 0 }) {
 		return
 	}
 	for _, ancestor := range ancestry[1:] {
@@ -78,7 +79,8 @@ func (in *Interp) runInherited(c *Class) {
 			continue
 		}
 		for _, member := range base.Source.Members {
-			if member.Kind != outline.Function || strings.HasPrefix(member.Name(), "test") || !in.reaches(base.Module(), member, base.Source, 1) {
+			if member.Kind != outline.Function || strings.HasPrefix(member.Name(), "test") ||
+				!in.reaches(base.Module(), member, base.Source, 1) && (!small || base.Module() != in.Main) {
 				continue
 			}
 			in.budgeted(c.Source.Span, func() {
@@ -119,7 +121,7 @@ func (in *Interp) runClosures() {
 		if in.followed[f.Source] {
 			continue
 		}
-		if f.parent.module == in.Main && (in.reaches(in.Main, f.Source, nil, maxHops) || in.capturesObject(f)) {
+		if f.parent.module == in.Main && (len(in.Main.File.Text) <= smallFile || in.reaches(in.Main, f.Source, nil, maxHops) || in.capturesObject(f)) {
 			outer := in.frame
 			in.frame = &frame{scope: in.Main.scope}
 			in.attempt(func() Value { return in.callBlind(f, nil) })
@@ -177,7 +179,7 @@ func (in *Interp) blindParameter(f *Function, name string, byDefault grammars.No
 	}
 	parameter := &Unknown{Parameter: true}
 	if kind := byDefault.Kind(); kind == "integer" || kind == "float" {
-		if n := numberLiteral(byDefault.Text(), kind); n.Int != 0 || n.Float != 0 {
+		if n := numberLiteral(byDefault.Text(), kind); (n.Int != 0 || n.Float != 0) && !in.isCalled(f) {
 			parameter.Usual = n
 		}
 	}

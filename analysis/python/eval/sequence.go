@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -44,6 +45,10 @@ func (in *Interp) Contents(v Value) Value {
 			}
 		case *Unknown:
 			return &Tuple{Open: true, relayed: v.Parameter}
+		case Attributed:
+			if items, ok := v.Attr("__iter__").(*Tuple); ok {
+				return items
+			}
 		}
 		return &Tuple{Open: true}
 	})
@@ -181,7 +186,9 @@ func (t *Tuple) slice(s *Slice) *Tuple {
 
 // Index subscripts a value.
 func (in *Interp) Index(owner, key Value) Value {
-	if dict, ok := in.Resolve(owner).(*Dict); ok {
+	if dict, ok := in.Resolve(owner).(*Dict); ok && dict.factory != nil {
+		return in.Invoke(in.dictMethod(dict, "setdefault"), source.Span{}, Item{Value: key}, Item{Value: in.Invoke(dict.factory, source.Span{})})
+	} else if ok {
 		return orUnknown(in.get(dict, in.Resolve(key), never))
 	}
 	return orUnknown(in.pairs(owner, key, func(owner, key Value) Value {
@@ -200,6 +207,10 @@ func (in *Interp) Index(owner, key Value) Value {
 			return in.get(owner, key, never)
 		case *Str:
 			return owner.index(key)
+		case globals:
+			if name, known := AsText(key); known {
+				return orUnknown(in.global(owner.module, name))
+			}
 		case *Instance:
 			return in.Invoke(in.Attr(owner, "__getitem__"), owner.Class.Source.NameSpan, Item{Value: key})
 		case Indexed:
@@ -230,6 +241,10 @@ func (in *Interp) setItem(owner, key Value, item Item) {
 	switch owner := owner.(type) {
 	case *Dict:
 		in.put(owner, Item{Value: key}, item)
+	case globals:
+		if name, known := AsText(key); known {
+			in.setAttr(namespace{module: owner.module}, name, item, item.Span)
+		}
 	case *List:
 		in.change(owner, func(t *Tuple) {
 			index, known := AsInt(key)

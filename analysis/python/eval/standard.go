@@ -1,8 +1,11 @@
 package eval
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 func rootOf(path string) string {
@@ -32,7 +35,8 @@ func (in *Interp) standard(path string) Value {
 	case "math.ceil", "math.floor", "math.trunc", "math.isqrt", "math.gcd", "math.comb", "math.factorial", "operator.index":
 		b.Run = func(call *Call) Value { return in.mathResult(call, Int) }
 	case "math.sqrt", "math.exp", "math.log", "math.log2", "math.log10", "math.sin", "math.cos", "math.tan", "math.tanh",
-		"math.atan", "math.atan2", "math.pow", "math.fabs", "math.hypot", "math.radians", "time.time", "time.perf_counter", "random.random":
+		"math.atan", "math.atan2", "math.pow", "math.fabs", "math.hypot", "math.radians", "time.time", "time.perf_counter",
+		"random.random", "random.uniform", "random.gauss":
 		b.Run = func(call *Call) Value { return in.mathResult(call, Float) }
 	case "string.Template", "jinja2.Template", "mako.template.Template":
 		b.Run = func(call *Call) Value { return &template{in, in.oneStr(call.Arg(0).Value), rootOf(path)} }
@@ -53,8 +57,23 @@ func (in *Interp) standard(path string) Value {
 		b.Run = func(*Call) Value { return in.External("functools.cache") }
 	case "collections.OrderedDict":
 		return in.External("builtins.dict")
+	case "collections.defaultdict":
+		b.Run = func(call *Call) Value {
+			dict := in.fill(in.newDict(), call.Without(1))
+			dict.factory = call.Arg(0).Value
+			return dict
+		}
+	case "importlib.import_module", "pytest.importorskip":
+		b.Run = func(call *Call) Value {
+			if name, _ := AsText(call.Arg(0).Value); name != "" && name[0] != '.' {
+				return in.importModule(in.frame.module, name)
+			}
+			return nil
+		}
+	case "re.sub":
+		b.Run = in.substitute
 	case "types.SimpleNamespace":
-		b.Raw, b.Run = true, func(call *Call) Value { return &simpleNamespace{call} }
+		b.Raw, b.Run = true, func(call *Call) Value { return in.newNamespace(call.Keywords) }
 	case "collections.namedtuple":
 		b.Run = in.namedTuple
 	case "itertools.product":
@@ -109,11 +128,49 @@ func (in *Interp) copyOf(v Value) Value {
 	return nil
 }
 
-// A simpleNamespace has the keywords of the call that made it as attributes.
-type simpleNamespace struct{ call *Call }
+// substitute is `re.sub`, for a pattern that Go reads as Python does and a replacement without groups.
+func (in *Interp) substitute(call *Call) Value {
+	pattern, known := AsText(call.Arg(0).Value)
+	with, _ := call.Arg(1).Value.(*Str)
+	text, _ := call.Arg(2).Value.(*Str)
+	if !known || with == nil || text == nil || !text.Known() || len(call.Items()) != 3 || strings.Contains(with.Text, `\`) || !in.Spend(len(pattern)*(1+len(text.Text)/256)) {
+		return nil
+	}
+	compiled, err := regexp.Compile(pattern)
+	if err != nil || compiled.MatchString("") || strings.Contains(pattern, "{,") {
+		return nil
+	}
+	var pieces []Value
+	start := 0
+	for _, match := range compiled.FindAllStringIndex(text.Text, -1) {
+		pieces, start = append(pieces, text.Slice(start, match[0]), with), match[1]
+	}
+	return in.Concat(append(pieces, text.Slice(start, len(text.Text)))...)
+}
+
+// A simpleNamespace is an object without a class of the workspace: a SimpleNamespace, or a named tuple.
+type simpleNamespace struct {
+	in    *Interp
+	attrs *Dict
+	items *Tuple // nil unless it is a tuple
+}
+
+func (in *Interp) newNamespace(keywords []Keyword) *simpleNamespace {
+	return &simpleNamespace{in: in, attrs: in.fill(in.newDict(), &Call{Args: &Tuple{}, Keywords: keywords})}
+}
 
 // Attr implements Attributed.
-func (s *simpleNamespace) Attr(name string) Value { return s.call.Arg(-1, name).Value }
+func (s *simpleNamespace) Attr(name string) Value {
+	if name == "__iter__" && s.items != nil {
+		return s.items
+	}
+	return doubted(s.in.get(s.attrs, Text(name), &Unknown{}), func() bool { return s.in.inRoot() && s.in.setOutside(s.in.frame.module, name) })
+}
+
+// SetAttr implements Settable.
+func (s *simpleNamespace) SetAttr(name string, item Item, _ source.Span) {
+	s.in.put(s.attrs, Item{Value: Text(name)}, item)
+}
 
 // namedTuple is a class whose instances have their arguments as attributes.
 func (in *Interp) namedTuple(class *Call) Value {
@@ -126,11 +183,16 @@ func (in *Interp) namedTuple(class *Call) Value {
 		}
 	}
 	return &Builtin{Raw: true, Run: func(call *Call) Value {
-		named := &Call{Args: &Tuple{}}
+		var named []Keyword
+		items := &Tuple{Open: len(fields) == 0}
 		for i, field := range fields {
-			named.Keywords = append(named.Keywords, Keyword{field, call.Arg(i, field)})
+			item := call.Arg(i, field)
+			item.Value = orUnknown(item.Value)
+			named, items.Items = append(named, Keyword{field, item}), append(items.Items, item)
 		}
-		return &simpleNamespace{named}
+		object := in.newNamespace(named)
+		object.items = items
+		return object
 	}}
 }
 

@@ -209,7 +209,24 @@ func (in *Interp) runCases(subject Value, clause grammars.Node) Value {
 	case pattern.Named(0).Kind() == "dotted_name" && strings.Contains(pattern.Text(), "."):
 		matches = in.compare("==", subject, in.eval(outline.Expression(in.span(pattern))))
 	}
-	return in.branch(matches, func() Value { return in.body(clause) }, func() Value { return in.runCases(subject, clause.Next()) })
+	return in.branch(matches, func() Value {
+		in.capture(clause, 0)
+		return in.body(clause)
+	}, func() Value { return in.runCases(subject, clause.Next()) })
+}
+
+// capture binds the names in a case's patterns, to values that are not known.
+func (in *Interp) capture(pattern grammars.Node, depth int) {
+	for part := range pattern.NamedChildren() {
+		switch kind := part.Kind(); {
+		case kind == "block" || kind == "if_clause" || depth > maxCallDepth:
+		case kind == "dotted_name" && (pattern.Kind() == "class_pattern" || strings.Contains(part.Text(), ".")):
+		case kind == "identifier" && pattern.Kind() != "keyword_pattern":
+			in.bind(part.Text(), nil)
+		default:
+			in.capture(part, depth+1)
+		}
+	}
 }
 
 func (in *Interp) runFor(n grammars.Node) Value {
@@ -326,7 +343,7 @@ func expectsFailure(callee string) bool {
 func (in *Interp) assign(target grammars.Node, item Item) {
 	switch target.Kind() {
 	case "identifier":
-		in.bind(target.Text(), item.Value)
+		in.bindItem(target.Text(), item)
 	case "attribute":
 		owner := in.eval(target.Field("object"))
 		in.Each(owner, func(owner Value) Value {

@@ -37,6 +37,10 @@ type (
 	Operand interface {
 		Operate(operator string, other Value, reflected bool) Value
 	}
+	// Classified knows whether it is an instance of a class outside the workspace, such as "numpy.ndarray".
+	Classified interface {
+		IsInstance(class string) (is, known bool)
+	}
 	// Keyed objects are the same if their keys are, and are then known to equal each other and no others.
 	Keyed interface {
 		Key() any
@@ -55,6 +59,7 @@ type Unknown struct {
 	// Usual is the default of such a parameter, if that is a number other than 0, which suits any type.
 	Usual *Number
 
+	about Value // the array that code which was not followed worked it out from
 	attrs map[string]Value
 	text  *Str // the same each time, so that it can be a key
 }
@@ -143,7 +148,10 @@ func NewTuple(values ...Value) *Tuple {
 type List struct{ content *Cell }
 
 // A Dict is a mutable mapping.
-type Dict struct{ content *Cell }
+type Dict struct {
+	content *Cell
+	factory Value // of a defaultdict
+}
 
 // A table is what a Dict holds at one time.
 type table struct {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // A place is where an array's data lives.
@@ -150,6 +151,22 @@ func (a *array) Attr(name string) eval.Value {
 		if size := a.size(); size >= 0 {
 			return eval.NewInt(size)
 		}
+	case "itemsize":
+		if t := a.element(); t.Known() {
+			return eval.NewInt(t.Size)
+		}
+	case "nbytes":
+		if size, t := a.size(), a.element(); size >= 0 && size < 1<<32 && isNumeric(t) {
+			return eval.NewInt(size * t.Size)
+		}
+	case "flags":
+		if a.order == scattered {
+			return viewFlags{}
+		}
+	case "__iter__":
+		if a.rank() > 0 {
+			return &eval.Tuple{Open: true, Rest: a.Index(anyInt())}
+		}
 	case "T":
 		return a.transposed()
 	case "real", "imag":
@@ -166,10 +183,51 @@ func (a *array) Attr(name string) eval.Value {
 	case "ctypes":
 		return &arrayHandle{a.r, a}
 	case "astype", "view", "reshape", "ravel", "flatten", "copy", "get", "copy_to_host", "transpose", "squeeze", "swapaxes",
-		"conj", "fill", "item", "argsort", "argmax", "argmin", "nonzero", "cumsum", "sum", "min", "max", "round", "clip", "repeat", "take":
+		"conj", "fill", "item", "argsort", "argmax", "argmin", "nonzero", "cumsum", "sum", "min", "max", "round", "clip", "repeat", "take",
+		"mean", "std", "var", "diagonal":
 		return eval.Func(func(call *eval.Call) eval.Value { return a.method(name, call) })
 	}
 	return guessMeasure(name)
+}
+
+// SetAttr implements eval.Settable. The change is not undone with a branch, so all that it touches is forgotten.
+func (a *array) SetAttr(name string, _ eval.Item, _ source.Span) {
+	if name == "dtype" {
+		a.dtype = nil
+	}
+	if name == "dtype" || name == "shape" || name == "strides" {
+		a.shape, a.shaped, a.order = nil, false, anyOrder
+	}
+}
+
+// IsInstance implements eval.Classified.
+func (a *array) IsInstance(class string) (is, known bool) {
+	switch {
+	case a.place == anywhere:
+		return false, strings.HasPrefix(class, "builtins.") && class != "builtins.float" && class != "builtins.complex"
+	case class == "numpy.ndarray":
+		return a.place == onHost, true
+	case class == "cupy.ndarray":
+		return false, a.place == onHost
+	}
+	return false, strings.HasPrefix(class, "builtins.") && class != "builtins.object"
+}
+
+// viewFlags is the `flags` of a view that is not contiguous in C order.
+type viewFlags struct{}
+
+// Attr implements eval.Attributed.
+func (viewFlags) Attr(name string) eval.Value {
+	if name == "c_contiguous" || name == "contiguous" || name == "c" {
+		return eval.NewBool(false)
+	}
+	return nil
+}
+
+// Index implements eval.Indexed.
+func (f viewFlags) Index(key eval.Value) eval.Value {
+	name, _ := eval.AsText(key)
+	return f.Attr(strings.ToLower(name))
 }
 
 // guessMeasure is an attribute that holds Python ints in every array library.
@@ -268,11 +326,15 @@ func (a *array) method(name string, call *eval.Call) eval.Value {
 		if a.rank() == 2 && xKnown && yKnown && (x-y)%2 != 0 {
 			return a.transposed()
 		}
+	case "diagonal":
+		if a.rank() == 2 && len(call.Items()) == 0 && mayBeLong(a.shape[0]) && mayBeLong(a.shape[1]) {
+			return a.with(func(b *array) { b.shape, b.order = []eval.Value{anyInt()}, scattered })
+		}
 	case "fill":
 		return nil
 	case "item":
 		return pythonNumber(a.element())
-	case "argsort", "argmax", "argmin", "nonzero", "cumsum", "sum", "min", "max", "clip":
+	case "argsort", "argmax", "argmin", "nonzero", "cumsum", "sum", "min", "max", "mean", "std", "var", "clip":
 		return a.r.applyRoutine(name, call.With(eval.Item{Value: a}), a.place)
 	}
 	return a.derived()

@@ -16,6 +16,8 @@ type ctype struct {
 	// Either fixed is set, or the type is a pointer to target, which may be a Structure that is not complete yet.
 	fixed  *abi.Type
 	target eval.Value
+
+	prototype *eval.Call // the call of CFUNCTYPE that made it
 }
 
 // A cvalue is an object of a ctype.
@@ -23,6 +25,9 @@ type cvalue struct {
 	*abi.Type
 	number *int64
 	at     *address // what it was made from, if that was an address
+
+	referent *abi.Type   // of a pointer to one object, whatever it is cast to
+	items    *eval.Tuple // what an array was made from
 }
 
 // An arrayHandle is an array's `.ctypes`.
@@ -53,7 +58,11 @@ func (r *reader) ctypes(name string) eval.Value {
 	case "POINTER":
 		return eval.Func(func(call *eval.Call) eval.Value { return &ctype{r: r, target: call.Arg(0).Value} })
 	case "CFUNCTYPE", "WINFUNCTYPE":
-		return eval.Returning(&ctype{r: r, fixed: abi.NewPointer("function pointer", abi.NewVoid("function"))})
+		return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value {
+			return &ctype{r: r, fixed: abi.NewPointer("function pointer", abi.NewVoid("function")), prototype: call}
+		}}
+	case "util.find_library":
+		return eval.Func(func(call *eval.Call) eval.Value { return call.Arg(0).Value })
 	case "ARRAY":
 		return eval.Func(func(call *eval.Call) eval.Value { return r.Operate("*", call.Arg(0).Value, call.Arg(1).Value) })
 	case "byref", "pointer":
@@ -62,11 +71,15 @@ func (r *reader) ctypes(name string) eval.Value {
 			if len(call.Args.Items) > 1 {
 				pointee = unknownType("an offset is added")
 			}
-			return &cvalue{Type: abi.NewPointer("pointer to "+pointee.Name, pointee)}
+			return &cvalue{Type: abi.NewPointer("pointer to "+pointee.Name, pointee), referent: pointee}
 		})
 	case "addressof":
 		return eval.Func(func(call *eval.Call) eval.Value {
-			return &address{&array{r: r, place: onHost, dtype: &dtype{r, r.objectType(call.Arg(0).Value)}, shaped: true}}
+			object := &array{r: r, place: onHost, dtype: &dtype{r, r.objectType(call.Arg(0).Value)}, shaped: true}
+			if table, ok := call.Arg(0).Value.(*cvalue); ok {
+				object.items = table.items
+			}
+			return &address{object}
 		})
 	case "cast":
 		return eval.Func(func(call *eval.Call) eval.Value { return r.castPointer(call.Arg(0).Value, call.Arg(1).Value) })
@@ -88,7 +101,7 @@ func (r *reader) ctypes(name string) eval.Value {
 		return eval.Func(r.openLibrary)
 	}
 	if library, ok := strings.CutPrefix(name, "cdll."); ok && !strings.Contains(library, ".") {
-		return r.libraryAt(library, nil)
+		return r.libraryAt(library, library, nil)
 	}
 	return nil
 }
@@ -162,6 +175,9 @@ func (c *ctype) Key() any {
 // Call implements eval.Callable.
 func (c *ctype) Call(call *eval.Call) eval.Value {
 	from := eval.Collapse(c.r.in.Resolve(call.Arg(0).Value))
+	if symbol, ok := from.(*eval.Tuple); ok && c.prototype != nil {
+		return c.r.bindPrototype(c.prototype, symbol, call)
+	}
 	value := &cvalue{Type: c.layout(), at: addressOf(from)}
 	if image, ok := from.(*image); ok {
 		return image
@@ -171,6 +187,9 @@ func (c *ctype) Call(call *eval.Call) eval.Value {
 	}
 	if value.IsAggregate() {
 		value.at = nil
+	}
+	if count := int64(len(call.Args.Items)); value.Kind == abi.Array && value.Len == count && value.Elem.Kind == abi.Pointer {
+		value.items = call.Args
 	}
 	return value
 }
@@ -210,7 +229,7 @@ func (r *reader) castPointer(from, to eval.Value) eval.Value {
 	}
 	switch from := from.(type) {
 	case *cvalue:
-		value.at = from.at
+		value.at, value.referent, value.items = from.at, from.referent, from.items
 	case *arrayHandle:
 		value.at = &address{from.a}
 	case *image:

@@ -6,10 +6,17 @@ import (
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // programOptions is cuda.core's ProgramOptions.
 type programOptions struct{ call *eval.Call }
+
+// SetAttr implements eval.Settable.
+func (o *programOptions) SetAttr(name string, item eval.Item, _ source.Span) {
+	o.call = o.call.With()
+	o.call.Keywords = append([]eval.Keyword{{Keyword: name, Item: item}}, o.call.Keywords...)
+}
 
 func (r *reader) cudaCore(module, name string) eval.Value {
 	if strings.HasSuffix(module, "ObjectCode") {
@@ -103,20 +110,20 @@ func (r *reader) sendCore(v eval.Value) abi.Value {
 		return sendAddress(v)
 	case *cvalue:
 		if v.Kind == abi.Pointer {
-			return refuse(v.sent(), "cuda.core raises TypeError on a ctypes pointer: pass the address as an int")
+			return refuse(v.sent(), "it raises TypeError on a ctypes pointer, and takes the address as an int")
 		}
 		return v.sent()
 	case *eval.Instance:
 		if t := r.structure(v.Class); t != nil {
-			return refuse(abi.Value{Type: t}, "cuda.core raises TypeError on a ctypes Structure")
+			return refuse(abi.Value{Type: t}, "it raises TypeError on a ctypes Structure")
 		}
 	case *array:
 		if v.place != anywhere {
-			return refuse(sendArray(v), "cuda.core raises TypeError on an array: pass its address")
+			return refuse(sendArray(v), "it raises TypeError on an array, and takes its address")
 		}
 	}
 	if v == eval.None {
-		return refuse(sendNull(), "cuda.core raises TypeError on None: pass 0")
+		return refuse(sendNull(), "it raises TypeError on None, and takes 0")
 	}
 	return unknownValue()
 }
@@ -209,6 +216,11 @@ func (r *reader) launchParams(k *kernel, call *eval.Call, params, extra eval.Val
 		n, known := eval.AsInt(v)
 		return v == nil || v == eval.None || known && n == 0
 	}
+	if table, ok := params.(*cvalue); ok && table.items != nil {
+		params = &array{r: r, items: table.items}
+	} else if ok && table.at != nil {
+		params = table.at
+	}
 	if at := addressOf(params); at != nil && at.of != nil {
 		params = at.of
 	}
@@ -253,6 +265,11 @@ func (r *reader) sendBuffer(v eval.Value) abi.Value {
 // sendPointedTo is the value at an address, where that is known to be one value.
 func (r *reader) sendPointedTo(v eval.Value) abi.Value {
 	at := addressOf(v)
+	if pointer, ok := v.(*cvalue); ok && pointer.referent != nil {
+		return abi.Value{Type: pointer.referent}
+	} else if ok {
+		at = pointer.at
+	}
 	if at == nil || at.of == nil || at.of.size() != 1 {
 		return unknownValue()
 	}

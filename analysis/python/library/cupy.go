@@ -60,13 +60,17 @@ func (r *reader) sendCuPy(v eval.Value) abi.Value {
 	case *address, *memory:
 		return sendAddress(addressOf(v))
 	case *cvalue:
-		return refuse(abi.Value{Type: v.Type}, "CuPy raises TypeError on a ctypes value")
+		return refuse(abi.Value{Type: v.Type}, "it raises TypeError on a ctypes value")
+	case *eval.Instance:
+		if t := r.structure(v.Class); t != nil {
+			return refuse(abi.Value{Type: t}, "it raises TypeError on a ctypes Structure")
+		}
 	case *array:
 		switch size := v.size(); {
 		case v.place != onHost:
 			return sendArray(v)
 		case size > 1:
-			return refuse(sendArray(v), "CuPy raises TypeError on a NumPy array of more than one element")
+			return refuse(sendArray(v), "it raises TypeError on a NumPy array of more than one element")
 		case isNumeric(v.element()): // one element is passed by value, and any other size is refused
 			return abi.Value{Type: v.element().Named("NumPy array of " + v.element().Name)}
 		default:

@@ -15,17 +15,17 @@ import (
 // A speller writes a library's names as one file does. The closures in facts hold only such small things, so that they
 // do not keep the evaluator alive.
 type speller struct {
-	file    *source.File
-	modules []string // those that have the names, the one to import first
-	bare    bool     // names need no prefix, as in a Numba signature string
-	missing bool     // a name was written for which the file has no import
+	at      source.Span // where the names go
+	modules []string    // those that have the names, the one to import first
+	bare    bool        // names need no prefix, as in a Numba signature string
+	missing bool        // a name was written for which the file has no import
 }
 
 func (s *speller) name(name string) string {
 	if s.bare {
 		return name
 	}
-	imports := outline.Of(s.file).Imports
+	imports := outline.Of(s.at.File).ImportsAt(s.at.Start)
 	for _, one := range imports {
 		if slices.Contains(s.modules, one.Module) && (one.Member == name || one.Bound == "*") {
 			return strings.Replace(one.Bound, "*", name, 1)
@@ -46,12 +46,12 @@ func (s *speller) name(name string) string {
 func (s *speller) fix(title string, edits ...fact.Edit) *fact.Fix {
 	if s.missing {
 		at := 0
-		for _, statement := range outline.Of(s.file).Statements {
+		for _, statement := range outline.Of(s.at.File).Statements {
 			if at = statement.Start; !strings.HasPrefix(statement.Text(), "from __future__") && !strings.ContainsAny(statement.Text()[:1], `"'`) {
 				break
 			}
 		}
-		edits = append([]fact.Edit{{Span: s.file.Span(at, at), Text: "import " + s.modules[0] + "\n"}}, edits...)
+		edits = append([]fact.Edit{{Span: s.at.File.Span(at, at), Text: "import " + s.modules[0] + "\n"}}, edits...)
 	}
 	return &fact.Fix{Title: title, Edits: edits}
 }
@@ -118,6 +118,14 @@ func writeCtypes(s *speller, t *abi.Type) string {
 	return ""
 }
 
+// writeResult writes a restype, for which a `const char*` is a string.
+func writeResult(s *speller, t *abi.Type) string {
+	if t.Kind == abi.Pointer && t.Name == "const char*" {
+		return s.name("c_char_p")
+	}
+	return writeCtypes(s, t)
+}
+
 // replaceType gives the fix that writes another type where item is one.
 func (r *reader) replaceType(item eval.Item, in spelling) func(*abi.Type) *fact.Fix {
 	if item.Derived || !item.Span.Exists() {
@@ -128,7 +136,7 @@ func (r *reader) replaceType(item eval.Item, in spelling) func(*abi.Type) *fact.
 
 func replaceSpan(span source.Span, in spelling, bare bool) func(*abi.Type) *fact.Fix {
 	return func(want *abi.Type) *fact.Fix {
-		s := &speller{file: span.File, modules: in.modules, bare: bare}
+		s := &speller{at: span, modules: in.modules, bare: bare}
 		text := in.write(s, want)
 		if text == "" {
 			return nil
@@ -157,7 +165,7 @@ func (r *reader) retypeScalar(item eval.Item, in spelling) func(*abi.Type) *fact
 	_, bare := item.Value.(*eval.Number)
 	_, wrapped := item.Value.(*cvalue)
 	return func(want *abi.Type) *fact.Fix {
-		s := &speller{file: span.File, modules: in.modules}
+		s := &speller{at: span, modules: in.modules}
 		if want.Kind == abi.Pointer && isAddress && in.modules[0] == "numpy" {
 			want = abi.NewInt("uint64", abi.PointerSize, false)
 		}
@@ -205,10 +213,11 @@ func (r *reader) declareFix(f *foreignRef, call *eval.Call) func(*fact.Function)
 	}
 	return func(definition *fact.Function) *fact.Fix {
 		statement, ok := outline.LineAt(callee.File, callee.Start)
-		if !ok || definition.Variadic {
+		// The function must be within reach before the statement, as a comprehension's or a lambda's variable is not.
+		if !ok || definition.Variadic || bindsWithin(callee.File.Text[statement:callee.File.Line(callee.File.LineAt(callee.End)).End], callee.Text()) {
 			return nil
 		}
-		s := &speller{file: callee.File, modules: ctypesSpelling.modules}
+		s := &speller{at: callee, modules: ctypesSpelling.modules}
 		var lines, set []string
 		if needsArgs {
 			var types []string
@@ -220,7 +229,7 @@ func (r *reader) declareFix(f *foreignRef, call *eval.Call) func(*fact.Function)
 			}
 			lines, set = append(lines, callee.Text()+".argtypes = ["+strings.Join(types, ", ")+"]"), append(set, "`argtypes`")
 		}
-		if result := writeCtypes(s, definition.Result.Type); needsResult && result != "" {
+		if result := writeResult(s, definition.Result.Type); needsResult && result != "" {
 			lines, set = append(lines, callee.Text()+".restype = "+result), append(set, "`restype`")
 		} else if needsResult {
 			return nil
@@ -229,4 +238,10 @@ func (r *reader) declareFix(f *foreignRef, call *eval.Call) func(*fact.Function)
 		text := strings.Join(lines, "\n"+indent) + "\n" + indent
 		return s.fix("Set "+strings.Join(set, " and "), fact.Edit{Span: callee.File.Span(statement, statement), Text: text})
 	}
+}
+
+// bindsWithin reports whether some code has a `for` or a `lambda` that binds the first name of an expression.
+func bindsWithin(code, expression string) bool {
+	name := outline.FirstWord(expression)
+	return strings.Contains(code, "for "+name+" ") || strings.Contains(code, "lambda "+name)
 }

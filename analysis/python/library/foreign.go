@@ -35,7 +35,9 @@ type foreignFunction struct {
 	argtypesSet bool
 	argsOpen    bool
 	restype     *fact.Value
-	checked     bool // an errcheck may replace the result
+	checked     bool       // an errcheck may replace the result
+	probed      bool       // the program asks whether the library has it
+	listed      eval.Value // argtypes as it was given
 	declaration *fact.Call
 }
 
@@ -71,10 +73,31 @@ func (r *reader) openLibrary(call *eval.Call) eval.Value {
 	if path == nil {
 		path = eval.Word()
 	}
-	return r.libraryAt(placeOf(call.Span)+path.Text, call.Span.File)
+	return r.libraryAt(path.Text, placeOf(call.Span)+path.Text, call.Span.File)
 }
 
-func (r *reader) libraryAt(key string, home *source.File) *sharedLibrary {
+// isSystemLibrary reports whether a path names a library of the system or of the CUDA toolkit. Its functions are none
+// of the project's, even if they are named alike.
+func isSystemLibrary(path string) bool {
+	name, _, _ := strings.Cut(path[strings.LastIndexAny(path, `/\`)+1:], ".")
+	name = strings.TrimRight(strings.TrimPrefix(name, "lib"), "0123456789_")
+	installed := !strings.Contains(path, "/") || strings.HasPrefix(path, "/usr/") || strings.HasPrefix(path, "/lib")
+	return installed && slices.Contains([]string{
+		"c", "m", "dl", "rt", "pthread", "msvcrt", "kernel", "cuda", "nvcuda", "cudart", "nvrtc", "nvvm", "nvidia-ml", "nvToolsExt",
+		"cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "cudnn", "cutensor", "nccl",
+	}, name)
+}
+
+// A systemLibrary is such a library. Nothing that is done with it matters.
+type systemLibrary struct{}
+
+// Attr implements eval.Attributed.
+func (systemLibrary) Attr(string) eval.Value { return systemLibrary{} }
+
+func (r *reader) libraryAt(path, key string, home *source.File) eval.Value {
+	if isSystemLibrary(path) {
+		return systemLibrary{}
+	}
 	if r.libraries == nil {
 		r.libraries = map[string]*sharedLibrary{}
 	}
@@ -92,12 +115,14 @@ func (l *sharedLibrary) Symbol(name *eval.Str, at source.Span) eval.Value {
 	if l.functions[name.Text] == nil {
 		l.functions[name.Text] = &foreignFunction{}
 	}
+	f := l.functions[name.Text]
+	f.probed = f.probed || l.r.in.Guarded
 	lookup := &fact.Lookup{
 		Span: at, Space: abi.HostSide, Names: []fact.Name{{Text: name.Text, Span: name.Span().Or(at)}},
-		Intended: l.r.in.Expecting || l.r.in.Guarded,
+		Intended: l.r.in.Expecting || f.probed,
 	}
 	l.r.stateLookup(lookup)
-	return &foreignRef{l.functions[name.Text], l, lookup}
+	return &foreignRef{f, l, lookup}
 }
 
 // Index implements eval.Indexed: `lib["f"]`.
@@ -110,8 +135,32 @@ func (l *sharedLibrary) Index(key eval.Value) eval.Value {
 
 func (f *foreignRef) name() string { return f.lookup.Names[0].Text }
 
+// bindPrototype is `CFUNCTYPE(result, types...)((name, library))`, which declares a function apart from the library's own.
+func (r *reader) bindPrototype(prototype *eval.Call, symbol *eval.Tuple, call *eval.Call) eval.Value {
+	if len(symbol.Items) != 2 || len(call.Items()) != 1 || len(prototype.Args.Items) == 0 {
+		return nil
+	}
+	f, ok := r.in.Index(symbol.Items[1].Value, symbol.Items[0].Value).(*foreignRef)
+	if !ok {
+		return nil
+	}
+	f.foreignFunction = &foreignFunction{}
+	f.SetAttr("restype", prototype.Arg(0), call.Span)
+	f.SetAttr("argtypes", eval.Item{Value: prototype.Without(1).Args, Span: prototype.ArgsSpan}, call.Span)
+	return f
+}
+
+// Attr implements eval.Attributed.
+func (f *foreignRef) Attr(name string) eval.Value {
+	if name == "argtypes" {
+		return f.listed
+	}
+	return nil
+}
+
 // declaredType reads one item of argtypes, or a restype.
 func (r *reader) declaredType(item eval.Item) fact.Value {
+	item = r.in.Origin(item)
 	value := fact.Value{Value: abi.Value{Type: r.ctypeLayout(item.Value)}, Span: item.Span, Retype: r.replaceType(item, ctypesSpelling)}
 	if t := value.Type; t.Kind == abi.Array || !t.Known() && t.Elem != nil {
 		value.Type = (&cvalue{Type: t}).sent().Type
@@ -137,6 +186,10 @@ func (f *foreignRef) SetAttr(name string, item eval.Item, target source.Span) {
 			f.declaration.Result = f.restype
 		}
 	case "argtypes":
+		if f.listed = item.Value; item.Value == eval.None {
+			f.argtypes, f.argtypesSet = nil, false
+			return
+		}
 		list := r.in.Items(item.Value)
 		f.argtypes, f.argtypesSet, f.argsOpen = nil, true, list.Open
 		for _, one := range list.Items {
@@ -230,7 +283,7 @@ func (r *reader) sendCtypes(v eval.Value) abi.Value {
 	case *eval.Number:
 		value := r.sendNumber(v)
 		if v.Kind > eval.Int {
-			return refuse(value, "without `argtypes`, ctypes raises ArgumentError on a Python "+value.Type.Name)
+			return refuse(value, "without `argtypes`, it raises ArgumentError on a Python "+value.Type.Name)
 		}
 		value.Type = r.scalar("int32").Named(value.Type.Name)
 		return value
@@ -238,6 +291,10 @@ func (r *reader) sendCtypes(v eval.Value) abi.Value {
 		return abi.Value{Type: r.scalar("int32").Named("int"), Bare: true, Address: true}
 	case *cvalue:
 		return v.sent()
+	case *scalar:
+		if value := r.sendScalar(v); isNumeric(value.Type) {
+			return refuse(value, "without `argtypes`, it raises ArgumentError on a NumPy scalar")
+		}
 	case *arrayHandle:
 		return sendAddress(&address{v.a})
 	case *eval.Str:
@@ -248,7 +305,7 @@ func (r *reader) sendCtypes(v eval.Value) abi.Value {
 		}
 	case *array:
 		if v.place != anywhere {
-			return refuse(sendArray(v), "without `argtypes`, ctypes raises ArgumentError on an array")
+			return refuse(sendArray(v), "without `argtypes`, it raises ArgumentError on an array")
 		}
 	}
 	if v == eval.None {

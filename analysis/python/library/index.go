@@ -1,6 +1,8 @@
 package library
 
 import (
+	"slices"
+
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/python/eval"
 )
@@ -10,6 +12,10 @@ func (a *array) Index(key eval.Value) eval.Value {
 	keys, ok := key.(*eval.Tuple)
 	if !ok {
 		keys = eval.NewTuple(key)
+	}
+	if at := slices.IndexFunc(keys.Items, func(item eval.Item) bool { return item.Value == eval.Ellipsis }); at >= 0 && a.rank() >= len(keys.Items) {
+		whole := eval.Item{Value: &eval.Slice{Start: eval.None, Stop: eval.None, Step: eval.None}}
+		keys = &eval.Tuple{Items: slices.Concat(keys.Items[:at], slices.Repeat([]eval.Item{whole}, a.rank()-len(keys.Items)+1), keys.Items[at+1:])}
 	}
 	view := a.derived()
 	long := false // a dimension of several elements has been kept
@@ -25,7 +31,7 @@ func (a *array) Index(key eval.Value) eval.Value {
 			}
 		case *eval.Slice:
 			kept, partial, stepped := cut(k, whole)
-			if stepped && mayBeLong(kept) || long && partial && a.order == cOrder {
+			if stepped && mayBeLong(kept) && a.order != scattered || long && partial && a.order == cOrder {
 				view.order = scattered
 			}
 			view.shape, long = append(view.shape, kept), long || mayBeLong(kept)

@@ -86,7 +86,7 @@ func isDimensions(v eval.Value) bool {
 // looksLikeLaunch is the test by text for what conventionByForm recognises.
 func looksLikeLaunch(s *outline.Statement) bool {
 	text := s.Text()
-	return strings.Contains(text, "block=") && importsFrom(s.File, "pycuda") ||
+	return strings.Contains(text, "block=") && (importsFrom(s.File, "pycuda") || strings.Contains(text, "args=") && importsFrom(s.File, "cupy")) ||
 		(strings.Contains(text, "(grid, block,") || strings.Contains(text, ",), (") && s.Uses("kernel")) && importsFrom(s.File, "cupy")
 }
 
@@ -168,6 +168,10 @@ func (r *reader) argument(item eval.Item, send sender, retype func(*abi.Type) *f
 		}
 		return eval.None
 	})
+	// What the launcher refuses is wrong in any case, as the NumPy array is where `xp` may be either library.
+	if accepted := slices.DeleteFunc(slices.Clone(sent), func(v abi.Value) bool { return v.Refused != "" && !v.Bare }); len(accepted) > 0 {
+		sent = accepted
+	}
 	value := unknownValue()
 	for i, one := range sent {
 		if i == 0 {

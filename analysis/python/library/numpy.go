@@ -29,6 +29,16 @@ func (r *reader) numpy(module, name string, at place) eval.Value {
 		return eval.None
 	case "dtype":
 		return eval.Func(r.newDtype)
+	case "issubdtype":
+		return eval.Func(r.isSubdtype)
+	case "meshgrid":
+		return eval.Func(func(call *eval.Call) eval.Value {
+			grids := &eval.Tuple{Open: call.Args.Open}
+			for _, axis := range call.Args.Items {
+				grids.Items = append(grids.Items, eval.Item{Value: r.convertArray(axis.Value, nil, at).derived()})
+			}
+			return grids
+		})
 	case "ndarray":
 		return eval.Func(func(call *eval.Call) eval.Value { return r.applyRoutine("empty", call, at) })
 	}
@@ -36,6 +46,22 @@ func (r *reader) numpy(module, name string, at place) eval.Value {
 		return nil
 	}
 	return eval.Func(func(call *eval.Call) eval.Value { return r.applyRoutine(name, call, at) })
+}
+
+// isSubdtype is `issubdtype(t, class)`.
+func (r *reader) isSubdtype(call *eval.Call) eval.Value {
+	t, class := r.layoutOf(call.Arg(0).Value), call.Arg(1).Value
+	if !isNumeric(t) {
+		return nil
+	}
+	if exact, ok := class.(*dtype); ok {
+		return eval.NewBool(t == exact.Type)
+	}
+	_, name, _ := strings.Cut(eval.PathOf(class), ".")
+	if is, known := map[string]bool{"floating": t.Kind == abi.Float, "integer": t.Kind == abi.Int, "complexfloating": isComplex(t)}[name]; known {
+		return eval.NewBool(is)
+	}
+	return nil
 }
 
 // A routine is a group of array functions whose results follow one rule.
@@ -64,8 +90,8 @@ var routines = [...]string{
 	indexing:     " argsort argmax argmin argwhere argpartition flatnonzero nonzero searchsorted lexsort bincount digitize ",
 	rearranged:   " sort tile repeat roll flip squeeze expand_dims moveaxis take pad tril triu atleast_1d atleast_2d broadcast_to ",
 	stacked:      " concatenate stack vstack hstack dstack column_stack ",
-	floating:     " sqrt exp log sin cos tan tanh abs absolute floor ceil square negative ",
-	reduced:      " sum min max amin amax prod mean cumsum ",
+	floating:     " sqrt exp log sin cos tan tanh abs absolute floor ceil square negative log2 log10 arctan deg2rad radians ",
+	reduced:      " sum min max amin amax prod mean std var cumsum ",
 	viaMethod:    " reshape ravel transpose swapaxes copy ",
 	anythingElse: " where clip dot matmul outer einsum diff maximum minimum frombuffer fromfile fromiter ",
 }
@@ -123,6 +149,9 @@ func (r *reader) applyRoutine(name string, call *eval.Call, at place) eval.Value
 	case spaced:
 		r.space(name, call, result)
 	case indexing:
+		if result.dtype != nil || strings.HasPrefix(name, "argm") && (len(call.Args.Items) > 2 || call.Arg(-1, "out").Value != nil) {
+			return result
+		}
 		if result.dtype = r.dtype("int64"); name == "nonzero" {
 			return &eval.Tuple{Open: true, Rest: result}
 		} else if name == "bincount" && len(call.Items()) > 1 || at != onDevice && (strings.HasPrefix(name, "argm") || name == "searchsorted") {
@@ -164,14 +193,20 @@ func (r *reader) placeOfData(data eval.Value) place {
 // computed is the result of a routine that may give a scalar on the host.
 func (r *reader) computed(name string, call *eval.Call, result *array) eval.Value {
 	kind := routineOf(name)
-	if _, number := call.Arg(0).Value.(*eval.Number); number && result.place == onHost && kind == floating && !slices.Contains([]string{"abs", "absolute", "square", "negative", "floor", "ceil"}, name) {
+	keepsInts := slices.Contains([]string{"abs", "absolute", "square", "negative", "floor", "ceil"}, name)
+	if number, ok := call.Arg(0).Value.(*eval.Number); ok && result.place == onHost && kind == floating && result.dtype == nil &&
+		(number.Kind == eval.Float || number.Kind == eval.Int && !keepsInts) {
 		return &scalar{r: r, dtype: r.dtype("float64")}
 	}
 	source, _ := call.Arg(0).Value.(*array)
 	if name == "where" && len(call.Args.Items) == 1 {
 		return r.applyRoutine("nonzero", call, result.place)
 	}
-	if source != nil && result.dtype == nil && (kind == floating || kind == reduced) && given(call.Arg(-1, "out")) == nil {
+	outAt := 1 // from there on, an argument may be the dtype or the array to fill
+	if kind == reduced {
+		outAt = 2
+	}
+	if source != nil && result.dtype == nil && (kind == floating || kind == reduced) && given(call.Arg(outAt, "out")) == nil {
 		if t := source.element(); t.Kind == abi.Float || t.Name == "int64" && (name == "cumsum" || name == "sum") {
 			result.dtype = source.dtype
 		} else if t.Kind == abi.Int && t.Signed && name == "cumsum" {
@@ -180,6 +215,9 @@ func (r *reader) computed(name string, call *eval.Call, result *array) eval.Valu
 	}
 	if result.place == onDevice || strings.HasPrefix(name, "from") || name == "cumsum" || kind == floating && source != nil && source.rank() > 0 {
 		return result
+	}
+	if kind == reduced && result.place == onHost && result.dtype != nil && len(call.Items()) == 1 {
+		return &scalar{r: r, dtype: result.dtype}
 	}
 	return nil
 }
@@ -338,6 +376,9 @@ func (r *reader) random(name string, at place) eval.Value {
 			a.dtype, size = given(call.Arg(-1, "dtype")), call.Args
 		}
 		if a.setShape(size); at == onHost && (size == nil || a.rank() == 0) {
+			if len(call.Items()) == 0 && !call.Args.Open && !call.OpenKeywords {
+				return &eval.Number{Kind: eval.Float}
+			}
 			return nil
 		}
 		_, counted := size.(*eval.Number)

@@ -139,17 +139,17 @@ func (r *reader) parseCArgument(call *eval.Call) eval.Value {
 func (r *reader) sendPyCUDA(v eval.Value) abi.Value {
 	switch v := v.(type) {
 	case *eval.Number:
-		return refuse(r.sendNumber(v), "PyCUDA raises TypeError on a Python number")
+		return refuse(r.sendNumber(v), "it raises TypeError on a Python number")
 	case *address:
-		return refuse(sendAddress(v), "PyCUDA raises TypeError on a Python number")
+		return refuse(sendAddress(v), "it raises TypeError on a Python number")
 	case *cvalue:
-		return refuse(abi.Value{Type: v.Type}, "PyCUDA raises TypeError on a ctypes value")
+		return refuse(abi.Value{Type: v.Type}, "it raises TypeError on a ctypes value")
 	case *memory:
 		return sendAddress(&v.at)
 	case *scalar:
 		value := r.sendScalar(v)
 		if t := value.Type; t.Kind == abi.Bool || t.Kind == abi.Float && t.Size == 2 {
-			return refuse(value, "PyCUDA cannot pack a "+t.Name)
+			return refuse(value, "it has no format for "+t.Name)
 		} else if !isNumeric(t) {
 			value.Align = 1
 		}
@@ -165,7 +165,7 @@ func (r *reader) sendPyCUDA(v eval.Value) abi.Value {
 		}
 	}
 	if v == eval.None {
-		return refuse(sendNull(), "PyCUDA raises TypeError on None")
+		return refuse(sendNull(), "it raises TypeError on None")
 	}
 	return unknownValue()
 }

@@ -36,6 +36,15 @@ func (s *scalar) Attr(name string) eval.Value {
 	return guessMeasure(name)
 }
 
+// IsInstance implements eval.Classified. Of Python's numbers, only float and complex have NumPy subclasses.
+func (s *scalar) IsInstance(class string) (is, known bool) {
+	if subclass, ok := map[string]string{"builtins.float": "float64", "builtins.complex": "complex128"}[class]; ok {
+		t := s.r.layoutOf(s.dtype)
+		return t.Name == subclass, t.Known()
+	}
+	return false, strings.HasPrefix(class, "builtins.") && class != "builtins.object"
+}
+
 // Operate implements eval.Operand. NumPy 1 and 2 disagree on a scalar with a Python number, unless it has 64 bits.
 func (s *scalar) Operate(operator string, other eval.Value, _ bool) eval.Value {
 	t := s.r.layoutOf(s.dtype)

@@ -106,7 +106,7 @@ func (s *Statement) Binds() []string {
 			for _, one := range ReadImports(s.File.Span(l.start, l.end)) {
 				names = append(names, one.Bound)
 			}
-		case "for", "with", "if", "elif", "else", "try", "except":
+		case "for", "while", "with", "if", "elif", "else", "try", "except":
 			names = append(names, boundByHeader(code)...)
 		default:
 			names = append(names, boundBy(code)...)
@@ -120,8 +120,8 @@ func (s *Statement) Binds() []string {
 func boundByHeader(code string) []string {
 	var names []string
 	previous, looping := "", false
-	for _, word := range chains(code) {
-		if looping = looping && word != "in"; looping || previous == "as" {
+	for start, word := range chains(code) {
+		if looping = looping && word != "in"; looping || previous == "as" || strings.HasPrefix(strings.TrimLeft(code[start+len(word):], " "), ":=") {
 			names = append(names, word)
 		}
 		looping = looping || word == "for"
@@ -135,6 +135,17 @@ func boundByHeader(code string) []string {
 var scratch = sync.Pool{New: func() any { return map[string]struct{}{} }}
 
 const maxScratch = 200
+
+// Alias reads a statement of the form `alias = original`, or `alias = original.append` with any method that changes it.
+func (s *Statement) Alias() (alias, original string, ok bool) {
+	if s.Kind != Assignment {
+		return "", "", false
+	}
+	alias, value, _ := strings.Cut(s.Text(), " = ")
+	original = FirstWord(value)
+	rest := strings.TrimSpace(value[len(original):])
+	return alias, original, original != "" && (rest == "" || slices.Contains(mutators, rest))
+}
 
 // Mentions lists the dotted names in the statement's code, each once, in sorted order.
 func (s *Statement) Mentions() []string {

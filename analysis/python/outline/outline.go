@@ -3,6 +3,7 @@
 package outline
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -49,6 +50,11 @@ func (s *Statement) Name() string { return s.NameSpan.Text() }
 
 // IsDefinition reports whether s is a Function or a Class.
 func (s *Statement) IsDefinition() bool { return s.Kind == Function || s.Kind == Class }
+
+// Extends reports whether s is a Class that names another among its bases.
+func (s *Statement) Extends(base string) bool {
+	return s.Kind == Class && source.IndexWord(s.File.Text[s.NameSpan.End:s.header.end], base) >= 0
+}
 
 // Size is the length of the statement in bytes, without its docstring.
 func (s *Statement) Size() int { return s.End - s.Start - (s.docstring.end - s.docstring.start) }
@@ -128,6 +134,35 @@ func (o *Outline) MayBind(name string) bool {
 
 // ImportsOf lists the imports that bind a name, in any scope.
 func (o *Outline) ImportsOf(name string) []Import { return o.imported[name] }
+
+// ImportsAt lists the imports whose names code at an offset can use: those of the top level, and the earlier ones of
+// its own function.
+func (o *Outline) ImportsAt(offset int) []Import {
+	return slices.DeleteFunc(slices.Clone(o.Imports), func(one Import) bool {
+		s := innermost(o.Statements, one.Span.Start)
+		return one.Span.Start > offset || s == nil || s.IsDefinition() && offset >= s.End || strings.Contains(s.File.Text[s.Start:s.header.end], "TYPE_CHECKING")
+	})
+}
+
+// innermost is the statement or the member of a class that holds an offset, or nil.
+func innermost(statements []*Statement, offset int) *Statement {
+	for _, s := range statements {
+		if s.Start <= offset && offset < s.End {
+			return cmp.Or(innermost(s.Members, offset), s)
+		}
+	}
+	return nil
+}
+
+// SetsAttribute reports whether the file may assign to an attribute of that name on something other than `self`.
+func (o *Outline) SetsAttribute(name string) bool {
+	return slices.ContainsFunc(o.Statements, func(s *Statement) bool {
+		return strings.Contains(s.Text(), "."+name) && slices.ContainsFunc(s.Written(), func(target string) bool {
+			owner, set := strings.CutSuffix(target, "."+name)
+			return set && owner != "self" && !strings.Contains(s.Text(), target+"[")
+		})
+	})
+}
 
 type nestedKey int
 

@@ -1,0 +1,104 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/python/outline"
+)
+
+// A function whose callers are not known finds the program in a state that code which was never evaluated has had a
+// part in. This file tells from words alone which values that code may have replaced. It doubts only data, since a
+// kernel that is replaced is nearly always replaced by its like.
+
+// isData reports whether v is a number or an array, whichever alternative it takes.
+func isData(v Value) bool {
+	if choice, ok := v.(*Either); ok {
+		return !choice.telling || isData(choice.yes) && isData(choice.no)
+	}
+	_, number := v.(*Number)
+	return number || v != nil && !isTelling(v) && !isBlank(v) || isKeyed(v)
+}
+
+func isKeyed(v Value) bool { _, ok := v.(Keyed); return ok }
+
+// inRoot reports whether evaluation began at a function, at some time after the top level ran.
+func (in *Interp) inRoot() bool {
+	return in.Main.position == len(in.Main.started) && in.frame != nil && in.frame.function != nil
+}
+
+// setOutside reports whether a module, or the main one, assigns to an attribute of something other than `self`.
+func (in *Interp) setOutside(m *Module, name string) bool {
+	return m.Outline.SetsAttribute(name) || m != in.Main && in.Main.Outline.SetsAttribute(name)
+}
+
+// anyMember reports whether a statement in the body of a class or of an ancestor passes a test.
+func (in *Interp) anyMember(c *Class, test func(*outline.Statement) bool) bool {
+	return slices.ContainsFunc(in.Ancestry(c), func(ancestor Value) bool {
+		class, ok := ancestor.(*Class)
+		return ok && slices.ContainsFunc(class.Source.Members, test)
+	})
+}
+
+// intercepts reports whether a class converts what is assigned to an attribute: by a property, a descriptor or
+// `__setattr__`.
+func (in *Interp) intercepts(c *Class, name string) bool {
+	return in.anyMember(c, func(s *outline.Statement) bool {
+		if s.Kind == outline.Assignment && outline.FirstWord(s.Text()) == name {
+			descriptor, ok := in.Member(c, name).(*Instance)
+			return ok && in.Member(descriptor.Class, "__set__") != nil
+		}
+		return s.Name() == "__setattr__" || s.Name() == name && len(s.Decorators) > 0
+	})
+}
+
+// overridden reports whether a subclass beside a class, or in the main module, defines or sets a name.
+func (in *Interp) overridden(c *Class, name string) bool {
+	inSubclass := func(s *outline.Statement) bool {
+		return s.Extends(c.Source.Name()) && slices.ContainsFunc(s.Members, func(member *outline.Statement) bool {
+			return member.Name() == name || outline.FirstWord(member.Text()) == name || member.Writes("self."+name)
+		})
+	}
+	return slices.ContainsFunc(c.Module().Outline.Statements, inSubclass) ||
+		slices.ContainsFunc(in.classes, func(nested *Class) bool { return inSubclass(nested.Source) }) ||
+		c.Module() != in.Main && slices.ContainsFunc(in.Main.Outline.Statements, inSubclass)
+}
+
+// varies reports whether some instance may hold in an attribute what the methods of its class did not put there.
+func (in *Interp) varies(c *Class, name string) bool {
+	return in.setOutside(c.Module(), name) || in.overridden(c, name) || in.anyMember(c, func(s *outline.Statement) bool {
+		return s.Uses("self.__dict__") || strings.Contains(s.Text(), "setattr(self,") && in.host.Marks(s) == 0
+	})
+}
+
+// isField reports whether a class gives a name an annotation and leaves its constructor to be generated.
+func (in *Interp) isField(c *Class, name string) bool {
+	return in.Member(c, "__init__") == nil && in.anyMember(c, func(s *outline.Statement) bool {
+		rest, named := strings.CutPrefix(s.Text(), name)
+		return named && strings.HasPrefix(rest, ":")
+	})
+}
+
+// isStale reports whether an attribute of an object that was made at the top level may have changed since.
+func (in *Interp) isStale(self *Instance, name string) bool {
+	if self.ran != nil || self.typical != nil || self.attrs.born.era == in.now.era || !in.inRoot() {
+		return false
+	}
+	return in.setOutside(self.Class.Module(), name) || in.anyMember(self.Class, func(s *outline.Statement) bool {
+		return s.Name() != "__init__" && s.Writes("self."+name)
+	})
+}
+
+// doubted is v, or an unknown value if v is data and may have been replaced.
+func doubted(v Value, replaced func() bool) Value {
+	if isData(v) && replaced() {
+		return &Unknown{}
+	}
+	return v
+}
+
+// converted stands for a number or an array that has passed through a decorator which was not followed. Known
+// integers are kept, since they choose kernels and have nothing to be converted to.
+func converted(v Value) Value {
+	return doubted(v, func() bool { _, known := AsInt(v); return !known && !isKeyed(v) })
+}
