@@ -38,12 +38,15 @@ type Attributes struct {
 	Alignas    int64 // alignas(N), _Alignas(N)
 	GNUPacked  bool  // [[gnu::packed]]
 	GNUAligned int64 // [[gnu::aligned(N)]]
+
+	LastAligned int64 // of all the alignments, the one that is written last
 }
 
 // SpecialFuncs says which member functions a class declares. "User-written" excludes `= default` and `= delete`.
 type SpecialFuncs struct {
 	Virtual     bool // a virtual function or destructor
 	Constructor bool // any user-written or explicit constructor, templates too
+	NoDefault   bool // constructors are declared, and none of them without parameters
 	Copy, Move  Provision
 	Destructor  Provision
 	CopyAssign  Provision

@@ -84,6 +84,10 @@ func newClassBuilder(m CXXModel, class Class) *classBuilder {
 		packed, align := b.read(class.Trailer)
 		b.packed, b.declaredAlign = b.packed || packed, max(b.declaredAlign, align)
 	}
+	if (b.compiler == gcc || b.compiler == edg) && m.Target.Host != Windows && b.unknown == "" {
+		// GCC keeps a class's last alignment, where the standard keeps the strictest.
+		b.declaredAlign = cmp.Or(class.Trailer.LastAligned, class.Attrs.LastAligned, b.declaredAlign)
+	}
 	b.declaredAligned = b.declaredAlign > 0
 	b.classify()
 	b.classifyCopying()
@@ -129,8 +133,10 @@ func (b *classBuilder) classify() {
 	b.dynamic, b.empty = special.Virtual, true
 	b.aggregate = !special.Virtual && !special.Constructor && special.Copy != UserWritten && special.Move != UserWritten
 	b.pod = len(b.class.Bases) == 0 && special.Destructor != UserWritten && special.CopyAssign != UserWritten
-	b.pod = b.pod && (special.MoveAssign != UserWritten || b.compiler == gcc || b.compiler == llvm)
-	b.unusual = b.packed || b.class.Pack > 0 || b.target.Host == Windows || special.MoveAssign == UserWritten
+	// EDG asks more of a POD than the host's compiler does.
+	podOnlyOnHost := special.MoveAssign == UserWritten || special.NoDefault && b.aggregate
+	b.pod = b.pod && (!podOnlyOnHost || b.compiler == gcc || b.compiler == llvm)
+	b.unusual = b.packed || b.class.Pack > 0 || b.target.Host == Windows || podOnlyOnHost
 	for _, base := range b.class.Bases {
 		shape := shapeOf(base.Type)
 		b.dynamic = b.dynamic || base.Virtual || shape.dynamic

@@ -249,6 +249,7 @@ func isField(d *syntax.Decl) bool {
 
 // specialFunctions finds those of a class's member functions that change how it is laid out or passed.
 func (p *Program) specialFunctions(c *class) (special abi.SpecialFuncs) {
+	hasDefault := false
 	for _, d := range c.definition.Members() {
 		if d.Kind != syntax.Function || d.Is(syntax.Friend) {
 			continue
@@ -268,7 +269,8 @@ func (p *Program) specialFunctions(c *class) (special abi.SpecialFuncs) {
 			continue
 		case d.Is(syntax.Constructor):
 			special.Constructor = special.Constructor || provision == abi.UserWritten || d.Is(syntax.Explicit)
-			copying, moving = &special.Copy, &special.Move
+			hasDefault = hasDefault || len(d.Params()) == 0
+			special.NoDefault, copying, moving = !hasDefault, &special.Copy, &special.Move
 		case d.Name != "operator=":
 			continue
 		}

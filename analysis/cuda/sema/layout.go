@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -163,7 +164,7 @@ func (p *Program) describeClass(c *class) (described abi.Class, failure *term) {
 	d := c.definition
 	leading, trailing := d.Attributes()
 	described = abi.Class{Union: d.Is(syntax.Union), Pack: d.NameToken().Pack(), Special: p.specialFunctions(c)}
-	if described.Attrs, failure = p.evalAttributes(leading, c.scope.parent); failure != nil {
+	if described.Attrs, failure = p.evalAttributes(append(p.forwardAttributes(d), leading...), c.scope.parent); failure != nil {
 		return described, failure
 	}
 	if described.Trailer, failure = p.evalAttributes(trailing, c.scope); failure != nil {
@@ -189,6 +190,23 @@ func (p *Program) describeClass(c *class) (described abi.Class, failure *term) {
 		return p.describeTuple(described, c)
 	}
 	return described, nil
+}
+
+// forwardAttributes is those on the declarations that come before a class's definition, at namespace scope.
+func (p *Program) forwardAttributes(definition *syntax.Decl) (attributes []syntax.Attribute) {
+	if definition.Namespace == nil || definition.Name == "" || definition.TemplateDepth() > 0 || p.fromLibrary(definition) {
+		return nil
+	}
+	for _, d := range p.outline.Named(definition.Namespace, definition.Name) {
+		if d == definition {
+			return attributes
+		}
+		if d.Kind == syntax.Class && d.Branch == nil && !d.Is(syntax.Defined) {
+			leading, _ := d.Attributes()
+			attributes = append(attributes, leading...)
+		}
+	}
+	return nil
 }
 
 func (p *Program) describeField(d *syntax.Decl, s *scope) (field abi.Member, failure *term) {
@@ -218,13 +236,16 @@ func (p *Program) describeField(d *syntax.Decl, s *scope) (field abi.Member, fai
 
 // describeTuple gives the library's tuple a member for each argument. An empty one would take no room.
 func (p *Program) describeTuple(described abi.Class, c *class) (abi.Class, *term) {
+	elements := abi.Class{Name: p.spell(c.term)}
 	for i, t := range flattened(c.args) {
 		layout := p.layout(t)
 		if layout.IsAggregate() && layout.Size == 1 && !slices.ContainsFunc(layout.Fields, func(f abi.Field) bool { return !f.Base }) {
 			return described, unknown("", "the layout of a tuple that may hold an empty class is not known")
 		}
-		described.Members = append(described.Members, abi.Member{Name: strconv.Itoa(i), Type: layout, NonPublic: true})
+		elements.Members = append(elements.Members, abi.Member{Name: strconv.Itoa(i), Type: layout})
 	}
+	// The library holds them all in one member, so a class that derives from a tuple cannot use its tail padding.
+	described.Members = []abi.Member{{Type: p.model.NewClass(elements), NonPublic: true}}
 	return described, nil
 }
 
@@ -246,19 +267,18 @@ func hasAttribute(d *syntax.Decl, name string) bool {
 	return slices.ContainsFunc(append(leading, trailing...), func(a syntax.Attribute) bool { return a.Name == name })
 }
 
+// attributesOf gives the attributes of a member or a typedef.
 func (p *Program) attributesOf(d *syntax.Decl, s *scope) (abi.Attributes, *term) {
-	attributes, _ := d.Attributes()
-	return p.evalAttributes(attributes, s)
-}
-
-// trailerOnTypedef is the alignment in `typedef struct {...} aligned(N) Name`, which NVRTC gives to the typedef.
-func (p *Program) trailerOnTypedef(d *syntax.Decl, s *scope) int64 {
-	if d.Tag == nil || p.model.Target.Toolchain.Family != abi.NVRTC {
-		return 0
+	attributes, onAliased := d.Attributes()
+	family := p.model.Target.Toolchain.Family
+	if family == abi.NVCC || family == abi.NVRTC { // clang ignores those in `using Name = int aligned(N)`
+		attributes = append(attributes, onAliased...)
 	}
-	_, trailing := d.Tag.Attributes()
-	attributes, _ := p.evalAttributes(trailing, s)
-	return attributes.Aligned
+	if d.Tag != nil && family == abi.NVRTC { // it gives those in `struct {...} aligned(N) name` to the name
+		_, trailing := d.Tag.Attributes()
+		attributes = append(attributes, trailing...)
+	}
+	return p.evalAttributes(attributes, s)
 }
 
 func (p *Program) evalAttributes(list []syntax.Attribute, s *scope) (attributes abi.Attributes, failure *term) {
@@ -269,11 +289,13 @@ func (p *Program) evalAttributes(list []syntax.Attribute, s *scope) (attributes 
 			attributes.GNUPacked = attributes.GNUPacked || a.Form == syntax.BracketForm
 		case "aligned":
 			into := [...]*int64{syntax.GNUForm: &attributes.Aligned, syntax.BracketForm: &attributes.GNUAligned, syntax.AlignasForm: &attributes.Alignas}[a.Form]
-			align, failure := p.alignment(a, s)
+			aligns, failure := p.alignments(a, s)
 			if failure != nil {
 				return attributes, failure
 			}
-			*into = max(*into, align)
+			for _, align := range aligns {
+				*into, attributes.LastAligned = max(*into, align), cmp.Or(align, attributes.LastAligned)
+			}
 		case "vector_size", "ext_vector_type", "mode", "transparent_union", "ms_struct", "trivial_abi", "empty_bases":
 			return attributes, unknown("", fmt.Sprintf("the attribute `%s` is not modelled", a.Name))
 		}
@@ -281,10 +303,11 @@ func (p *Program) evalAttributes(list []syntax.Attribute, s *scope) (attributes 
 	return attributes, nil
 }
 
-func (p *Program) alignment(a syntax.Attribute, s *scope) (align int64, failure *term) {
+// alignments evaluates an attribute, which gives several if it expands a pack.
+func (p *Program) alignments(a syntax.Attribute, s *scope) (aligns []int64, failure *term) {
 	const biggest, limit = 16, 1 << 28
 	if len(a.Args()) == 0 {
-		return biggest, nil
+		return []int64{biggest}, nil
 	}
 	for _, arg := range p.list(a.Args(), s) {
 		if arg.isType() {
@@ -295,11 +318,11 @@ func (p *Program) alignment(a syntax.Attribute, s *scope) (align int64, failure 
 		}
 		switch arg = p.asInteger(arg); {
 		case arg.kind != constant:
-			return 0, notConstant(arg)
+			return nil, notConstant(arg)
 		case arg.n < 0 || arg.n > limit || arg.n&(arg.n-1) != 0:
-			return 0, unknown("", fmt.Sprintf("%d is not an alignment", arg.n))
+			return nil, unknown("", fmt.Sprintf("%d is not an alignment", arg.n))
 		}
-		align = max(align, arg.n)
+		aligns = append(aligns, arg.n)
 	}
-	return align, nil
+	return aligns, nil
 }

@@ -50,6 +50,9 @@ func (p *Program) character(text string) *term {
 	}
 	value, _, rest, err := strconv.UnquoteChar(body, '\'')
 	if err != nil || rest != "" {
+		if rest != "" && prefix == "" {
+			t = p.builtin("int")
+		}
 		return runtimeValue(t, "`"+text+"` is not a single character")
 	}
 	return p.integer(t, int64(value))

@@ -95,7 +95,7 @@ func (p *Program) typedef(d *syntax.Decl, s *scope) *term {
 	} else if d.TemplateDepth() == 0 {
 		t.alias = d.Name
 	}
-	if aligned := max(attributes.Aligned, attributes.GNUAligned, p.trailerOnTypedef(d, s)); aligned > 0 {
+	if aligned := max(attributes.Aligned, attributes.GNUAligned); aligned > 0 {
 		t.aligned = aligned
 	}
 	return t

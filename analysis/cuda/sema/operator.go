@@ -110,6 +110,22 @@ func (p *Program) trait(name string, t *term, others []*term) *term {
 		return p.boolean(innermost(t).qualifiers&syntax.Const != 0)
 	case "enum":
 		return p.boolean(t.kind == enumType)
+	case "class", "union":
+		if t.kind != classType {
+			return p.boolean(false)
+		}
+		if p.complete(t.class) == nil {
+			return p.boolean(t.class.definition.Is(syntax.Union) == (name == "union"))
+		}
+	case "add_pointer":
+		return pointerTo(t.unreferenced())
+	case "remove_extent":
+		if t.kind == arrayType {
+			return t.elem
+		}
+		return t
+	case "remove_all_extents":
+		return innermost(t)
 	case "decay":
 		return t.unreferenced().decayed()
 	case "remove_cv":

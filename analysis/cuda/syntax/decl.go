@@ -289,9 +289,12 @@ func (d *Decl) Bases() []Base {
 	return bases
 }
 
-// Attributes lists those of d. Trailing is those after the closing brace of a class or an enum.
+// Attributes lists those of d. Trailing is those after the closing brace of a class or an enum, or after
+// the `=` of an alias.
 func (d *Decl) Attributes() (leading, trailing []Attribute) {
 	switch {
+	case d.Kind == Typedef && d.result.exists():
+		return d.slice(0, int(d.result.from)).attributes(), d.part(d.result).attributes()
 	case !d.Is(attributed):
 		return nil, nil
 	case d.Kind == Class || d.Kind == Enum:
