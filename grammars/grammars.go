@@ -21,19 +21,15 @@ var (
 	Rust   = newGrammar(rust.Language)
 )
 
-// readChunk bounds each read, because the binding copies whatever a read returns.
-const readChunk = 16 << 10
-
 // A Grammar parses one language.
 type Grammar struct {
 	vocabulary func() *vocabulary
 	recent     memo
-	idle       chan *sitter.Parser // not a sync.Pool, which would drop parsers without freeing their C memory
 }
 
 // vocabulary names a grammar's node kinds and fields by their numbers.
 type vocabulary struct {
-	language *sitter.Language
+	language unsafe.Pointer
 	kinds    []string
 	fields   []string
 }
@@ -43,14 +39,14 @@ type Range struct{ Start, End int }
 
 func newGrammar(load func() unsafe.Pointer) *Grammar {
 	return &Grammar{
-		idle: make(chan *sitter.Parser, 32),
 		vocabulary: sync.OnceValue(func() *vocabulary {
-			v := &vocabulary{language: sitter.NewLanguage(load()), fields: []string{""}}
-			for id := range v.language.NodeKindCount() {
-				v.kinds = append(v.kinds, v.language.NodeKindForId(uint16(id)))
+			v := &vocabulary{language: load(), fields: []string{""}}
+			names := sitter.NewLanguage(v.language)
+			for id := range names.NodeKindCount() {
+				v.kinds = append(v.kinds, names.NodeKindForId(uint16(id)))
 			}
-			for id := range v.language.FieldCount() {
-				v.fields = append(v.fields, v.language.FieldNameForId(uint16(id+1)))
+			for id := range names.FieldCount() {
+				v.fields = append(v.fields, names.FieldNameForId(uint16(id+1)))
 			}
 			return v
 		}),
@@ -64,52 +60,12 @@ func newGrammar(load func() unsafe.Pointer) *Grammar {
 func (g *Grammar) Parse(text string, only ...Range) Node {
 	t := &tree{vocabulary: g.vocabulary(), text: text}
 	if len(only) == 0 {
-		t.nodes = g.parse(text, nil)
+		t.nodes = t.parse(text, 0, nil)
 		return Node{tree: t}
 	}
 	t.base = min(only[0].Start, len(text))
 	t.nodes = g.recent.get(memoKey(text, only), func() []flatNode {
-		included := make([]sitter.Range, len(only))
-		for i, r := range only {
-			included[i] = sitter.Range{StartByte: uint(r.Start - t.base), EndByte: uint(r.End - t.base)}
-		}
-		return g.parse(text[t.base:min(len(text), only[len(only)-1].End)], included)
+		return t.parse(text[t.base:min(len(text), only[len(only)-1].End)], t.base, only)
 	})
 	return Node{tree: t}
-}
-
-func (g *Grammar) parse(text string, included []sitter.Range) []flatNode {
-	parser := g.takeParser()
-	defer g.returnParser(parser)
-
-	if err := parser.SetIncludedRanges(included); err != nil {
-		panic("grammars: ranges overlap or are out of order")
-	}
-	bytes := unsafe.Slice(unsafe.StringData(text), len(text))
-	parsed := parser.ParseWithOptions(func(offset int, _ sitter.Point) []byte {
-		return bytes[min(offset, len(bytes)):min(offset+readChunk, len(bytes))]
-	}, nil, nil)
-	defer parsed.Close()
-	return flatten(parsed.RootNode())
-}
-
-func (g *Grammar) takeParser() *sitter.Parser {
-	select {
-	case parser := <-g.idle:
-		return parser
-	default:
-		parser := sitter.NewParser()
-		if err := parser.SetLanguage(g.vocabulary().language); err != nil {
-			panic(err) // go.mod pins a grammar that the runtime cannot load
-		}
-		return parser
-	}
-}
-
-func (g *Grammar) returnParser(parser *sitter.Parser) {
-	select {
-	case g.idle <- parser:
-	default:
-		parser.Close()
-	}
 }

@@ -60,3 +60,16 @@ func TestDeepNestingIsCut(t *testing.T) {
 		t.Errorf("%d nodes; the second statement is %q", count, root.Named(1).Text())
 	}
 }
+
+func TestATextLargerThanABlockParsesAlike(t *testing.T) {
+	const statement, count = "x = f(a, [1, 2])\n", len(block{}) / 64
+	want, seen := Python.Parse(statement).Named(0).String(), 0
+	for node := range Python.Parse(strings.Repeat(statement, count)).NamedChildren() {
+		if seen++; node.String() != want {
+			t.Fatalf("statement %d is %s", seen, node)
+		}
+	}
+	if seen != count {
+		t.Errorf("got %d statements of %d", seen, count)
+	}
+}

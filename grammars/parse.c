@@ -1,4 +1,6 @@
-#include "flatten.h"
+#include "parse.h"
+
+#include <stdlib.h>
 
 static flatNode describe(TSNode node, const TSTreeCursor *cursor, uint32_t parent) {
   return (flatNode){
@@ -19,7 +21,7 @@ static void cut(flatNode *out, uint32_t index) {
 }
 
 // flatten writes root's subtree to out in preorder, without comments, and returns the number of nodes.
-uint32_t flatten(TSNode root, flatNode *out, uint32_t capacity, uint32_t max_depth) {
+static uint32_t flatten(TSNode root, flatNode *out, uint32_t capacity, uint32_t max_depth) {
   TSTreeCursor cursor = ts_tree_cursor_new(root);
   uint32_t count = 0, parent = 0, depth = 0;
   do {
@@ -46,4 +48,21 @@ uint32_t flatten(TSNode root, flatNode *out, uint32_t capacity, uint32_t max_dep
   } while (depth > 0);
   ts_tree_cursor_delete(&cursor);
   return count;
+}
+
+flatTree parse(const void *language, const char *text, uint32_t length, const TSRange *ranges, uint32_t range_count,
+               uint32_t max_depth, char *block, size_t block_size) {
+  flatTree flat = {0};
+  arena_open(block, block_size);
+  TSParser *parser = ts_parser_new();
+  if (ts_parser_set_language(parser, language) && ts_parser_set_included_ranges(parser, ranges, range_count)) {
+    TSTree *tree = ts_parser_parse_string(parser, NULL, text, length);
+    TSNode root = ts_tree_root_node(tree);
+    uint32_t capacity = ts_node_descendant_count(root);
+    if ((flat.nodes = malloc(capacity * sizeof(flatNode)))) flat.count = flatten(root, flat.nodes, capacity, max_depth);
+    if (arena_overflowed()) ts_tree_delete(tree); // else all of it goes with the block
+  }
+  ts_parser_delete(parser);
+  arena_close();
+  return flat;
 }
