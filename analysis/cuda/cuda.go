@@ -18,7 +18,7 @@ import (
 
 // Relevant tells by a byte search whether a file can hold anything to check.
 func Relevant(file *source.File) bool {
-	return holdsCUDA(file) || strings.Contains(file.Text, `extern "C"`)
+	return holdsCUDA(file) || source.Contains(file.Text, `extern "C"`)
 }
 
 type deviceCodeKey struct{}
@@ -27,7 +27,7 @@ type deviceCodeKey struct{}
 func HoldsDeviceCode(file *source.File) bool {
 	return source.Derive(file, deviceCodeKey{}, func() bool {
 		return slices.ContainsFunc([]string{"global__", "device__", "((global))", "((device))"}, func(mark string) bool {
-			return strings.Contains(file.Text, mark)
+			return source.Contains(file.Text, mark)
 		})
 	})
 }

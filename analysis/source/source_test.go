@@ -2,6 +2,8 @@ package source
 
 import (
 	"errors"
+	"math/rand/v2"
+	"strings"
 	"testing"
 )
 
@@ -48,6 +50,23 @@ func TestMentionsWholeWordsOnly(t *testing.T) {
 	for word, want := range map[string]bool{"scale_f32": true, "blur": true, "scale": false, "f32": false, "": false} {
 		if got := file.Mentions(NewWord(word)); got != want {
 			t.Errorf("Mentions(%q) = %v", word, got)
+		}
+	}
+}
+
+func TestIndexAgreesWithThePlainOne(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	text := func(length int) string {
+		data := make([]byte, length)
+		for i := range data {
+			data[i] = "eez_ ("[random.IntN(6)]
+		}
+		return string(data)
+	}
+	for range 20000 {
+		haystack, needle := text(random.IntN(300)), text(random.IntN(7))
+		if got, want := Index(haystack, needle), strings.Index(haystack, needle); got != want {
+			t.Fatalf("%q is at %d, not %d, in %q", needle, want, got, haystack)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package source
 
 import (
 	"math/bits"
-	"strings"
 )
 
 var wordBytes = func() (table [256]bool) {
@@ -18,7 +17,7 @@ func IsWordByte(c byte) bool { return wordBytes[c] }
 // IndexWord is the offset of the first whole occurrence of the identifier word in text, or -1.
 func IndexWord(text, word string) int {
 	for from := 0; word != ""; {
-		i := strings.Index(text[from:], word)
+		i := Index(text[from:], word)
 		if i < 0 {
 			break
 		}
