@@ -26,7 +26,8 @@ type Facts struct {
 
 // A Build is a C++ file and how a build script compiles it.
 type Build struct {
-	Path string
+	Path  string
+	Crate string // the folder of the Rust crate that it is linked into, or ""
 	Options
 }
 

@@ -3,6 +3,7 @@ package pair
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -162,7 +163,32 @@ func (p *Project) findBySymbol(space abi.Space, name string, from source.Span) m
 	if len(exact) == 0 && len(mangled) > 0 {
 		return match{mangled: nearest(mangled, from.Path())[0], why: "the name is mangled"}
 	}
-	return match{definitions: nearest(exact, from.Path()), why: "the project does not define `" + Display(name) + "`"}
+	return match{definitions: nearest(p.linkedInto(exact, from.Path()), from.Path()), why: "the project does not define `" + Display(name) + "`"}
+}
+
+func indexBuilds(units []*Unit) map[string][]string {
+	built := map[string][]string{}
+	for _, unit := range units {
+		for _, build := range unit.Builds {
+			built[build.Crate] = append(built[build.Crate], build.Path)
+		}
+	}
+	return built
+}
+
+// linkedInto keeps the definitions that the build script of a Rust file's crate compiles, if it compiles any.
+func (p *Project) linkedInto(definitions []*fact.Function, path string) []*fact.Function {
+	if len(definitions) < 2 || fact.LanguageOf(path) != fact.Rust {
+		return definitions
+	}
+	for p.built[path] == nil && path != filepath.Dir(path) {
+		path = filepath.Dir(path)
+	}
+	isLeftOut := func(f *fact.Function) bool { return !slices.Contains(p.built[path], f.Span.Path()) }
+	if linked := slices.DeleteFunc(slices.Clone(definitions), isLeftOut); len(linked) > 0 {
+		return linked
+	}
+	return definitions
 }
 
 // nearest keeps the definitions under the deepest folder that holds both path and one of them.

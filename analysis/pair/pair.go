@@ -22,13 +22,14 @@ type Resolver func(*fact.Module) (units []*Unit, unknown string)
 type Project struct {
 	fact.Joined
 	resolve Resolver
+	built   map[string][]string  // the C++ files that each crate's build script compiles, by the crate's folder
 	symbols map[string][]located // the definitions of what is asked for by symbol alone
 }
 
 // Join pairs the callers in units with their definitions. Given a path, it leaves out the calls and look-ups that
 // have no part in that file.
 func Join(units []*Unit, resolve Resolver, path string) *Project {
-	j := &joiner{Project: &Project{resolve: resolve, symbols: indexSymbols(units)}, byPlace: map[place]*fact.Boundary{}}
+	j := &joiner{Project: &Project{resolve: resolve, built: indexBuilds(units), symbols: indexSymbols(units)}, byPlace: map[place]*fact.Boundary{}}
 	for _, unit := range units {
 		j.Functions = append(j.Functions, unit.Functions...)
 		j.Intrinsics = append(j.Intrinsics, unit.Intrinsics...)
@@ -98,7 +99,11 @@ func (j *joiner) joinCall(call *fact.Call) {
 		j.record(at, "", nil, "the kernel could not be traced")
 		return
 	case lookup.AnyOf:
-		judgeAll(namesOf(lookup)[0].Text, match{definitions: j.Targets(lookup), why: "no kernel has any of its names"})
+		var unknown string
+		if lookup.Module != nil {
+			unknown = lookup.Module.Unknown
+		}
+		judgeAll(namesOf(lookup)[0].Text, match{definitions: j.Targets(lookup), why: cmp.Or(unknown, "no kernel has any of its names")})
 		return
 	}
 	for _, name := range namesOf(lookup) {

@@ -184,7 +184,10 @@ func commonValue(a, b fact.Value) fact.Value {
 
 // retype cures a number of the wrong type with a suffix or a cast.
 func retype(where place, has *items.Type) func(*abi.Type) *fact.Fix {
-	if !isInteger(has) && !isFloat(has) || where.bare.Text() != where.node.Text() || !where.node.Exists() {
+	if where.literal != nil && !where.pinned {
+		where = *where.literal
+	}
+	if !isInteger(has) && !isFloat(has) || where.pinned || where.bare.Text() != where.node.Text() || !where.node.Exists() {
 		return nil
 	}
 	kind, span, borrowed := where.node.Kind(), where.bare, where.span != where.bare
@@ -210,8 +213,8 @@ func retype(where place, has *items.Type) func(*abi.Type) *fact.Fix {
 		if cast += " as " + name; borrowed {
 			cast = "(" + cast + ")"
 		}
-		if where.kept {
-			return nil // a builder keeps the reference, which a temporary would not outlive
+		if where.uncastable {
+			return nil
 		}
 		return fact.NewFix(fmt.Sprintf("Cast to `%s`", name), span, cast)
 	}

@@ -10,19 +10,27 @@ import (
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// buildWords is in every function of a build script that starts a compiler.
+// buildWords is in every build script that starts a compiler itself.
 var buildWords = []string{"Build::new", "Builder::new", "Builder::default", "Command::new"}
 
-func mayBuild(text string) bool {
-	return containsAny(text, buildWords...) && containsAny(text, ".cu", "cuda", "Cuda", "nvcc", ".c\"", ".cpp", ".cc\"")
+// exportDirective is how a build script sets a variable for `env!`.
+const exportDirective = "rustc-env="
+
+func mayBuild(file *source.File) bool {
+	text := file.Text
+	return filepath.Base(file.Path) == "build.rs" && strings.Contains(text, "mod ") ||
+		containsAny(text, buildWords...) && containsAny(text, ".cu", "cuda", "Cuda", "nvcc", ".c\"", ".cpp", ".cc\"")
 }
 
 // A buildScript is what a crate's build.rs would compile. It is read, never run.
 type buildScript struct {
+	folder   string
 	builds   []fact.Build
 	outputs  map[string]*fact.Module // by the path that each is written to
+	exported map[string]string       // for `env!`
 	compiles bool                    // it names a compiler for CUDA, even if nothing else could be worked out
 }
 
@@ -36,6 +44,7 @@ type command struct {
 	unsure   bool   // a define depends on a branch
 	crate    string // for cuda_builder
 	output   string
+	folder   string // where a process runs
 	process  bool
 	byCrate  bool // the library takes the crate's sources unless it is given some
 }
@@ -44,7 +53,7 @@ type buildKey string
 
 func buildOf(files fact.Files, settings *fact.Settings, crate *cargo.Crate) *buildScript {
 	return fact.Shared(files, buildKey(crate.Folder), func(files fact.Files) *buildScript {
-		script := &buildScript{outputs: map[string]*fact.Module{}}
+		script := &buildScript{folder: crate.Folder, outputs: map[string]*fact.Module{}}
 		if crate.BuildScript == "" {
 			return script
 		}
@@ -55,17 +64,28 @@ func buildOf(files fact.Files, settings *fact.Settings, crate *cargo.Crate) *bui
 		script.compiles = containsAny(file.Text, "nvcc", "NVCC", "cuda", "Cuda")
 		module := items.NewProgram(files, settings, cargo.CompilationOf(files, settings, file)).Module(file)
 		e := newEvaluator(module)
-		e.inBuildScript = true
+		e.inBuildScript, e.exported = true, map[string]string{}
+		script.exported = e.exported
 		for item := range module.All("main") {
 			if item.Kind == items.Function && item.Name == "main" && item.Enabled != items.No {
 				e.run(item, func(*event) bool { return false })
 			}
 		}
 		for _, c := range e.commands {
-			script.add(c, files, crate.Folder)
+			script.add(c, files)
 		}
 		return script
 	})
+}
+
+// export reads a line that a build script prints for Cargo. A variable that is given two values has none.
+func (e *evaluator) export(line *value) {
+	_, setting, _ := strings.Cut(e.plainText(line), exportDirective)
+	name, given, _ := strings.Cut(setting, "=")
+	if before, set := e.exported[name]; set && before != given {
+		given = ""
+	}
+	e.exported[name] = given
 }
 
 func (e *evaluator) newCommand(c *command) *value {
@@ -148,6 +168,12 @@ func (e *evaluator) configure(run *command, c *call) {
 		}
 	case "flag", "flags", "flag_if_supported", "arg", "args":
 		flags = given
+		// A list that is not known may hold a define. One word that is not known is nearly always a path.
+		run.unsure = run.unsure || strings.HasSuffix(c.name, "s") && slices.Equal(given, []string{fact.Hole})
+	case "to_command":
+		run.process = true
+	case "current_dir":
+		run.folder = e.plainText(c.argument(0))
 	case "copy_to":
 		run.output = e.plainText(c.argument(0))
 	}
@@ -158,12 +184,14 @@ func (e *evaluator) configure(run *command, c *call) {
 	run.flags = append(run.flags, flags...)
 }
 
-func (s *buildScript) add(c *command, files fact.Files, folder string) {
+func (s *buildScript) add(c *command, files fact.Files) {
+	folder := s.folder
 	if c.crate != "" && c.output != "" {
 		s.outputs[resolvePath(folder, c.output)] = &fact.Module{Folders: []string{resolvePath(folder, c.crate)}}
 	}
 	if c.process {
 		c.readCommandLine()
+		folder = resolvePath(folder, c.folder)
 	}
 	if c.byCrate && len(c.sources) == 0 {
 		c.sources = []string{"src/**/*.cu"}
@@ -180,7 +208,7 @@ func (s *buildScript) add(c *command, files fact.Files, folder string) {
 		})
 	})
 	for _, path := range paths {
-		s.builds = append(s.builds, fact.Build{Path: path, Options: options})
+		s.builds = append(s.builds, fact.Build{Path: path, Crate: s.folder, Options: options})
 	}
 	if len(paths) == 1 && c.output != "" && !strings.Contains(c.output, fact.Hole) {
 		s.outputs[resolvePath(folder, c.output)] = &fact.Module{Files: paths}

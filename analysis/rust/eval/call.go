@@ -147,6 +147,7 @@ func (e *evaluator) methodCall(c *call) *value {
 		}
 		member, found := e.ownMember(t, c.name)
 		if found {
+			e.doubt(t) // the one impl that has the method may be for one argument only
 			c.receiver = receiver
 			return e.invoke(member, c)
 		}
@@ -244,6 +245,10 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 		}
 		return e.inline(callee.Item, bindings, c)
 	}
+	if result.Kind == items.Primitive && result.Path == "!" && !e.wrappers[callee.Item] {
+		e.require(impossible)
+		return e.never
+	}
 	if e.mustFollow(callee.Item, result, c) {
 		followed := follow()
 		if e.known(result) && !isAbstract(e.bare(result)) && !isFailure(followed) {
@@ -260,7 +265,7 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 		v.costly = strings.Contains(body, "let ") || strings.Contains(body, "?")
 		return v
 	}
-	if inputs := c.inputs(); len(inputs) == 1 && len(generics) == 0 {
+	if inputs := c.inputs(); len(inputs) == 1 && len(generics) == 0 && (c.receiver != nil || len(c.ownerType.Args) == 0 && len(inferred) == 0) {
 		return peek(inputs[0]).part(fmt.Sprintf("%p()", callee.Item), func() *value { return deferred(e.start) })
 	}
 	return deferred(e.here)
@@ -269,7 +274,7 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 // mustFollow reports whether a call can have an effect on a launch, apart from its result.
 func (e *evaluator) mustFollow(callee *items.Item, result *items.Type, c *call) bool {
 	return e.wrappers[callee] || e.holdsAny(result, builderTypes) || slices.ContainsFunc(c.inputs(), e.isBuilder) ||
-		e.inBuildScript && containsAny(callee.Text(), buildWords...)
+		e.inBuildScript
 }
 
 // inline runs a function's body on a call's arguments.
@@ -281,7 +286,7 @@ func (e *evaluator) inline(item *items.Item, bindings items.Bindings, c *call) *
 	if recursive || e.frame.depth >= maxCallDepth || !item.Node().Field("body").Exists() {
 		return e.unfollowed(c)
 	}
-	places := c.places
+	places := slices.Clone(c.places)
 	if c.receiver != nil {
 		places = append([]place{{span: c.callee, frame: e.frame}}, places...)
 		if c.target.Exists() {
@@ -292,12 +297,21 @@ func (e *evaluator) inline(item *items.Item, bindings items.Bindings, c *call) *
 	outer := e.context
 	e.scope, e.variables = item.Inner(), nil
 	e.frame = &frame{item: item, bindings: bindings, caller: outer.frame, site: c.site, depth: outer.frame.depth + 1, result: result}
+	declared, _ := item.Signature(nil)
+	// A function that is told which kernel to launch does not know what it takes, so a fault is its caller's.
+	forwards := e.program.Device || slices.ContainsFunc(declared, func(p items.Parameter) bool { return e.isText(p.Type) })
 	for i, v := range c.inputs() {
 		if i < len(params) {
-			if !e.known(v.typ) && e.known(params[i].Type) {
+			origin := &places[i]
+			if e.isConcrete(declared[i].Type) {
+				if origin.pinned = true; !forwards {
+					origin = nil
+				}
+			}
+			if t := params[i].Type; e.known(t) && (!e.known(v.typ) || isAbstract(e.pointee(v.typ)) && isOwn(e.pointee(t).Def) && !isAbstract(e.pointee(t))) {
 				v = e.retyped(v, params[i].Type)
 			}
-			e.bindParameter(params[i], v, &places[i])
+			e.bindParameter(params[i], v, origin)
 		}
 	}
 	returned := e.body(item.Node().Field("body"))
@@ -335,8 +349,12 @@ func (e *evaluator) body(node grammars.Node) *value {
 // unfollowed is a call of something that is not known, and may do anything with what it is given.
 func (e *evaluator) unfollowed(c *call) *value {
 	if c.receiver != nil {
-		if v := e.variableAt(rootOf(c.target)); v != nil && v.mutable && v.name != "self" && peek(c.receiver).shape != nil {
+		switch v := e.variableAt(rootOf(c.target)); {
+		case v == nil || !v.mutable || v.name == "self":
+		case peek(c.receiver).shape != nil:
 			e.forgetPlace(c.target)
+		case outsideName(e.bare(v.value.typ)) != "" && peek(v.value).shape != nil: // a field that was left at its default
+			e.forget(v)
 		}
 	}
 	for _, v := range c.inputs() {

@@ -9,6 +9,8 @@ import (
 type closure struct {
 	node    grammars.Node
 	context context
+	made    *route
+	params  []*items.Type // a closure is not generic, so all its calls type each other
 	ran     bool
 }
 
@@ -16,7 +18,11 @@ type closure struct {
 type functionItem struct{ ref items.Ref }
 
 func (e *evaluator) newClosure(node grammars.Node) *value {
-	made := &value{typ: unknownType, shape: &closure{node: node, context: e.context}}
+	f := &closure{node: node, context: e.context, made: e.here}
+	if e.frame.caller == nil {
+		e.closures = append(e.closures, f)
+	}
+	made := &value{typ: unknownType, shape: f}
 	if node.Kind() == "async_block" {
 		e.runClosure(made)
 	}
@@ -65,6 +71,10 @@ func (e *evaluator) callClosure(f *closure, c *call) *value {
 	}
 	for i, param := range subpatterns(f.node.Field("parameters")) {
 		v := c.argument(i)
+		if i == len(f.params) {
+			f.params = append(f.params, v.typ)
+		}
+		e.unify(f.params[i], v.typ)
 		if param.Kind() == "parameter" {
 			t := e.typeAt(param.Field("type"))
 			e.unify(v.typ, t)
@@ -93,11 +103,11 @@ func (e *evaluator) runClosure(v *value, args ...*value) *value {
 	e.scope, e.variables = f.context.scope, f.context.variables
 	changed := e.changedBy(f.node)
 	e.context = outer
-	e.loops++
+	loops := e.enterLoop()
 	start := e.here
 	result := e.callClosure(f, &call{args: args})
 	e.moveTo(start) // it may not be called at all
-	e.loops--
+	e.loops = loops
 	for _, variable := range changed {
 		e.forget(variable)
 	}

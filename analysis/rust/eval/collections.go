@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,16 +18,33 @@ func (e *evaluator) entry(container, key *value) *value {
 	t := argumentOf(e.pointee(container.typ), 1)
 	e.doubt(key.typ)
 	return e.later(t, func() *value {
-		known, ok := e.force(container).shape.(*table)
+		known := e.tableOf(container)
 		return e.each(key, func(key *value) *value {
-			for i := 0; ok && isLabel(key) && i < len(known.keys); i++ {
+			for i := 0; isLabel(key) && i < len(known.keys); i++ {
 				if e.force(known.keys[i]).identity() == key.identity() {
 					return known.values[i]
 				}
 			}
-			return &value{typ: t, fromCaller: key.fromCaller && ok}
+			return &value{typ: t, fromCaller: key.fromCaller && len(known.keys) > 0}
 		})
 	})
+}
+
+// tableOf is what a map is known to hold: the pairs that it was made of, and what has been inserted since.
+func (e *evaluator) tableOf(container *value) *table {
+	container = e.force(container)
+	if known, ok := container.shape.(*table); ok {
+		return known
+	}
+	return container.part("entries", func() *value {
+		made := &table{}
+		if pairs, ok := container.shape.(*list); ok {
+			for _, pair := range pairs.elements {
+				made.keys, made.values = append(made.keys, e.field(pair, "", "0", unknownType)), append(made.values, e.field(pair, "", "1", unknownType))
+			}
+		}
+		return &value{typ: container.typ, shape: made}
+	}).shape.(*table)
 }
 
 func (e *evaluator) mapMethod(c *call) *value {
@@ -37,7 +55,8 @@ func (e *evaluator) mapMethod(c *call) *value {
 	case "insert":
 		e.unify(argumentOf(t, 0), c.argument(0).typ)
 		e.unify(argumentOf(t, 1), c.argument(1).typ)
-		if known, ok := peek(c.receiver).shape.(*table); ok && e.holdsAny(c.argument(1).typ, handleTypes) {
+		if e.holdsAny(c.argument(1).typ, handleTypes) {
+			known := e.tableOf(c.receiver)
 			known.keys, known.values = append(known.keys, c.argument(0)), append(known.values, c.argument(1))
 		}
 		return e.unknown()
@@ -51,8 +70,10 @@ func (e *evaluator) sequenceMethod(c *call, element *items.Type) *value {
 	known, isKnown := peek(v).shape.(*list)
 	switch c.name {
 	case "to_vec", "collect":
-		if len(c.generics) > 0 && e.elementType(c.generics[0]) == nil || !isKnown && c.name == "collect" && len(c.generics) == 0 {
-			e.doubt(element)
+		if len(c.generics) > 0 && e.elementType(c.generics[0]) == nil || !isKnown && c.name == "collect" && len(c.generics) == 0 && !e.isNumeric(element) {
+			if e.doubt(element); isKnown && e.holdsAny(element, handleTypes) {
+				return e.retyped(v, e.generic(c)) // a map of pairs, or a Result of either
+			}
 			return &value{typ: e.generic(c), pushed: peek(v).pushed}
 		}
 		if len(c.generics) > 0 {
@@ -99,10 +120,31 @@ func (e *evaluator) sequenceMethod(c *call, element *items.Type) *value {
 		return &value{typ: sliceOf(mapped.elements[0].typ), shape: mapped}
 	case "enumerate":
 		return e.opaque(sliceOf(&items.Type{Kind: items.Tuple, Args: []*items.Type{usizeType, element}}))
+	case "step_by", "skip", "take", "rev", "filter":
+		if len(c.args) == 1 && c.name == "filter" {
+			e.runClosure(c.args[0], e.opaque(element))
+		} else {
+			e.unify(c.argument(0).typ, usizeType)
+		}
+		return &value{typ: sliceOf(element), pushed: peek(v).pushed}
+	case "zip":
+		other := e.elementType(c.argument(0).typ)
+		if other == nil {
+			e.doubt(c.argument(0).typ)
+		}
+		return e.opaque(sliceOf(&items.Type{Kind: items.Tuple, Args: []*items.Type{element, cmp.Or(other, unknownType)}}))
+	case "first", "last":
+		return e.opaque(optionOf(element))
+	case "count":
+		return e.opaque(usizeType)
 	case "is_empty":
-		return peek(v).inside("is_empty()", boolType)
+		return e.boolean(e.test(e.lengthOf(v), "0", 0))
 	}
 	return nil
+}
+
+func (e *evaluator) lengthOf(v *value) *value {
+	return peek(v).part("len()", func() *value { return &value{typ: usizeType, varies: v.varies} })
 }
 
 // grow appends to a vector that a variable holds.

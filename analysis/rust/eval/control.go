@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -11,9 +12,13 @@ import (
 func (e *evaluator) control(node grammars.Node) *value {
 	switch node.Kind() {
 	case "block":
-		outer := e.variables
+		outer, start := e.variables, e.here
 		result := e.statements(node, node.End())
-		e.variables = outer
+		if e.variables = outer; node.Text()[0] == '\'' { // a label, so a `break` goes on after it
+			e.moveTo(start)
+			e.doubt(result.typ)
+			return e.unknown()
+		}
 		return result
 	case "let_declaration":
 		e.let(node)
@@ -59,7 +64,9 @@ func (e *evaluator) statements(parent grammars.Node, end int) *value {
 		case kind == "empty_statement" && statement.End() > end:
 			continue
 		case e.here.dead:
-			return e.never
+			e.skip(statement)
+			result = e.never
+			continue
 		case kind == "empty_statement":
 			result = e.unit
 			continue
@@ -138,8 +145,13 @@ func (e *evaluator) let(node grammars.Node) {
 	matches := e.bind(pattern, v)
 	if e.variables != outer && pattern.Kind() == "identifier" && e.variables.mark != 0 && written.Exists() {
 		e.variables.origin = &origin
+	} else if e.variables != outer && isNumberLiteral(written) && !node.Field("type").Exists() && e.isUsedOnce(pattern) {
+		e.variables.literal = &origin
 	}
 	if alternative := node.Field("alternative"); alternative.Exists() {
+		if !givesUp(alternative) {
+			e.markProbe(v)
+		}
 		inner := e.variables
 		e.variables = outer
 		e.branch(matches, e.nothing, func() *value {
@@ -149,6 +161,21 @@ func (e *evaluator) let(node grammars.Node) {
 		})
 		e.variables = inner
 	}
+}
+
+func isNumberLiteral(node grammars.Node) bool {
+	return node.Kind() == "float_literal" || node.Kind() == "integer_literal"
+}
+
+// isUsedOnce reports whether the rest of its block names a `let`'s variable exactly once.
+func (e *evaluator) isUsedOnce(name grammars.Node) bool {
+	text := e.scope.File.Text
+	rest := text[name.End():min(name.Parent().Parent().End(), len(text))]
+	if name.Kind() != "identifier" || len(rest) > maxFixedBlock {
+		return false
+	}
+	first := source.IndexWord(rest, name.Text())
+	return first >= 0 && source.IndexWord(rest[first+len(name.Text()):], name.Text()) < 0
 }
 
 func (e *evaluator) assignment(node grammars.Node) {
@@ -193,18 +220,20 @@ func (e *evaluator) ifElse(node grammars.Node) *value {
 	outer := e.variables
 	c := e.condition(node.Field("condition"))
 	then, otherwise := node.Field("consequence"), node.Field("alternative")
-	switch e.truthOf(c) {
+	untaken := e.never
+	switch inner := e.variables; e.truthOf(c) {
 	case yes:
-		e.skip(otherwise)
+		e.variables = outer
+		untaken, e.variables = e.untaken(otherwise), inner
 	case no:
-		e.skip(then)
+		untaken = e.untaken(then)
 	}
 	result := e.branch(c, func() *value { return e.evaluate(then) }, func() *value {
 		e.variables = outer
 		return e.evaluate(otherwise)
 	})
 	e.variables = outer
-	return result
+	return e.typedLike(result, untaken)
 }
 
 func (e *evaluator) match(node grammars.Node) *value {
@@ -218,6 +247,7 @@ func (e *evaluator) match(node grammars.Node) *value {
 			arms = append(arms, arm)
 		}
 	}
+	var untaken []*value
 	var from func(i int) *value
 	from = func(i int) *value {
 		if i == len(arms) || !e.spend(stepCost) {
@@ -230,19 +260,21 @@ func (e *evaluator) match(node grammars.Node) *value {
 		if guard := pattern.Field("condition"); guard.Exists() {
 			c = and(c, e.conditionIf(c, guard))
 		}
-		switch e.truthOf(c) {
+		switch inner := e.variables; e.truthOf(c) {
 		case yes:
 			for _, later := range arms[i+1:] {
-				e.skip(later)
+				e.variables = outer
+				untaken = append(untaken, e.untakenArm(later, scrutinee))
 			}
+			e.variables = inner
 		case no:
-			e.skip(body)
+			untaken = append(untaken, e.untaken(body))
 		}
 		return e.branch(c, func() *value { return e.evaluate(body) }, func() *value { return from(i + 1) })
 	}
 	result := from(0)
 	e.variables = outer
-	return result
+	return e.typedLike(result, untaken...)
 }
 
 func firstChild(node grammars.Node) grammars.Node {
@@ -250,69 +282,6 @@ func firstChild(node grammars.Node) grammars.Node {
 		return child
 	}
 	return grammars.Node{}
-}
-
-// forLoop runs the body once for each element of a short list that is known, and else as any other loop.
-func (e *evaluator) forLoop(node grammars.Node) {
-	sequence, body := e.evaluate(node.Field("value")), node.Field("body")
-	element := e.elementType(sequence.typ)
-	if element == nil {
-		e.doubt(sequence.typ)
-		element = unknownType
-	}
-	if !e.isNumeric(element) || peek(sequence).shape != nil {
-		known, ok := e.force(sequence).shape.(*list)
-		if ok && len(known.elements) > 0 && len(known.elements)*max(e.rounds, 1) <= maxRounds && !containsAny(body.Text(), "break", "continue") {
-			outer, rounds := e.variables, e.rounds
-			e.rounds = len(known.elements) * max(rounds, 1)
-			for _, v := range known.elements {
-				e.bind(node.Field("pattern"), v)
-				if written, ok := v.shape.(*placed); ok && e.variables != outer && e.variables.outer == outer {
-					e.variables.origin = &written.place
-				}
-				e.evaluate(body)
-				e.variables = outer
-			}
-			e.rounds = rounds
-			return
-		}
-	}
-	e.loop(node, func() *condition {
-		e.bind(node.Field("pattern"), &value{typ: element, fromCaller: sequence.fromCaller, varies: sequence.varies})
-		return always
-	})
-}
-
-// loop runs a body once, as any of its rounds: whatever it changes is unknown before and after.
-func (e *evaluator) loop(node grammars.Node, head func() *condition) {
-	outer, start, changed := e.variables, e.here, e.changedBy(node)
-	for _, v := range changed {
-		e.forget(v)
-	}
-	e.loops++
-	e.require(head())
-	if body := node.Field("body"); e.here.dead {
-		e.skip(body)
-	} else {
-		e.evaluate(body)
-	}
-	e.loops--
-	e.moveTo(start)
-	e.variables = outer
-	for _, v := range changed {
-		e.forget(v)
-	}
-}
-
-// changedBy lists the variables that some code may change: those that are mutable and that it names.
-func (e *evaluator) changedBy(node grammars.Node) []*variable {
-	var changed []*variable
-	e.mentioned(node, func(v *variable) {
-		if v.mutable && v.name != "self" {
-			changed = append(changed, v)
-		}
-	})
-	return changed
 }
 
 func (e *evaluator) returnWith(v *value) {

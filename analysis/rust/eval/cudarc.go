@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,7 +86,7 @@ func (e *evaluator) eachBuilder(v *value, visit func(*builder)) {
 func (e *evaluator) abandon(v *value, to string, needsCaller bool) {
 	if e.isBuilder(v) {
 		e.eachBuilder(v, func(b *builder) {
-			b.pushes = append(b.pushes, push{condition: e.since(b.since), open: "the builder is passed to " + to + ", which was not followed", needsCaller: needsCaller})
+			e.pushTo(b, push{open: "the builder is passed to " + to + ", which was not followed", needsCaller: needsCaller})
 		})
 	}
 }
@@ -120,7 +121,7 @@ func (e *evaluator) cudarcMethod(c *call) *value {
 	perhaps := func(names words) bool { return names.has(name) || t.Kind == items.Unknown && e.usesCudarc() }
 	switch {
 	case c.name == "launch_builder" && len(c.args) == 1:
-		return &value{typ: cudarcType("LaunchArgs"), shape: &builder{function: e.functionOf(c.args[0]), since: e.here, loops: e.loops}}
+		return &value{typ: cudarcType("LaunchArgs"), shape: &builder{function: e.functionOf(c.args[0]), since: e.here, loops: len(e.loops)}}
 	case c.name == "arg" && len(c.args) == 1 && name == "LaunchArgs":
 		return e.pushArgument(c)
 	case c.name == "arg" && len(c.args) == 1 && t.Kind == items.Unknown:
@@ -183,15 +184,20 @@ func (e *evaluator) pushArgument(c *call) *value {
 		}
 	}
 	where := c.places[0]
-	where.kept = where.span != where.bare && !isLaunched(c.target)
-	e.eachBuilder(c.receiver, func(b *builder) {
-		pushed := push{condition: e.since(b.since), placed: placed{c.args[0], where}}
-		if e.loops > b.loops {
-			pushed.open = "arguments are pushed in a loop"
-		}
-		b.pushes = append(b.pushes, pushed)
-	})
+	isPassedOn := where.node != borrowed(c.nodes[0])
+	where.uncastable = where.uncastable || where.span != where.bare && !isLaunched(c.target) || where.span == where.bare && !isPassedOn
+	e.eachBuilder(c.receiver, func(b *builder) { e.pushTo(b, push{placed: placed{c.args[0], where}}) })
 	return c.receiver
+}
+
+// pushTo adds to a builder on the current route. Inside a loop, the rest is unknown whichever way one round goes.
+func (e *evaluator) pushTo(b *builder, p push) {
+	p.condition = e.since(b.since)
+	if len(e.loops) > b.loops && !e.here.dead {
+		start := e.loops[b.loops]
+		p.condition, p.open = start.since(fork(start, b.since)), cmp.Or(p.open, "arguments are pushed in a loop")
+	}
+	b.pushes = append(b.pushes, p)
 }
 
 // isLaunched reports whether a chain of methods goes on from a builder to its launch.

@@ -31,6 +31,7 @@ const (
 	maxRounds      = 256         // of loops that are run element by element
 	maxSources     = 64          // texts for one module
 	maxLabelSize   = 256         // of a string that is compared with others
+	maxFixedBlock  = 1 << 14     // bytes that are searched for a variable's uses, to offer a fix at its `let`
 	maxTextSize    = 4 << 20
 	maxTextPieces  = 1 << 15
 )
@@ -57,7 +58,7 @@ func containsAny(text string, words ...string) bool {
 func Relevant(file *source.File) bool {
 	text := file.Text
 	return containsAny(text, launchWords...) || containsAny(text, lookupWords...) || containsAny(text, warpWords...) ||
-		usesAssembly(text) || strings.Contains(text, "fn main") && mayBuild(text)
+		usesAssembly(text) || strings.Contains(text, "fn main") && mayBuild(file)
 }
 
 // Read adds the launches, look-ups, intrinsics and builds of a file to facts.
@@ -97,10 +98,12 @@ type evaluator struct {
 	modules              map[string]*fact.Module
 
 	events       []*event
+	closures     []*closure           // of the function being checked
 	wrappers     map[*items.Item]bool // functions whose callers are being explored
 	wrapperNames []string
 	surveys      map[survey]map[slot][]*value
-	commands     []*command // of a build script
+	commands     []*command        // of a build script
+	exported     map[string]string // by a build script
 
 	inBuildScript bool
 	forcing       int // how many deferred values are being worked out

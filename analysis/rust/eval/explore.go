@@ -147,7 +147,63 @@ func (e *evaluator) explore(function *items.Item, wanted func(*event) bool, dept
 	for _, o := range fromCallers {
 		reached[o.span] = true
 	}
-	return append(slices.DeleteFunc(outcomes, func(o outcome) bool { return reached[o.span] }), fromCallers...)
+	for i, o := range outcomes {
+		if reached[o.span] {
+			outcomes[i] = unreachedPart(o, fromCallers)
+		}
+	}
+	return append(outcomes, fromCallers...)
+}
+
+// unreachedPart keeps the literal names of a wrapper that none of its callers picks, as in the other arms of a `match`.
+// It takes their module from the callers, if all of them agree on one.
+func unreachedPart(own outcome, fromCallers []outcome) outcome {
+	var modules []*fact.Module
+	picked, launches := map[string]bool{}, map[source.Span]bool{}
+	pick := func(l *fact.Lookup) {
+		modules = appendNew(modules, l.Module)
+		for _, name := range l.Names {
+			picked[name.Text] = true
+		}
+	}
+	for _, o := range fromCallers {
+		if o.span != own.span {
+			continue
+		}
+		for _, l := range o.lookups {
+			pick(l)
+		}
+		for _, c := range o.calls {
+			pick(c.Lookup)
+			launches[c.Span] = true
+		}
+	}
+	rest := outcome{span: own.span}
+	if len(modules) != 1 || !isFound(modules[0]) {
+		return rest
+	}
+	unpicked := func(l *fact.Lookup) *fact.Lookup {
+		if l = new(*l); !isFound(l.Module) {
+			l.Module = modules[0]
+		}
+		l.Names = slices.DeleteFunc(slices.Clone(l.Names), func(name fact.Name) bool {
+			return picked[name.Text] || name.Speculative || l.AnyOf || name.Span.Text() != name.Text
+		})
+		return l
+	}
+	for _, l := range own.lookups {
+		if l = unpicked(l); len(l.Names) > 0 {
+			rest.lookups = append(rest.lookups, l)
+		}
+	}
+	for _, c := range own.calls {
+		if c = new(*c); launches[c.Span] {
+			if c.Lookup = unpicked(c.Lookup); len(c.Lookup.Names) > 0 {
+				rest.calls = append(rest.calls, c)
+			}
+		}
+	}
+	return rest
 }
 
 // run evaluates a function on unknown arguments, under a budget of its own. It may be called in the middle of another.
@@ -189,7 +245,11 @@ func (e *evaluator) evaluateFunction(function *items.Item) {
 	for _, param := range params {
 		e.bindParameter(param, &value{typ: param.Type, fromCaller: !varies && (!open || param.Name != "self"), varies: varies}, nil)
 	}
+	outer := e.closures
+	e.closures = nil
 	e.body(function.Node().Field("body"))
+	e.runRemainingClosures()
+	e.closures = outer
 }
 
 func implementsTrait(function *items.Item) bool {

@@ -261,8 +261,8 @@ func (e *evaluator) arithmetic(operator string, a, b *value) *value {
 	switch {
 	case operator == "+" && (left == strType || outsideName(left) == "String" || right == strType):
 		return e.concatenate(a, b)
-	case operator == "<<" || operator == ">>":
-	case left.Equal(right) && left.Kind != items.Unknown:
+	case (operator == "<<" || operator == ">>") && !isOwn(left.Def):
+	case left.Equal(right) && left.Kind != items.Unknown && !isOwn(left.Def):
 	case e.isNumeric(left) && e.isNumeric(right):
 		e.unify(left, right)
 	default:

@@ -12,7 +12,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// A slot is a place where a handle is kept: a struct's field, or (without an owner) a module's name on a device.
+// A slot is a place where a handle is kept: a struct's field, a static (without a name), or (without an owner) a module's name on a device.
 type slot struct {
 	owner *items.Item
 	name  string
@@ -57,7 +57,9 @@ func (e *evaluator) survey(search survey, texts ...string) map[slot][]*value {
 				continue
 			}
 			for _, o := range e.explore(item, wanted, 0) {
-				found[o.slot] = append(found[o.slot], o.stored)
+				if o.stored != nil {
+					found[o.slot] = append(found[o.slot], o.stored)
+				}
 			}
 		}
 	}
@@ -103,6 +105,42 @@ func (e *evaluator) storedIn(holder *value, field string, t *items.Type) *value 
 	}
 	stored.fromCaller = holder.fromCaller
 	return stored
+}
+
+func isOnce(t *items.Type) bool { return outsideName(t) == "OnceLock" || outsideName(t) == "OnceCell" }
+
+// staticAt is the static that a method is called on, or nil.
+func (e *evaluator) staticAt(c *call) *items.Item {
+	if kind := c.target.Kind(); kind == "scoped_identifier" || kind == "identifier" && e.variableAt(c.target) == nil {
+		return e.scope.Value(c.target, e.frame.bindings).Item
+	}
+	return nil
+}
+
+// noteOnce records what a static cell is filled with, if a survey may want to know.
+func (e *evaluator) noteOnce(c *call, v *value) {
+	if len(e.surveys) > 0 && e.holdsAny(v.typ, handleTypes) {
+		if static := e.staticAt(c); static != nil {
+			e.noteKept(slot{owner: static}, v, c.callee)
+		}
+	}
+}
+
+// onceMethod is `set` or `get` of a cell that is filled once, and holds a t.
+func (e *evaluator) onceMethod(c *call, t *items.Type) *value {
+	if c.name == "set" {
+		e.unify(t, c.argument(0).typ)
+		e.noteOnce(c, c.argument(0))
+		return e.unknown()
+	}
+	static := e.staticAt(c)
+	if static == nil || !e.holdsAny(t, handleTypes) {
+		return e.opaque(optionOf(t))
+	}
+	return e.laterAnywhere(optionOf(t), func() *value {
+		search := survey{e.crateOf(static.Scope.File.Path).Folder, static.Name, static}
+		return cmp.Or(e.agreed(e.survey(search, ".set(", ".get_or_")[slot{owner: static}]), e.unknown())
+	})
 }
 
 // describe spells the kernels and modules that a value holds, to tell whether two values hold the same.

@@ -79,7 +79,9 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 		return o
 	}
 	several := slices.ContainsFunc(readings, func(r reading) bool { return r.name.Text != readings[0].name.Text || r.module != readings[0].module })
-	adrift := several && e.isAdrift(l)
+	// A kernel that another function chose and stored may go with any state that was stored beside it.
+	isStored := func(found *lookup) bool { return found.frame.root().item != e.frame.root().item }
+	adrift := several && (e.isAdrift(l) || e.findLookup(l.function, isStored) != nil)
 	var loose *fact.Lookup
 	for _, r := range readings {
 		lookup := &fact.Lookup{Span: r.span, Names: []fact.Name{r.name}, Space: abi.Kernel, Module: r.module}
@@ -214,7 +216,7 @@ func (e *evaluator) layout(t *items.Type) *abi.Type {
 	case t.Kind == items.Slice: // a stand-in for a sequence of unknown kind
 		return abi.NewUnknown(t.String(), unknownType.Reason)
 	case isOwn(t.Def) && t.Kind == items.Named:
-		if _, overrides := e.ownMember(t, "as_kernel_param"); overrides {
+		if own, overrides := e.ownMember(t, "as_kernel_param"); overrides && !containsAny(own.Item.Text(), "self as *const", "from_ref(self)") {
 			return abi.NewUnknown(t.String(), "`"+t.String()+"` has its own `as_kernel_param`")
 		}
 	}

@@ -64,11 +64,22 @@ func (f *frame) outermost() *frame {
 	return nil
 }
 
-// writes reports whether the function being checked holds a span.
-func (f *frame) writes(span source.Span) bool {
+// isInstance reports whether a frame is a call of a generic function.
+func (f *frame) isInstance() bool {
+	return f.caller != nil && f.item != nil && len(f.item.Generics()) > 0
+}
+
+// root is the frame of the function being checked.
+func (f *frame) root() *frame {
 	for f.caller != nil {
 		f = f.caller
 	}
+	return f
+}
+
+// writes reports whether the function being checked holds a span.
+func (f *frame) writes(span source.Span) bool {
+	f = f.root()
 	return f.item != nil && f.item.Inner().Span(f.item.Node()).Contains(span)
 }
 
@@ -88,7 +99,7 @@ type target struct {
 	module *fact.Module
 	group  source.Span // speculative names with one root are missing only if all of them are
 
-	doubtful    bool // a helper chose the source, by a branch that this caller may never take
+	doubtful    bool // a helper chose it, by a branch that this caller may never take
 	needsCaller bool
 }
 
@@ -112,6 +123,9 @@ func (e *evaluator) targets(l *lookup, visit func(target)) {
 			}
 		}
 		named := len(e.splits)
+		if e.frame.isInstance() { // its branches may test its types, in ways that were not followed
+			named = before
+		}
 		e.modulesOf(l.module, func(module *fact.Module, needsCaller bool) {
 			each := found
 			each.doubtful = slices.ContainsFunc(e.splits[named:], func(d *decision) bool { return !d.certain && d.types == nil })
@@ -180,6 +194,9 @@ func (e *evaluator) settleLookup(l *lookup) (o outcome) {
 		}
 		if t.name.Text != fact.Hole {
 			sets[k].Names = append(sets[k].Names, t.name)
+		}
+		if len(targets) == 1 {
+			sets[k].Names = append(sets[k].Names, e.siblingNames(l, k.module)...)
 		}
 	}
 	return o

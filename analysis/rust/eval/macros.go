@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	stopping words = "panic unreachable unimplemented todo"
-	printing words = "println eprintln print eprint trace debug info warn error anyhow eyre"
+	stopping  words = "panic unreachable unimplemented todo"
+	asserting words = "assert assert_eq assert_ne ensure"
+	printing  words = "println eprintln print eprint trace debug info warn error anyhow eyre"
 )
 
 func (e *evaluator) macroCall(node grammars.Node) *value {
@@ -31,13 +32,11 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 		e.returnWith(newVariant(e.frame.result, "Err"))
 		return e.never
 	case printing.has(name) && !containsAny(tree.Text(), launchWords...):
-		// Printing a variable does not type it, but a call or an operator on the way may.
-		if slices.ContainsFunc(tokensOf(call), func(t macro.Token) bool {
-			return t.Kind == macro.Open || t.Kind == macro.Punct && !words(", . :: = &").has(t.Text)
-		}) {
-			e.skip(tree)
-		}
+		e.print(node, call)
 		return e.unknown()
+	case asserting.has(strings.TrimPrefix(name, "debug_")) && e.bearsOnLaunch(tree):
+		e.assert(name, node, call)
+		return e.unit
 	}
 	for _, library := range []func(string, grammars.Node, macro.Invocation) *value{e.builtinMacro, e.custLaunch, e.oxideLaunch, e.inlineAssembly} {
 		if result := library(name, node, call); result != nil {
@@ -70,6 +69,50 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 		})
 	}
 	return e.unknown()
+}
+
+// print passes a macro that only shows its arguments. It types none of them, but an operator or a call among them may.
+func (e *evaluator) print(node grammars.Node, call macro.Invocation) {
+	tree := node.Child("token_tree")
+	computes := func(t macro.Token) bool {
+		return t.Kind == macro.Open || t.Kind == macro.Punct && !words(", . :: = &").has(t.Text)
+	}
+	switch {
+	case e.inBuildScript && strings.Contains(tree.Text(), exportDirective):
+		e.withArguments(node, call, func(list grammars.Node) { e.export(e.formatMacro(list)) })
+	case slices.ContainsFunc(tokensOf(call), computes) && e.bearsOnLaunch(tree):
+		if _, ok := e.arguments(node, call, tokensOf(call)); !ok {
+			e.skip(tree)
+		}
+	}
+}
+
+// bearsOnLaunch reports whether some text names a variable whose type is open, or that a later branch may test.
+func (e *evaluator) bearsOnLaunch(tree grammars.Node) (found bool) {
+	e.mentioned(tree, func(v *variable) {
+		t := e.bare(v.value.typ)
+		found = found || e.isOpen(t) || isFallible(t) || t.Path == "bool" || t.Item != nil && t.Item.Kind == items.Enum
+	})
+	return found
+}
+
+// assert goes on only where an assertion holds.
+func (e *evaluator) assert(name string, node grammars.Node, call macro.Invocation) {
+	args, ok := e.arguments(node, call, tokensOf(call))
+	holds := always
+	switch compares := strings.HasSuffix(name, "_eq") || strings.HasSuffix(name, "_ne"); {
+	case !ok || len(args) == 0 || compares && len(args) == 1:
+		e.skip(node.Child("token_tree"))
+	case !compares:
+		holds = e.holds(args[0])
+	case strings.HasSuffix(name, "_eq"):
+		holds = e.equal(args[0], args[1])
+	default:
+		holds = not(e.equal(args[0], args[1]))
+	}
+	if e.truthOf(holds) != no { // one that seems always to fail more likely sees a change that was not followed
+		e.require(holds)
+	}
 }
 
 // parseStatements reads a text as the inside of a block. The grammar wants a semicolon after the last expression.

@@ -62,10 +62,18 @@ func (e *evaluator) nameAt(span source.Span, name string) *value {
 // environment knows the variables that Cargo sets.
 func (e *evaluator) environment(name *value) *value {
 	switch e.plainText(name) {
+	case "":
 	case "OUT_DIR":
 		return e.newText(piece{text: outFolder})
 	case "CARGO_MANIFEST_DIR":
 		return e.newText(piece{text: e.crate().Folder})
+	default:
+		if e.inBuildScript {
+			break
+		}
+		if given := buildOf(e.files, e.program.Settings, e.crate()).exported[e.plainText(name)]; given != "" {
+			return e.newText(piece{text: given})
+		}
 	}
 	return e.opaque(strType)
 }

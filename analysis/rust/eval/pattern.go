@@ -41,6 +41,10 @@ func (e *evaluator) bind(pattern grammars.Node, v *value) *condition {
 		return e.bindPositions(pattern, v, "", func(name string) *items.Type { return e.fieldType(v.typ, name) })
 	case "tuple_struct_pattern", "struct_pattern":
 		return e.bindConstructor(pattern, v)
+	case "slice_pattern":
+		if e.elementType(v.typ) != nil && !strings.Contains(pattern.Text(), "..") {
+			return e.bindElements(pattern, v)
+		}
 	}
 	e.doubt(v.typ)
 	pattern.Walk(func(node grammars.Node) bool {
@@ -108,6 +112,19 @@ func (e *evaluator) bindPositions(pattern grammars.Node, v *value, variant strin
 			e.doubt(v.typ)
 			all = and(all, e.bind(part, e.unknown()))
 		}
+	}
+	return all
+}
+
+func (e *evaluator) bindElements(pattern grammars.Node, v *value) *condition {
+	parts, all := subpatterns(pattern), always
+	if known, ok := peek(v).shape.(*list); ok {
+		all = constantly(len(known.elements) == len(parts))
+	} else if e.pointee(v.typ).Kind != items.Array {
+		all = e.test(e.lengthOf(v), strconv.Itoa(len(parts)), 0)
+	}
+	for i, part := range parts {
+		all = and(all, e.bind(part, e.index(v, &value{typ: usizeType, shape: number(i)})))
 	}
 	return all
 }

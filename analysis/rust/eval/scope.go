@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
@@ -15,7 +16,14 @@ type context struct {
 	scope     *items.Scope
 	frame     *frame
 	variables *variable
-	loops     int // the loops around it whose rounds are not counted
+	loops     []*route // where each loop around it starts, of those whose rounds are not counted
+}
+
+// enterLoop gives the loops to go back to once this one ends.
+func (e *evaluator) enterLoop() (outer []*route) {
+	outer = e.loops
+	e.loops = append(slices.Clip(outer), e.here)
+	return outer
 }
 
 // A frame is one call of a function or a closure.
@@ -42,13 +50,15 @@ type guarded struct {
 
 // A variable is a local name, linked to those declared before it.
 type variable struct {
-	name    string
-	mark    macro.Mark
-	value   *value
-	mutable bool
-	since   *route
-	origin  *place // where the value was written, if a parameter or a macro's temporary only passes it on
-	outer   *variable
+	name        string
+	mark        macro.Mark
+	value       *value
+	mutable     bool
+	isReference bool // or may be
+	since       *route
+	origin      *place // where the value was written, if a parameter or a macro's temporary only passes it on
+	literal     *place // of the number that it was made of, if it is used only once
+	outer       *variable
 }
 
 // A place is where the user wrote a value.
@@ -60,8 +70,9 @@ type place struct {
 	bare  source.Span   // of node
 	root  source.Span   // where the value is written before any cast, at a caller if a parameter passes it on
 
-	// kept is set where a builder keeps the reference past its statement, which a temporary would not outlive.
-	kept bool
+	pinned     bool   // a parameter that it passes through has its type, so no edit here can change that
+	uncastable bool   // it is a reference already, or a builder keeps it for longer than a temporary would live
+	literal    *place // of the number that the variable was made of, if this is the variable's only use
 }
 
 func (e *evaluator) span(node grammars.Node) source.Span { return e.scope.Span(node) }
@@ -78,7 +89,8 @@ func (e *evaluator) crateOf(path string) *cargo.Crate {
 func (e *evaluator) declare(name grammars.Node, v *value) {
 	e.variables = &variable{
 		name: name.Text(), mark: macro.MarkAt(e.scope.File, name.Start()), value: v, since: e.here, outer: e.variables,
-		mutable: name.Parent().Kind() == "mut_pattern" || name.Parent().Child("mutable_specifier").Exists(),
+		mutable:     name.Parent().Kind() == "mut_pattern" || name.Parent().Child("mutable_specifier").Exists(),
+		isReference: name.Parent().Kind() != "let_declaration" && name.Parent().Kind() != "parameter" || containsAny(name.Parent().Text(), "&", "ref "),
 	}
 }
 
@@ -135,11 +147,6 @@ func (e *evaluator) mentioned(node grammars.Node, visit func(*variable)) {
 	}
 }
 
-// skip passes over code that does not run, but still has a say in the types of the variables that it uses.
-func (e *evaluator) skip(node grammars.Node) {
-	e.mentioned(node, func(v *variable) { e.doubt(v.value.typ) })
-}
-
 func unparenthesized(node grammars.Node) grammars.Node {
 	for node.Kind() == "parenthesized_expression" {
 		node = node.Named(0)
@@ -166,6 +173,9 @@ func (e *evaluator) placeOf(node grammars.Node) place {
 		found.span = found.bare
 	}
 	found.root = found.span
+	if v := e.variableAt(inner); v != nil {
+		found.literal, found.uncastable = v.literal, v.isReference
+	}
 	if v := e.variableAt(inner.Field("value")); inner.Kind() == "type_cast_expression" && v != nil && v.origin != nil {
 		found.root = v.origin.root
 	}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,8 +14,22 @@ func (e *evaluator) standardFunction(c *call) *value {
 	switch full := c.owner + "::" + c.name; {
 	case c.name == "drop":
 		return e.unit
-	case c.name == "size_of" || c.name == "size_of_val" || c.name == "align_of":
+	case full == "process::exit" || full == "process::abort" || c.name == "unreachable_unchecked":
+		e.require(impossible)
+		return e.never
+	case full == "mem::swap" && len(c.args) == 2:
+		e.unify(first.typ, c.args[1].typ)
+		if len(c.nodes) == 2 && e.holdsAny(first.typ, handleTypes) {
+			e.assign(c.nodes[0], c.args[1])
+			e.assign(c.nodes[1], first)
+		}
+		return e.unit
+	case c.name == "size_of" && len(c.generics) == 1:
+		return e.later(usizeType, func() *value { return e.sizeOf(c.generics[0]) })
+	case c.name == "size_of_val" || c.name == "align_of":
 		return e.opaque(usizeType)
+	case c.name == "type_name" && len(c.generics) == 1:
+		return e.later(strType, func() *value { return e.typeName(c.generics[0]) })
 	case c.name == "var" && c.owner == "env" || c.name == "var_os":
 		return e.retyped(e.environment(first), resultOf(strType))
 	case c.name == "read_to_string" || full == "fs::read":
@@ -34,6 +49,9 @@ func (e *evaluator) standardFunction(c *call) *value {
 	case strings.HasSuffix(c.owner, "Map") && (c.name == "new" || c.name == "default" || c.name == "with_capacity"):
 		e.unify(first.typ, usizeType)
 		return &value{typ: outsideType("core::collections::HashMap", e.infer(""), e.infer("")), shape: &table{}}
+	case strings.HasSuffix(c.owner, "Map") && c.name == "from":
+		pair := e.bare(cmp.Or(e.elementType(first.typ), unknownType))
+		return e.retyped(first, outsideType("core::collections::HashMap", argumentOf(pair, 0), argumentOf(pair, 1)))
 	case (c.owner == "LazyLock" || c.owner == "LazyCell" || c.owner == "Lazy") && c.name == "new":
 		return e.apply(first, c.site)
 	case slices.Contains(smartPointers, c.owner) && words("new clone leak make_mut").has(c.name):
@@ -52,6 +70,8 @@ func (e *evaluator) standardFunction(c *call) *value {
 		return e.conversion(c)
 	case c.name == "default" && c.ownerType.Kind == items.Named:
 		return &value{typ: c.ownerType, shape: &record{}}
+	case (c.name == "parse" || c.name == "from_args") && isOwn(c.ownerType.Def): // a command line, by a derive
+		return e.opaque(c.ownerType)
 	case full == "Default::default":
 		return &value{typ: e.infer(""), shape: &record{}}
 	case c.name == "new" && c.ownerType.Kind == items.Named && e.scope.Layout(c.ownerType).Known():
@@ -59,6 +79,20 @@ func (e *evaluator) standardFunction(c *call) *value {
 		return e.opaque(c.ownerType) // a vector of a library whose layouts are known
 	}
 	return nil
+}
+
+func (e *evaluator) sizeOf(t *items.Type) *value {
+	if t = e.current(t); t.Kind == items.Primitive && e.scope.Layout(t).Known() {
+		return &value{typ: usizeType, shape: number(e.scope.Layout(t).Size)}
+	}
+	return e.unknown()
+}
+
+func (e *evaluator) typeName(t *items.Type) *value {
+	if t = e.current(t); t.Kind == items.Primitive {
+		return e.newText(piece{text: t.Path})
+	}
+	return e.unknown()
 }
 
 // generic is a call's one type argument, from either turbofish or else from its uses.
@@ -119,7 +153,8 @@ const (
 	probing    words = "is_ok is_err is_some is_none ok err or or_else unwrap_or unwrap_or_default unwrap_err expect_err map_or map_or_else"
 	// sameNumber is the methods of a number that take and give its own type.
 	sameNumber words = "min max clamp div_ceil next_multiple_of next_power_of_two abs sqrt recip ln log2 exp floor ceil round powf sin cos " +
-		"saturating_add saturating_sub saturating_mul wrapping_add wrapping_sub wrapping_mul rem_euclid div_euclid to_radians"
+		"saturating_add saturating_sub saturating_mul wrapping_add wrapping_sub wrapping_mul rem_euclid div_euclid to_radians " +
+		"to_degrees tan tanh atan atan2 log10 exp2 cbrt hypot trunc fract signum mul_add"
 	otherStandard words = "len is_empty to_string into try_into to_vec map and_then get insert push push_str join collect sum product enumerate"
 )
 
@@ -136,8 +171,16 @@ func (e *evaluator) standardMethod(c *call) *value {
 	switch {
 	case isOwn(t.Def) && c.name != "clone" && c.name != "to_owned" && t == e.bare(v.typ):
 		return nil
+	case outsideName(t) == "RefCell" && strings.HasPrefix(c.name, "borrow"):
+		return e.retyped(v, argumentOf(t, 0))
+	case t.Kind == items.Pointer && (c.name == "as_ref" || c.name == "as_mut"):
+		return e.opaque(optionOf(t.Args[0]))
+	case isHalf(t) && (c.name == "to_f32" || c.name == "to_f64"):
+		return e.opaque(items.NewPrimitive(c.name[len("to_"):]))
 	case sameValue.has(c.name):
 		return v
+	case isOnce(t) && (c.name == "get" || c.name == "set"):
+		return e.onceMethod(c, argumentOf(t, 0))
 	case c.name == "to_string" || c.name == "to_str" || c.name == "canonicalize" || c.name == "into_string":
 		if printed := e.retyped(v, strType); c.name != "to_string" {
 			return e.retyped(printed, resultOf(strType))
@@ -148,13 +191,15 @@ func (e *evaluator) standardMethod(c *call) *value {
 	case (c.name == "lock" || c.name == "read" || c.name == "write") && (outsideName(t) == "Mutex" || outsideName(t) == "RwLock"):
 		return e.retyped(v, resultOf(argumentOf(t, 0)))
 	case c.name == "get_or_init" || c.name == "get_or_try_init" || c.name == "or_insert_with":
-		return e.cached(e.apply(c.argument(0), c.site))
+		made := e.cached(e.apply(c.argument(0), c.site))
+		e.noteOnce(c, made)
+		return made
 	case c.name == "or_insert":
 		return e.cached(c.argument(0))
 	case e.isNumeric(t):
 		return e.numberMethod(c)
 	case c.name == "len" && t.Kind != items.Unknown && !isAbstract(t):
-		return peek(v).part("len()", func() *value { return &value{typ: usizeType, varies: v.varies} })
+		return e.lengthOf(v)
 	case isMap(t):
 		return e.mapMethod(c)
 	case e.elementType(t) != nil:
@@ -227,6 +272,7 @@ func (e *evaluator) fallibleMethod(c *call) *value {
 	var then, otherwise func() *value
 	switch c.name {
 	case "unwrap_or":
+		e.unify(e.payloadType(v.typ), c.argument(0).typ)
 		then, otherwise = present, func() *value { return c.argument(0) }
 	case "unwrap_or_else":
 		then, otherwise = present, func() *value { return e.apply(c.argument(0), c.site) }
@@ -243,5 +289,10 @@ func (e *evaluator) fallibleMethod(c *call) *value {
 	default:
 		return nil
 	}
-	return e.branch(e.isVariant(v, "Some", nil), then, otherwise)
+	isPresent := e.isVariant(v, "Some", nil)
+	result := e.branch(isPresent, then, otherwise)
+	if e.truthOf(isPresent) != undecided && c.name != "unwrap_or" {
+		e.doubt(result.typ) // the side that did not run has a say
+	}
+	return result
 }

@@ -29,6 +29,8 @@ func (e *evaluator) textMethod(c *call) *value {
 			e.assign(c.target, e.joinPath(v, c.argument(0)))
 		}
 		return e.unit
+	case "to_vec", "into_bytes":
+		return v
 	case "join":
 		return e.joinPath(v, c.argument(0))
 	case "replace":

@@ -165,7 +165,7 @@ func (e *evaluator) combine(parts []*value, compose func([]*text) *text) *value 
 func (e *evaluator) replace(in, old, with *value) *value {
 	return e.combine([]*value{in, old, with}, func(texts []*text) *text {
 		whole, pattern := texts[0].String(), texts[1].String()
-		if pattern == "" || texts[1].hasHole() || texts[0].hasHole() && containsAny(fact.Hole, pattern) {
+		if pattern == "" || texts[1].hasHole() {
 			return nil
 		}
 		replaced := &text{}

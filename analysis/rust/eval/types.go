@@ -169,6 +169,22 @@ func (e *evaluator) doubt(t *items.Type) {
 	})
 }
 
+// isConcrete reports whether a type is the same in every call of its function.
+func (e *evaluator) isConcrete(t *items.Type) bool {
+	concrete := true
+	e.walkType(t, 0, func(t *items.Type) { concrete = concrete && !isAbstract(t) })
+	return concrete
+}
+
+// isOpen reports whether a type holds a literal's, which a use could still decide.
+func (e *evaluator) isOpen(t *items.Type) (found bool) {
+	e.walkType(t, 0, func(t *items.Type) {
+		open := e.inferences[t]
+		found = found || open != nil && open.fallback != "" && !open.doubted
+	})
+	return found
+}
+
 func (e *evaluator) walkType(t *items.Type, depth int, visit func(*items.Type)) {
 	if t = e.bare(t); depth <= maxTypeDepth && e.spend(lookCost) {
 		visit(t)

@@ -21,6 +21,7 @@ type value struct {
 	parts    map[string]*value // what has been derived from it, so that asking twice gives the same value
 	decision *decision
 	pushed   *[]*value // of a vector: the handles that were put in it, in whatever order and however often
+	siblings []*value  // of a literal: those in the branches that a constant ruled out
 	origin   *value    // of an opaque struct in a field: what is stored there, to be forced only as a last resort
 
 	costly     bool // the result of a long function, which is not entered only to tell which way a branch goes

@@ -1,0 +1,93 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// forLoop runs the body once for each element of a short list that is known, and else as any other loop.
+func (e *evaluator) forLoop(node grammars.Node) {
+	sequence, body := e.evaluate(node.Field("value")), node.Field("body")
+	element := e.elementType(sequence.typ)
+	if element == nil {
+		e.doubt(sequence.typ)
+		element = unknownType
+	}
+	elements := e.roundsOf(sequence, element, strings.Contains(body.Text(), ".arg("))
+	if len(elements) == 0 || len(elements)*max(e.rounds, 1) > maxRounds || containsAny(body.Text(), "break", "continue '") {
+		e.loop(node, func() *condition {
+			e.bind(node.Field("pattern"), &value{typ: element, fromCaller: sequence.fromCaller, varies: sequence.varies})
+			return always
+		})
+		return
+	}
+	outer, rounds, continues := e.variables, e.rounds, strings.Contains(body.Text(), "continue")
+	e.rounds = len(elements) * max(rounds, 1)
+	for _, v := range elements {
+		start := e.here
+		e.bind(node.Field("pattern"), v)
+		if written, ok := v.shape.(*placed); ok && e.variables != outer && e.variables.outer == outer {
+			e.variables.origin = &written.place
+		}
+		e.evaluate(body)
+		if e.variables = outer; continues {
+			e.moveTo(start)
+		}
+	}
+	e.rounds = rounds
+}
+
+// roundsOf lists a sequence's elements, if they are known. To a loop that pushes arguments, their number is enough.
+func (e *evaluator) roundsOf(sequence *value, element *items.Type, pushes bool) (elements []*value) {
+	if !e.isNumeric(element) || peek(sequence).shape != nil {
+		if known, ok := e.force(sequence).shape.(*list); ok {
+			return known.elements
+		}
+	}
+	if t := e.pointee(sequence.typ); pushes && t.Kind == items.Array && argumentOf(t, 1).Value <= maxRounds {
+		for range argumentOf(t, 1).Value {
+			elements = append(elements, e.opaque(element))
+		}
+	}
+	return elements
+}
+
+// loop runs a body once, as any of its rounds: whatever it changes is unknown before and after.
+func (e *evaluator) loop(node grammars.Node, head func() *condition) {
+	outer, start, changed := e.variables, e.here, e.changedBy(node)
+	for _, v := range changed {
+		if slices.Contains(functionTypes, outsideName(e.bare(v.value.typ))) && containsAny(node.Text(), v.name+" = ", "mut "+v.name) {
+			v.value = e.opaque(v.value.typ) // forget keeps a handle, but this one is replaced
+		}
+	}
+	for _, v := range changed {
+		e.forget(v)
+	}
+	loops := e.enterLoop()
+	e.require(head())
+	if body := node.Field("body"); e.here.dead {
+		e.skip(body)
+	} else {
+		e.evaluate(body)
+	}
+	e.loops = loops
+	e.moveTo(start)
+	e.variables = outer
+	for _, v := range changed {
+		e.forget(v)
+	}
+}
+
+// changedBy lists the variables that some code may change: those that are mutable and that it names.
+func (e *evaluator) changedBy(node grammars.Node) []*variable {
+	var changed []*variable
+	e.mentioned(node, func(v *variable) {
+		if v.mutable && v.name != "self" {
+			changed = append(changed, v)
+		}
+	})
+	return changed
+}

@@ -1,0 +1,113 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// skip passes over code that does not run, but still has a say in the types of the variables that it uses.
+func (e *evaluator) skip(node grammars.Node) {
+	e.mentioned(node, func(v *variable) { e.doubt(v.value.typ) })
+}
+
+// untaken passes a branch that a constant rules out, and gives a value of its type.
+//
+// A program with `let double = false;` at its top is meant to work either way, so a branch that looks up its own kernel
+// is still checked, on a route that leads nowhere.
+func (e *evaluator) untaken(node grammars.Node) *value {
+	if !e.isWorthChecking(node) {
+		if literal := unbraced(node); strings.HasSuffix(literal.Kind(), "_literal") {
+			return e.evaluate(literal)
+		}
+		e.skip(node)
+		return e.unknown()
+	}
+	outer, result := e.variables, e.never
+	e.branch(e.guess(), func() *value {
+		result = e.evaluate(node)
+		e.require(impossible)
+		return e.never
+	}, e.nothing)
+	e.variables = outer
+	return result
+}
+
+func (e *evaluator) isWorthChecking(untaken grammars.Node) bool {
+	text := untaken.Text()
+	return e.frame.caller == nil && !e.scope.File.Composed() && containsAny(text, lookupWords...) && containsAny(text, launchWords...)
+}
+
+func (e *evaluator) untakenArm(arm grammars.Node, scrutinee *value) *value {
+	if !e.isWorthChecking(arm) {
+		e.skip(arm.Field("pattern"))
+	} else {
+		e.bind(firstChild(arm.Field("pattern")), e.opaque(scrutinee.typ))
+	}
+	return e.untaken(arm.Field("value"))
+}
+
+// unbraced looks through `else` and through blocks of one expression.
+func unbraced(node grammars.Node) grammars.Node {
+	for (node.Kind() == "else_clause" || node.Kind() == "block") && !node.Named(1).Exists() {
+		node = node.Named(0)
+	}
+	return node
+}
+
+// typedLike lets the branches that were not taken type the value of the one that was.
+func (e *evaluator) typedLike(taken *value, untaken ...*value) *value {
+	var siblings []*value
+	for _, v := range untaken {
+		if v != e.never {
+			e.unify(taken.typ, v.typ)
+		}
+		if _, isText := v.shape.(*text); isText {
+			siblings = append(siblings, v)
+		}
+	}
+	if _, isText := taken.shape.(*text); isText && len(siblings) > 0 && !e.scope.File.Composed() {
+		taken = e.retyped(taken, taken.typ)
+		taken.siblings = siblings
+	}
+	return taken
+}
+
+// siblingNames is the names that the other branches of a name's `match` spell. They are meant for the same module only
+// if the crate has no other.
+func (e *evaluator) siblingNames(l *lookup, module *fact.Module) (names []fact.Name) {
+	for v := l.name; v != nil; v = v.forced {
+		for _, sibling := range v.siblings {
+			if written := e.textOf(sibling); isIdentifier(written.String()) {
+				names = append(names, fact.Name{Text: written.String(), Span: written.span})
+			}
+		}
+	}
+	if len(names) == 0 || len(module.Files) != 1 || strings.Contains(e.scope.File.Text, "compile_ptx") {
+		return nil
+	}
+	if slices.ContainsFunc(e.files.Under(e.crate().Workspace), func(path string) bool {
+		return path != module.Files[0] && words(".cu .ptx").has(fact.Suffix(path))
+	}) {
+		return nil
+	}
+	return names
+}
+
+func isIdentifier(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// runRemainingClosures checks the closures that nothing was seen to call, such as one that is returned.
+func (e *evaluator) runRemainingClosures() {
+	for i := 0; i != len(e.closures); i++ { // running one may make more
+		if f := e.closures[i]; !f.ran {
+			e.moveTo(f.made)
+			e.context = f.context
+			e.runClosure(&value{typ: unknownType, shape: f})
+		}
+	}
+}
