@@ -59,6 +59,8 @@ func (c *Convention) compareResult(read, returned Value) Mismatch {
 		return m
 	case !reads || !read.Type.Known() || !returned.Type.Known():
 		return Mismatch{} // a host caller may leave a result unread
+	case !returns && read.Unread:
+		return Mismatch{}
 	case !returns:
 		m.Severity = Warning
 		return m
@@ -98,7 +100,7 @@ func (c *Convention) compareTypes(arg, param Value) Mismatch {
 	case sent.Kind == Pointer && expected.Kind == Pointer:
 		return c.comparePointers(arg, param)
 	case c.Placement == Converted:
-		if (sent.Kind == Pointer) != (expected.Kind == Pointer) && param.Rank > 0 && !sent.IsAggregate() {
+		if (sent.Kind == Pointer) != (expected.Kind == Pointer) && (param.Rank > 0 && !sent.IsAggregate() || arg.Rank > 0 && isScalar(expected)) {
 			m = Mismatch{Kind: PointerValue, Severity: Error}
 		}
 	case sent.IsAggregate() || expected.IsAggregate():

@@ -43,7 +43,7 @@ type Value struct {
 	Slot *Slot
 
 	GridConstant bool // a C++ __grid_constant__ parameter
-	Unread       bool // a parameter that the body ignores, or the result of a body that never returns
+	Unread       bool // a parameter that the body ignores, or a result that never comes or may never be read
 
 	Bare     bool   // a Python number or None, whose type the launcher chose
 	Number   *int64 // the argument's value, if it is a known integer

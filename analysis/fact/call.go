@@ -15,6 +15,8 @@ type Module struct {
 
 	// Unknown is why some or all of the source could not be found, or "": "the module's path is chosen at run time".
 	Unknown string
+	// Presumed is set where a binary is loaded, and Files are what its name says that it was built from.
+	Presumed bool
 }
 
 // A Name is one thing that a look-up can ask for.

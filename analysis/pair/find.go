@@ -78,8 +78,8 @@ func (p *Project) find(module *fact.Module, space abi.Space, name string, from s
 	if found = findLoosely(units, space, name, unknown); len(found.definitions) > 0 || hasHole(name) {
 		return found
 	}
-	if found.complete = unknown == ""; !found.complete {
-		return match{why: unknown}
+	if found.complete = unknown == "" && !module.Presumed; !found.complete {
+		return match{why: cmp.Or(unknown, "the source that its binary is named after has no `"+name+"`")}
 	}
 	found.why = "the module has no `" + name + "`"
 	plain, _, _ := strings.Cut(name, "<")

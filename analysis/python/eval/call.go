@@ -22,6 +22,8 @@ type Call struct {
 	// Used is set unless the result is thrown away, and Target is the name that it is assigned to, if any.
 	Used   bool
 	Target source.Span
+	// PassedOn is set where the result is only returned or collected, so that perhaps nothing reads it.
+	PassedOn bool
 
 	blind  bool // the caller is not known
 	forced bool // to be followed whatever its size
@@ -120,8 +122,11 @@ func (in *Interp) evalCall(n grammars.Node) Value {
 	function, list := n.Field("function"), n.Field("arguments")
 	callee := in.eval(function)
 	call := Call{Span: in.span(function), ArgsSpan: in.span(list), Used: n.Parent().Kind() != "expression_statement"}
-	if parent := n.Parent(); parent.Kind() == "assignment" {
+	switch parent := n.Parent(); parent.Kind() {
+	case "assignment":
 		call.Target = in.span(parent.Field("left"))
+	case "return_statement", "lambda", "list_comprehension":
+		call.PassedOn = true
 	}
 	var args Value
 	if list.Kind() == "generator_expression" {

@@ -119,6 +119,9 @@ func (s *Str) Join(other Value) Value {
 		return nil
 	}
 	if !s.Loose && !t.Loose && s.Text != "" && t.Text != "" && !strings.ContainsAny(s.Text, ",;{\n") && !strings.ContainsAny(t.Text, ",;{\n") {
+		if name := strings.LastIndexByte(s.Text, ' '); name > 0 && strings.HasSuffix(t.Text, s.Text[name:]) {
+			return glue([]*Str{Word(), s.Slice(name, len(s.Text))}) // one parameter, of two types
+		}
 		return Word()
 	}
 	shorter, head, tail := min(len(s.Text), len(t.Text)), 0, 0

@@ -178,6 +178,8 @@ func (a *array) Attr(name string) eval.Value {
 		if a.place == onDevice || name != "data" {
 			return &memory{address{a}}
 		}
+	case "__cuda_array_interface__", "__array_interface__":
+		return arrayInterface{a}
 	case "ptr":
 		return &address{a}
 	case "ctypes":
@@ -213,23 +215,6 @@ func (a *array) IsInstance(class string) (is, known bool) {
 	return false, strings.HasPrefix(class, "builtins.") && class != "builtins.object"
 }
 
-// viewFlags is the `flags` of a view that is not contiguous in C order.
-type viewFlags struct{}
-
-// Attr implements eval.Attributed.
-func (viewFlags) Attr(name string) eval.Value {
-	if name == "c_contiguous" || name == "contiguous" || name == "c" {
-		return eval.NewBool(false)
-	}
-	return nil
-}
-
-// Index implements eval.Indexed.
-func (f viewFlags) Index(key eval.Value) eval.Value {
-	name, _ := eval.AsText(key)
-	return f.Attr(strings.ToLower(name))
-}
-
 // guessMeasure is an attribute that holds Python ints in every array library.
 func guessMeasure(name string) eval.Value {
 	switch name {
@@ -246,7 +231,7 @@ func (r *reader) guessArray(owner *eval.Unknown, name string) eval.Value {
 	if name == "char" {
 		return eval.Word()
 	}
-	if !slices.Contains([]string{"ptr", "gpudata", "ctypes", "data_ptr", "astype"}, name) {
+	if !slices.Contains([]string{"ptr", "gpudata", "ctypes", "data_ptr", "astype", "__cuda_array_interface__", "__array_interface__"}, name) {
 		return guessMeasure(name)
 	}
 	a := &array{r: r, dtype: r.in.Attr(owner, "dtype")}

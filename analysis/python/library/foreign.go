@@ -232,7 +232,7 @@ func (f *foreignRef) undeclared(attribute string) bool {
 			return false
 		}
 		ownHandle := func() bool { return file != f.library.home && (has("CDLL(") || has("LoadLibrary(")) }
-		return (has(f.name()+"."+attribute) || has(f.name()+`"`) || has(f.name()+"'")) && !ownHandle()
+		return (has(f.name()+"."+attribute) || has("."+f.name()+"\n") || has(f.name()+`"`) || has(f.name()+"'")) && !ownHandle()
 	})
 }
 
@@ -242,7 +242,7 @@ func (f *foreignRef) Call(call *eval.Call) eval.Value {
 	if stated := r.newCall(abi.Ctypes, call, call.Args); stated != nil {
 		f.addArguments(stated, call.Args)
 		if stated.Result = f.restype; f.restype == nil && call.Used && f.undeclared("restype") {
-			stated.Result = &fact.Value{Value: abi.Value{Type: r.scalar("int32").Named("int"), Bare: true}, Span: stated.Span}
+			stated.Result = &fact.Value{Value: abi.Value{Type: r.scalar("int32").Named("int"), Bare: true, Unread: call.PassedOn}, Span: stated.Span}
 		}
 		if f.restype != nil && f.argtypesSet {
 			stated.Result = new(*f.restype)

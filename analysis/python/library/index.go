@@ -2,6 +2,7 @@ package library
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/python/eval"
@@ -92,6 +93,34 @@ func (a *array) field(name string) eval.Value {
 			}
 			return view
 		}
+	}
+	return nil
+}
+
+// viewFlags is the `flags` of a view that is not contiguous in C order.
+type viewFlags struct{}
+
+// Attr implements eval.Attributed.
+func (viewFlags) Attr(name string) eval.Value {
+	if name == "c_contiguous" || name == "contiguous" || name == "c" {
+		return eval.NewBool(false)
+	}
+	return nil
+}
+
+// Index implements eval.Indexed.
+func (f viewFlags) Index(key eval.Value) eval.Value {
+	name, _ := eval.AsText(key)
+	return f.Attr(strings.ToLower(name))
+}
+
+// An arrayInterface is the dictionary by which libraries describe an array to each other.
+type arrayInterface struct{ a *array }
+
+// Index implements eval.Indexed.
+func (i arrayInterface) Index(key eval.Value) eval.Value {
+	if name, _ := eval.AsText(key); name == "data" {
+		return eval.NewTuple(&address{i.a}, &eval.Number{Kind: eval.Bool})
 	}
 	return nil
 }

@@ -1,6 +1,8 @@
 package library
 
 import (
+	"slices"
+
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/eval"
@@ -8,10 +10,10 @@ import (
 
 // A dispatcher is a function under @cuda.jit.
 type dispatcher struct {
-	r      *reader
-	body   *eval.Function
-	kernel *fact.Function // nil unless it is a kernel with one explicit signature
-	result *numbaType     // nil unless a signature gives it
+	r       *reader
+	body    *eval.Function
+	kernels []*fact.Function // one for each explicit signature of a kernel
+	result  *numbaType       // nil unless a signature gives it
 }
 
 // Carried implements eval.Carried.
@@ -28,32 +30,53 @@ func (r *reader) jit(call *eval.Call) eval.Value {
 		r.compiling = &compilation{links: r.linkList(call.Arg(3, "link"))}
 		defer func() { r.compiling = outer }()
 		device, _ := r.in.Flag(call.Arg(1, "device").Value, false)
-		if list, ok := sig.Value.(*eval.List); ok && len(r.in.Items(list).Items) == 1 {
-			sig = r.in.Items(list).Items[0]
-		} else if ok || given(sig) == nil {
+		signatures := []eval.Item{sig}
+		if list, ok := sig.Value.(*eval.List); ok {
+			items := r.in.Items(list)
+			if signatures = items.Items; items.Open || device && len(signatures) > 1 {
+				signatures = nil
+			}
+		}
+		if given(sig) == nil || len(signatures) == 0 {
 			if !device && !r.in.Quiet && r.in.Reaches(d.body) {
 				r.runCompiled(d.body, nil)
 			}
 			return d
 		}
-		f := &fact.Function{Language: fact.Python, Span: d.body.Source.NameSpan.Or(sig.Span), Flavour: abi.NumbaFlavour, Intended: r.in.Expecting}
-		f.Target, _ = r.numbaTarget()
-		if !device {
-			f.Space, d.kernel = abi.Kernel, f
-			r.defineFunction(f, d.body, sig)
-		} else {
-			f.Name = d.body.Name()
-			_, d.result = r.readSignature(f, sig)
-			setResult(f, d.result)
+		for _, one := range signatures {
+			d.specialise(one, device)
 		}
-		r.nameSymbol(f, d.body, nil)
-		r.stateFunction(f)
 		return d
 	}
 	if pythonFunction(sig.Value) != nil {
 		return decorate(sig.Value, eval.Item{})
 	}
 	return eval.Func(func(decorated *eval.Call) eval.Value { return decorate(decorated.Arg(0).Value, sig) })
+}
+
+// specialise states the function that one explicit signature makes.
+func (d *dispatcher) specialise(sig eval.Item, device bool) {
+	r := d.r
+	f := &fact.Function{Language: fact.Python, Span: d.body.Source.NameSpan.Or(sig.Span), Flavour: abi.NumbaFlavour, Intended: r.in.Expecting}
+	f.Target, _ = r.numbaTarget()
+	if !device {
+		f.Space, d.kernels = abi.Kernel, append(d.kernels, f)
+		r.defineFunction(f, d.body, sig)
+	} else {
+		f.Name = d.body.Name()
+		_, d.result = r.readSignature(f, sig)
+		setResult(f, d.result)
+	}
+	r.nameSymbol(f, d.body, nil)
+	r.stateFunction(f)
+}
+
+// closest is the signature that suits some arguments best.
+func (d *dispatcher) closest(args []fact.Value) *fact.Function {
+	faults := func(f *fact.Function) int {
+		return len(abi.NumbaLaunch.Compare(abi.Side{Values: fact.Values(args)}, abi.Side{Values: fact.Values(f.Params), Open: f.Uncounted}))
+	}
+	return slices.MinFunc(d.kernels, func(a, b *fact.Function) int { return faults(a) - faults(b) })
 }
 
 // Call implements eval.Callable: one compiled function calls another.
@@ -83,11 +106,11 @@ func (d *dispatcher) Attr(name string) eval.Value {
 func (d *dispatcher) Index(eval.Value) eval.Value {
 	r := d.r
 	return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value {
-		if launch := r.newCall(abi.NumbaLaunch, call, call.Args); launch != nil && d.kernel != nil {
+		if launch := r.newCall(abi.NumbaLaunch, call, call.Args); launch != nil && len(d.kernels) > 0 {
 			for _, item := range call.Args.Items {
 				launch.Args = append(launch.Args, r.argument(item, r.sendNumba, nil))
 			}
-			launch.Callee = d.kernel
+			launch.Callee = d.closest(launch.Args)
 			r.facts.Calls = append(r.facts.Calls, launch)
 		}
 		return eval.None

@@ -20,7 +20,7 @@ type program struct {
 	text    *eval.Str // C++ or PTX; nil for none
 	home    source.Span
 	options fact.Options
-	files   []string
+	files   []string // what a binary was built from
 	linked  []*program
 	unknown string
 
@@ -76,6 +76,9 @@ func (r *reader) loadProgram(path eval.Item, compiler abi.Family, convention *ab
 		if sources := r.files.Find(strings.TrimSuffix(name, filepath.Ext(name)) + ".cu"); len(sources) == 1 {
 			p.files = sources
 		}
+	}
+	if p.files != nil {
+		p.unknown = ""
 	}
 	return p
 }
@@ -237,7 +240,7 @@ func (p *program) fill(module *fact.Module, files map[textKey]*source.File, dept
 	if module.Unknown == "" {
 		module.Unknown = p.unknown
 	}
-	module.Files = append(module.Files, p.files...)
+	module.Files, module.Presumed = append(module.Files, p.files...), module.Presumed || p.files != nil
 	if p.text != nil {
 		key := textKey{p.text.Text, p.home}
 		if files[key] == nil {

@@ -115,11 +115,32 @@ func (r *reader) Named(path string) eval.Value {
 		v = r.llvm(name)
 	case "cuda":
 		v = r.cudaPython(module, name)
+	case "sys", "os", "platform":
+		v = r.system(path)
 	}
 	if b, ok := v.(*eval.Builtin); ok && b.Path == "" {
 		b.Path = path
 	}
 	return v
+}
+
+// system answers a program's questions about its operating system with the host that is being checked for.
+func (r *reader) system(path string) eval.Value {
+	choose := func(linux, windows string) eval.Value {
+		if r.settings.Host == abi.Windows {
+			return eval.Text(windows)
+		}
+		return eval.Text(linux)
+	}
+	switch path {
+	case "sys.platform":
+		return choose("linux", "win32")
+	case "os.name":
+		return choose("posix", "nt")
+	case "platform.system":
+		return eval.Returning(choose("Linux", "Windows"))
+	}
+	return nil
 }
 
 func (r *reader) cudaPython(module, name string) eval.Value {
