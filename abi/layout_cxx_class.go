@@ -36,16 +36,19 @@ type classShape struct {
 }
 
 // shapeOf gives the shape of a class, or of an array's element. Any other type has that of plain data.
-func shapeOf(t *Type) *classShape {
+func shapeOf(t *Type) *classShape { return shapeIn(t, new(classShape)) } // inlined, so the room is on the stack
+
+func shapeIn(t *Type, room *classShape) *classShape {
 	t = elementOf(t)
 	if t.CXX != nil && t.CXX.shape != nil {
 		return t.CXX.shape
 	}
 	traits := traitsOf(t)
 	pod := traits.NonTrivial == "" && !traits.Reference
-	return &classShape{baseSize: t.Size, baseAlign: t.Align, dataSize: t.Size, pod: pod, aggregate: pod, standard: true,
+	*room = classShape{baseSize: t.Size, baseAlign: t.Align, dataSize: t.Size, pod: pod, aggregate: pod, standard: true,
 		holdsFloat16: t.Kind == Float && t.Size == 2, uncopyable: traits.RValue,
 		unusual: traits.natural != 0 || traits.extended}
+	return room
 }
 
 // A classBuilder lays out one class.
