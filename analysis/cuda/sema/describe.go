@@ -27,8 +27,7 @@ type Function struct {
 func (p *Program) FlagsOf(d *syntax.Decl) syntax.Flags {
 	p.asked = d
 	const telling = sharedFlags &^ syntax.Defined
-	plain := !d.Is(syntax.Qualified) && !isSpecialisation(d)
-	if plain && p.agree(d, telling) {
+	if !d.Is(syntax.Qualified) && p.agree(d, telling) {
 		return d.Flags
 	}
 	if f := p.declarationOf(d).function; f != nil {
@@ -40,11 +39,13 @@ func (p *Program) FlagsOf(d *syntax.Decl) syntax.Flags {
 	return d.Flags
 }
 
-// agree reports whether all the declarations of d's name are alike in the given flags.
+// agree reports whether all the declarations of d's name are alike in the given flags. Those of a specialisation must
+// include a template.
 func (p *Program) agree(d *syntax.Decl, flags syntax.Flags) bool {
 	const fewEnoughToSearch = 32
 	named := p.outline.Named(d.Namespace, d.Name)
 	return len(named) <= fewEnoughToSearch &&
+		slices.ContainsFunc(named, func(other *syntax.Decl) bool { return !isSpecialisation(other) }) &&
 		!slices.ContainsFunc(named, func(other *syntax.Decl) bool { return (other.Flags^d.Flags)&flags != 0 })
 }
 
