@@ -25,7 +25,9 @@ func (r *reader) intrinsics() []*fact.IntrinsicCall {
 
 // findBodies is a warp.Finder.
 func (r *reader) findBodies(wantedBody func(preprocess.Token) bool) (functions []warp.Function) {
-	wanted := func(d *syntax.Decl) bool { return slices.ContainsFunc(d.BodyTokens(), wantedBody) }
+	wanted := func(d *syntax.Decl) bool {
+		return slices.ContainsFunc(d.BodyTokens(), func(t preprocess.Token) bool { return t.Kind == preprocess.Body && wantedBody(t) })
+	}
 	r.program.Definitions(wanted, func(d *syntax.Decl, classes []*syntax.Decl) {
 		body, params := d.BodyTokens(), d.ParamTokens()
 		// Any function will do, since a macro from a header that was not found may be what says `__device__`.

@@ -52,3 +52,13 @@ func Emptied[T any](buffer []T) []T {
 	clear(buffer)
 	return buffer[:0]
 }
+
+// Cleared is a map made ready for its next use, or a new one if it is so large that clearing it would slow small units.
+func Cleared[K comparable, V any](m map[K]V) map[K]V {
+	const mostKept = 1 << 13
+	if m == nil || len(m) > mostKept {
+		return map[K]V{}
+	}
+	clear(m)
+	return m
+}

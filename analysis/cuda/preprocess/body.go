@@ -245,23 +245,24 @@ func (o *Output) Search(matches func(text string) bool) func(body Token) bool {
 		note(func(text string) bool { return source.IndexWord(text, names[i]) >= 0 })
 	}
 	found := func(text string) bool { return matches(text) || mentionsAny(text, names) }
-	type answer struct{ known, found bool }
+	type answer struct{ asked, found bool }
 	var byWord []answer
-	foundIn := func(t Token) bool {
-		if t.Kind != Ident && t.Kind != String {
-			return false
+	foundIn := func(p part) bool {
+		if p.tokens == nil {
+			return found(o.files[p.text.file].Text[p.text.start:p.text.end])
 		}
-		if int(t.Word) >= len(byWord) {
-			byWord = append(byWord, make([]answer, len(o.texts)-len(byWord))...)
+		byWord = append(byWord, make([]answer, len(o.texts)-len(byWord))...)
+		for i := range p.tokens {
+			t := &p.tokens[i]
+			word := &byWord[t.Word]
+			if !word.asked {
+				*word = answer{true, (t.Kind == Ident || t.Kind == String) && found(o.texts[t.Word])}
+			}
+			if word.found {
+				return true
+			}
 		}
-		if !byWord[t.Word].known {
-			byWord[t.Word] = answer{true, found(o.texts[t.Word])}
-		}
-		return byWord[t.Word].found
+		return false
 	}
-	return func(body Token) bool {
-		return body.Kind == Body && slices.ContainsFunc(o.partsOf(body), func(p part) bool {
-			return slices.ContainsFunc(p.tokens, foundIn) || p.tokens == nil && found(o.files[p.text.file].Text[p.text.start:p.text.end])
-		})
-	}
+	return func(body Token) bool { return body.Kind == Body && slices.ContainsFunc(o.partsOf(body), foundIn) }
 }

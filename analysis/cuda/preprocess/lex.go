@@ -55,18 +55,19 @@ func (m *memory) lexRest(l *lexer) []Token {
 
 // skipSpace finds the start of the next token.
 func (l *lexer) skipSpace() int {
-	i := l.pos
-	for i < len(l.text) {
+	text, i := l.text, l.pos
+	for i < len(text) {
 		next := i
-		switch c := l.text[i]; {
+		switch c := text[i]; {
 		case c <= ' ':
-			next++
+			i++
+			continue
 		case c == '/':
-			next = commentEnd(l.text, i)
+			next = commentEnd(text, i)
 		case c == '\\':
-			next = spliceEnd(l.text, i)
-		case c == '#' && l.inFile && startsLine(l.text, i):
-			next = directiveEnd(l.text, i)
+			next = spliceEnd(text, i)
+		case c == '#' && l.inFile && startsLine(text, i):
+			next = directiveEnd(text, i)
 		}
 		if next == i {
 			break

@@ -39,6 +39,7 @@ type replacement struct {
 	variadic  bool
 	arity     int
 	tokens    []Token // a parameter has its index, plus one, in body
+	uses      []int   // how often tokens holds each parameter
 }
 
 func (m *memory) parseReplacement(text string) *replacement {
@@ -60,9 +61,12 @@ func (m *memory) parseReplacement(text string) *replacement {
 			params[t.Word] = int32(r.arity)
 		}
 	}
-	r.tokens = r.tokens[end+1:]
+	r.tokens, r.uses = r.tokens[end+1:], make([]int, r.arity)
 	for i, t := range r.tokens {
-		r.tokens[i].body = params[t.Word]
+		if param := params[t.Word]; param > 0 {
+			r.tokens[i].body = param
+			r.uses[param-1]++
+		}
 	}
 	return r
 }

@@ -159,6 +159,9 @@ func (o *Output) Text(t Token) string { return o.texts[t.Word] }
 // byte is its own number, so `t.Word == '('` holds for a parenthesis.
 func (o *Output) Word(text string) Word { return o.intern(text) }
 
+// Words is how many words there are so far.
+func (o *Output) Words() int { return len(o.texts) }
+
 // Lex splits a text, such as the name of a template instance, into tokens, and expands the macros that stand at the end
 // of the unit. The tokens have no place.
 func (o *Output) Lex(text string) []Token {

@@ -112,24 +112,28 @@ func (r *reader) advance() {
 // run reads to the end.
 func (r *reader) run() *Output {
 	var bodies bodyFinder
-	var t Token
 	for {
-		if !r.nextIsPlain(&t) {
-			if t = r.next(); t.Kind == End {
+		t := r.vacancy()
+		if !r.nextIsPlain(t) {
+			next := r.next()
+			if next.Kind == End {
 				break
 			}
-		}
-		if t.flags&abandoned != 0 {
-			r.dropInvocation(t)
+			if next.flags&abandoned != 0 {
+				r.dropInvocation(next)
+				t = r.vacancy()
+			}
+			*t = next
 		}
 		if bodies.opensBody(r.out.Tokens, t.Word) {
-			t = r.skipBody(t)
+			*t = r.skipBody(*t)
 		}
 		if r.kept++; r.kept > MaxTokens {
-			r.refuse(r.span(t, t), fmt.Sprintf("the unit has more than %d tokens outside function bodies", MaxTokens))
+			r.refuse(r.span(*t, *t), fmt.Sprintf("the unit has more than %d tokens outside function bodies", MaxTokens))
 			break
 		}
-		r.emit(&t)
+		t.pack, t.gap = r.pack.bytes, r.merge(t.gap, r.pack.doubt)
+		r.out.Tokens = r.out.Tokens[:len(r.out.Tokens)+1]
 	}
 	for len(r.stack) > 0 {
 		r.pop()
@@ -165,14 +169,14 @@ func (r *reader) nextIsPlain(t *Token) bool {
 	return t.Kind != End
 }
 
-func (r *reader) emit(t *Token) {
+// vacancy is the place after the last token of the output. The next is put together there, since copying a token that was
+// just written field by field stalls the processor.
+func (r *reader) vacancy() *Token {
 	n := len(r.out.Tokens)
 	if n == cap(r.out.Tokens) {
 		r.out.Tokens = slices.Grow(r.out.Tokens, max(n, 64)) // append alone grows a long slice by a quarter at a time
 	}
-	r.out.Tokens = append(r.out.Tokens, *t)
-	last := &r.out.Tokens[n]
-	last.pack, last.gap = r.pack.bytes, r.merge(t.gap, r.pack.doubt)
+	return &r.out.Tokens[:n+1][n]
 }
 
 // dropInvocation takes back the tokens of the invocation that a hole stands for.

@@ -25,13 +25,25 @@ func (t *Token) become(written *Token) {
 	t.Kind, t.Word, t.flags, t.gap = written.Kind, written.Word, written.flags&spaced|generated, 0
 }
 
+// appendPlain writes the tokens that body starts with, up to a parameter or an operator.
+func (call *invocation) appendPlain(out, body []Token) []Token {
+	site := call.site
+	for i := range body {
+		t := &body[i]
+		if t.body != 0 || t.Word == '#' || t.Word == wordPaste || t.Word == wordVaOpt {
+			break
+		}
+		out = append(out, site)
+		out[len(out)-1].become(t)
+	}
+	return out
+}
+
 // likelyLength is that of the result if no argument grows by expansion.
 func (call *invocation) likelyLength() int {
 	length := len(call.macro.tokens)
-	for _, t := range call.macro.tokens {
-		if t.body > 0 {
-			length += len(call.args[t.body-1].raw) - 1
-		}
+	for index, uses := range call.macro.uses {
+		length += uses * (len(call.args[index].raw) - 1)
 	}
 	return min(length, 1<<16)
 }
@@ -48,9 +60,9 @@ func (e *expander) expandedArg(call *invocation, index int) []Token {
 func (e *expander) substitute(call *invocation, body, out []Token) []Token {
 	left := len(out) // where the last operand starts, which is the end of out if it was empty
 	for i := 0; i < len(body) && !e.failed; i++ {
-		if t := &body[i]; t.body == 0 && t.Word != '#' && t.Word != wordPaste && t.Word != wordVaOpt {
-			left, out = len(out), append(out, call.site)
-			out[left].become(t)
+		before := len(out)
+		if out = call.appendPlain(out, body[i:]); len(out) > before {
+			left, i = len(out)-1, i+len(out)-before-1
 			continue
 		}
 		pasted := body[i].Word == wordPaste && i > 0 && i+1 < len(body)

@@ -97,8 +97,15 @@ func (d *doubts) id(doubt Doubt) doubtID {
 }
 
 func (d *doubts) merge(a, b doubtID) doubtID {
-	if a == 0 || b == 0 || a == b {
+	if a == 0 || b == 0 {
 		return a | b
+	}
+	return d.combine(a, b)
+}
+
+func (d *doubts) combine(a, b doubtID) doubtID {
+	if a == b {
+		return a
 	}
 	return d.id(Doubt{Arch: d.list[a].Arch || d.list[b].Arch, Macro: cmp.Or(d.list[a].Macro, d.list[b].Macro)})
 }

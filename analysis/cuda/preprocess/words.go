@@ -49,13 +49,8 @@ type words struct {
 
 // reset leaves only the fixed words.
 func (w *words) reset() {
-	const room, mostKept = 512, 1 << 14
-	if w.ids == nil || len(w.texts) > mostKept {
-		*w = words{texts: make([]string, 0, room), ids: make(map[string]Word, room), latest: make([]*macro, 0, room)}
-	}
-	clear(w.ids)
-	w.texts = append(arena.Emptied(w.texts), fixedWords()...)
-	w.latest = arena.Emptied(w.latest)[:len(w.texts)]
+	w.ids, w.texts = arena.Cleared(w.ids), append(arena.Emptied(w.texts), fixedWords()...)
+	w.latest = append(arena.Emptied(w.latest), make([]*macro, len(w.texts))...)
 	for word := wordPaste; int(word) < len(w.texts); word++ {
 		w.ids[w.texts[word]] = word
 	}

@@ -3,9 +3,7 @@ package syntax
 import (
 	"sort"
 	"strings"
-	"sync"
 
-	"github.com/abilsp/abilsp/analysis/cuda/arena"
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 )
 
@@ -17,7 +15,7 @@ type Outline struct {
 	// Unbalanced is set if a brace at namespace scope has no partner.
 	Unbalanced bool
 
-	index map[indexKey][]*Decl
+	*memory
 }
 
 type indexKey struct {
@@ -71,10 +69,10 @@ func NewOutline(out *preprocess.Output, options Options) *Outline {
 	o := &Outline{
 		Source: &Source{Output: out, plainC: options.PlainC, greater: out.Word(">"), templates: map[string]bool{}},
 		Root:   &Namespace{},
-		index:  make(map[indexKey][]*Decl, len(out.Tokens)/64),
+		memory: spareMemory.Get().(*memory),
 	}
-	if !options.Shared {
-		o.decls = spareDecls.Get().(*arena.Arena[Decl])
+	if o.Decls = o.list; !options.Shared {
+		o.decls, o.roles = &o.declarations, make([]role, out.Words())
 	}
 	top := &context{namespace: o.Root}
 	if options.PlainC || options.ExternC {
@@ -83,15 +81,6 @@ func NewOutline(out *preprocess.Output, options Options) *Outline {
 	reader := outliner{Outline: o, worthReading: options.WorthReading}
 	reader.read(o.Source, gap{context: top}, nil)
 	return o
-}
-
-var spareDecls = sync.Pool{New: func() any { return new(arena.Arena[Decl]) }}
-
-// Release lets another unit have the memory of o and its Output. No declaration or token may be used afterwards.
-func (o *Outline) Release() {
-	o.decls.Reset()
-	spareDecls.Put(o.decls)
-	o.Output.Release()
 }
 
 // Named lists the declarations of a name in a namespace, in order.
@@ -115,13 +104,17 @@ type outliner struct {
 // read outlines the text of src, which stands at start, and then the branches that were skipped in it.
 func (o *outliner) read(src *Source, start gap, branch *Branch) {
 	r, inner := run{src, src.Tokens}, start.context
-	var gaps []gap
+	var gaps []gap // those where a branch was skipped
+	ahead := src.Skipped
 	for i := 0; ; {
 		order := len(o.Decls)
 		if branch != nil {
 			order = start.order
 		}
-		if len(src.Skipped) > 0 {
+		for len(ahead) > 0 && ahead[0].At < i {
+			ahead = ahead[1:]
+		}
+		if len(ahead) > 0 && ahead[0].At == i {
 			gaps = append(gaps, gap{i, order, inner})
 		}
 		if i >= r.len() {
@@ -178,7 +171,11 @@ func (o *outliner) add(d *Decl, in *context, branch *Branch) {
 		if named.Is(Qualified) {
 			key.namespace = nil
 		}
-		o.index[key] = append(o.index[key], named)
+		list := o.index[key]
+		if list == nil {
+			list = o.singles.Make(1)
+		}
+		o.index[key] = append(list, named)
 	})
 }
 

@@ -29,7 +29,10 @@ type Source struct {
 	*preprocess.Output
 	Refusals []fact.Refusal
 
-	decls     *arena.Arena[Decl] // nil if goroutines share it
+	// These two are nil if goroutines share the Source.
+	decls *arena.Arena[Decl]
+	roles []role // by Word, as far as they were asked for
+
 	plainC    bool
 	greater   preprocess.Word
 	templates map[string]bool // the names of the templates met so far, which tell `a < b` from `a<b`

@@ -26,6 +26,22 @@ func (r run) role(i int) role {
 	if r.kind(i) != preprocess.Ident {
 		return noWord
 	}
+	if word := int(r.tokens[i].Word); word < len(r.src.roles) && r.src.roles[word] != noWord {
+		return r.src.roles[word]
+	}
+	return r.findRole(i)
+}
+
+// findRole notes the answer, unless it depends on the tokens around the word.
+func (r run) findRole(i int) role {
+	found := r.spelledRole(i)
+	if word := int(r.tokens[i].Word); word < len(r.src.roles) && r.text(i) != "complex" && r.text(i) != "restrict" {
+		r.src.roles[word] = found
+	}
+	return found
+}
+
+func (r run) spelledRole(i int) role {
 	switch word := r.text(i); word {
 	case "void", "_Bool", "char", "short", "int", "long", "signed", "__signed__", "unsigned", "float", "double", "auto",
 		"__int128", "__int64", "_Float16", "_Complex", "__complex__":

@@ -106,7 +106,7 @@ func mayHoldIntrinsic(text string) bool {
 			}
 		}
 	}
-	return strings.Contains(text, `"`) && (strings.Contains(text, `"n"`) || strings.Contains(text, "shfl") || strings.Contains(text, "vote"))
+	return strings.Contains(text, `"`) && (strings.Contains(text, `"n"`) || source.Contains(text, "shfl") || source.Contains(text, "vote"))
 }
 
 // useMatters reports whether a call is at fault only if its function is used. A build fails only on code that it
