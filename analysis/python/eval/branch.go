@@ -345,8 +345,23 @@ func merged(on *condition, yes, no Value) Value {
 		yes = unbound
 	} else if no == nil && isTelling(yes) {
 		no = unbound
+	} else if appendedAlike(yes, no) {
+		return join(yes, no)
 	}
 	return either(on, yes, no)
+}
+
+// appendedAlike reports whether two lists differ only in a last item that one of them knows nothing of. A loop that
+// converts each item by its class would otherwise double the alternatives in every round.
+func appendedAlike(a, b Value) bool {
+	x, _ := a.(*Tuple)
+	y, _ := b.(*Tuple)
+	if x == nil || y == nil || x.Span != y.Span || len(x.Items) != len(y.Items) || len(x.Items) == 0 {
+		return false
+	}
+	last := len(x.Items) - 1
+	p, q := x.Items[last].Value, y.Items[last].Value
+	return (isBlank(p) && !isTelling(q) || isBlank(q) && !isTelling(p)) && slices.Equal(x.Items[:last], y.Items[:last])
 }
 
 // maybe runs f on a path that may not be taken.
@@ -354,17 +369,22 @@ func (in *Interp) maybe(f func()) {
 	in.fork(&condition{}, func() Value { f(); return None }, func() Value { return None })
 }
 
-// detach runs f outside every branch, as code that ran earlier did: an imported module, a constructor.
-func (in *Interp) detach(quiet bool, f func()) {
-	path := append([]decision(nil), in.path...)
+// Unassuming runs f without what the current path assumes. A value that is kept for other paths must be made this way.
+func (in *Interp) Unassuming(f func()) {
+	path := slices.Clone(in.path)
 	in.retract(0)
-	outer := in.context
-	in.eras++
-	in.context = context{now: moment{era: in.eras}, Quiet: quiet, depth: outer.depth}
 	f()
 	in.retract(0)
-	in.context = outer
 	for _, d := range path {
 		in.assume(d.condition, d.outcome)
 	}
+}
+
+// detach runs f outside every branch, as code that ran earlier did: an imported module, a constructor.
+func (in *Interp) detach(quiet bool, f func()) {
+	outer := in.context
+	in.eras++
+	in.context = context{now: moment{era: in.eras}, Quiet: quiet, depth: outer.depth}
+	in.Unassuming(f)
+	in.context = outer
 }

@@ -223,10 +223,10 @@ func (in *Interp) instanceAttr(self *Instance, name string) Value {
 	}
 	var v Value
 	if typical != nil {
-		v = in.typicalAttr(typical, name)
+		in.Unassuming(func() { v = in.typicalAttr(typical, name) })
 	}
 	if v == nil {
-		if v = in.Member(self.Class, name); v == nil && !strings.HasPrefix(name, "__") {
+		if in.Unassuming(func() { v = in.Member(self.Class, name) }); v == nil && !strings.HasPrefix(name, "__") {
 			if fallback := in.Member(self.Class, "__getattr__"); fallback != nil {
 				return in.Invoke(fallback, self.Class.Source.NameSpan, Item{Value: self}, Item{Value: Text(name)})
 			}

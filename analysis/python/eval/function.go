@@ -186,7 +186,7 @@ func (in *Interp) enterUnlessCostly(f *Function, call *Call) Value {
 
 // isConverter reports whether a function is short enough to be worth following anywhere, for the type of its result.
 func isConverter(s *outline.Statement) bool {
-	return s.Size() <= converterSize || s.Size() <= wrapperSize && (s.Uses("ctypes") || s.Uses("dtype") || s.Name() == "__init__")
+	return s.Size() <= converterSize || s.Size() <= wrapperSize && (s.Uses("ctypes") || s.Uses("dtype") || s.Name() == "__init__" || s.Uses("args") && s.Uses("isinstance"))
 }
 
 // sidestep follows a call for its result alone, as long as that is cheap.

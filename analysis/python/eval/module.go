@@ -22,12 +22,18 @@ type Module struct {
 	history  map[string][]version // of the names that are bound more than once
 	touchers map[string][]int
 	effects  map[string][]int // the statements that may change what a name holds without binding it
-	settled  map[string]bool
+	settled  map[string]bool  // the names whose writers have all been run
+	written  map[writerKey]bool
 
 	definitions map[*outline.Statement]Value // functions and classes, before their decorators
 
 	declared bool
 	starring bool // its star imports are being searched
+}
+
+type writerKey struct {
+	name   string
+	writer *outline.Statement
 }
 
 // globals is what `globals()` gives in a module.
@@ -42,7 +48,7 @@ type version struct {
 func (in *Interp) newModule(file *source.File) *Module {
 	m := &Module{File: file, folder: filepath.Dir(file.Path), prelude: "builtins", Outline: outline.Of(file), history: map[string][]version{}, touchers: map[string][]int{}, settled: map[string]bool{}}
 	m.scope = &scope{module: m, cells: map[string]*Cell{}, born: moment{era: -1}}
-	m.definitions = map[*outline.Statement]Value{}
+	m.definitions, m.written = map[*outline.Statement]Value{}, map[writerKey]bool{}
 	m.position = len(m.Outline.Statements)
 	m.started = make([]bool, m.position)
 	return m
@@ -240,25 +246,39 @@ func (in *Interp) runWriters(m *Module, name string) {
 		return
 	}
 	for _, s := range m.writers(name) {
-		// What a function that has been followed stores, it has stored, or does so before it reads.
-		if in.active[s] > 0 || in.followed[s] && in.Main.position < len(in.Main.started) {
+		if in.active[s] > 0 {
+			m.settled[name] = false // it is about to store for itself, and other functions will need that later
 			continue
 		}
+		// What a function that the top level has called stores, it has stored.
+		key := writerKey{name, s}
+		if m.written[key] || in.followed[s] && in.Main.position < len(in.Main.started) {
+			continue
+		}
+		m.written[key] = true
 		in.detach(true, func() {
 			in.frame = &frame{scope: m.scope}
 			cell := m.scope.cell(name)
-			switch cell.value.(type) {
-			case nil, singleton, *Dict, *List:
-				if in.reaches(m, s, nil, maxHops-1) {
-					in.maybe(func() { in.callBlind(in.newFunction(s, nil), nil) })
-					return
-				}
+			if mayHoldKernels(cell.value) && in.reaches(m, s, nil, maxHops-1) {
+				in.maybe(func() { in.callBlind(in.newFunction(s, nil), nil) })
+				return
 			}
 			if in.forget(cell.value); s.Uses("global") {
 				cell.value = &Unknown{}
 			}
 		})
 	}
+}
+
+// mayHoldKernels reports whether a global is a kernel, a library, a container or a placeholder for one.
+func mayHoldKernels(v Value) bool {
+	return slices.ContainsFunc(Alternatives(v), func(one Value) bool {
+		switch one.(type) {
+		case nil, singleton, *Dict, *List, Carried:
+			return true
+		}
+		return false
+	})
 }
 
 type writersKey struct{}

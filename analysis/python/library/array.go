@@ -234,7 +234,8 @@ func (r *reader) guessArray(owner *eval.Unknown, name string) eval.Value {
 	if !slices.Contains([]string{"ptr", "gpudata", "ctypes", "data_ptr", "astype", "__cuda_array_interface__", "__array_interface__"}, name) {
 		return guessMeasure(name)
 	}
-	a := &array{r: r, dtype: r.in.Attr(owner, "dtype")}
+	a := &array{r: r}
+	r.in.Unassuming(func() { a.dtype = r.in.Attr(owner, "dtype") })
 	if name == "data_ptr" {
 		return eval.Returning(&address{a})
 	}

@@ -299,7 +299,7 @@ func (r *reader) structure(c *eval.Class) *abi.Type {
 	}
 	r.structures[c] = abi.NewUnknown(c.Source.Name(), "`"+c.Source.Name()+"` refers to itself")
 	if r.pointerDepth++; r.pointerDepth <= maxTypeDepth {
-		r.structures[c] = r.layOutStructure(c, kind)
+		r.in.Unassuming(func() { r.structures[c] = r.layOutStructure(c, kind) })
 	}
 	r.pointerDepth--
 	t := r.structures[c]
