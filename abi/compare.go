@@ -166,7 +166,7 @@ func (c *Convention) findSwap(args, params []Value, found []Mismatch) Mismatch {
 		if arg == param || min(len(arg), len(param)) < shortestTellingName {
 			continue
 		}
-		if i, crossed := strays[[2]string{param, arg}]; crossed && fitsCrossed(i, j) {
+		if i, crossed := strays[[2]string{param, arg}]; crossed && fitsCrossed(i, j) && !isTrade(args, params, i, j) && !isTrade(args, params, j, i) {
 			severity := Warning
 			for _, m := range found {
 				if m.Arg == i || m.Arg == j {
@@ -181,6 +181,13 @@ func (c *Convention) findSwap(args, params []Value, found []Mismatch) Mismatch {
 		strays[[2]string{arg, param}] = j
 	}
 	return Mismatch{}
+}
+
+// isTrade reports whether two buffers have changed roles on purpose: the one that is lent to be written goes where the
+// function writes, and the other where it only reads.
+func isTrade(args, params []Value, written, read int) bool {
+	isConst := func(param Value) bool { return strings.Contains(param.Type.Name, "const ") }
+	return args[written].Writable && !args[read].Writable && !isConst(params[written]) && isConst(params[read])
 }
 
 // plainName drops what tells `num_rows` from `numRows`.

@@ -10,6 +10,9 @@ import (
 // maxLeaves bounds the flattening of a type. The bytes past it are taken to agree.
 const maxLeaves = 1 << 14
 
+// shortestBigNumber is the size in bytes from which an array of words is taken for one number.
+const shortestBigNumber = 32
+
 // A Leaf is a run of scalars of one type within a flattened type.
 type Leaf struct {
 	Path   string // "bounds.low", "rows[2].x", or "" for the type itself
@@ -109,7 +112,7 @@ func compareLayouts(sent, expected *Type, behind bool) Mismatch {
 	have, want := Leaves(sent), Leaves(expected)
 	m := Mismatch{Sent: sent, Expected: expected, Severity: Error}
 	var differs bool
-	if !isBlob(have) && !isBlob(want) {
+	if !isBlob(have) && !isBlob(want) && (sent.Size != expected.Size || !isLimbs(have) || !isLimbs(want)) {
 		if m.Offset, differs = firstConflict(have, want); !differs {
 			m.Offset, differs = firstMovedBits(have, want)
 		}
@@ -145,6 +148,12 @@ func compareLayouts(sent, expected *Type, behind bool) Mismatch {
 // contents of that size.
 func isBlob(leaves []Leaf) bool {
 	return len(leaves) == 1 && leaves[0].Count > 1 && (isByte(leaves[0].Type) || strings.Contains(leaves[0].Path, "opaque"))
+}
+
+// isLimbs reports whether the leaves are one array of words, as a big number is kept: 32 bits each on one side, and
+// often 64 on the other.
+func isLimbs(leaves []Leaf) bool {
+	return len(leaves) == 1 && leaves[0].Count > 1 && leaves[0].Type.Kind == Int && !leaves[0].Type.Signed && leaves[0].End() >= shortestBigNumber
 }
 
 // dataEnd is the offset after the last byte that is not padding.
@@ -225,7 +234,13 @@ func firstMovedName(have, want []Leaf) (offset int64, found bool) {
 }
 
 // Unfixed finds the Rust type, t or one held in it, whose field order the language does not promise. It may be nil.
-func Unfixed(t *Type) *Type { return findUnfixed(t, map[*Type]bool{}) }
+// Of an enum that holds no data, it is the size that is not promised.
+func Unfixed(t *Type) *Type {
+	if t.Kind == Int && t.Rust != nil && t.Rust.Unspecified {
+		return t
+	}
+	return findUnfixed(t, map[*Type]bool{})
+}
 
 func findUnfixed(t *Type, seen map[*Type]bool) *Type {
 	for t.Kind == Array {

@@ -120,6 +120,9 @@ func (c *Convention) compareTypes(arg, param Value) Mismatch {
 		m = Mismatch{Kind: ScalarClass, Severity: Error}
 	case sent.Size != expected.Size:
 		m = Mismatch{Kind: ScalarWidth, Severity: c.integerWidth(arg, sent, expected)}
+		if sent.Size < expected.Size && Unfixed(arg.Type) != nil {
+			m.Kind = UnfixedLayout
+		}
 	}
 	m.Sent, m.Expected = arg.Type, param.Type
 	return m

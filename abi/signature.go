@@ -48,6 +48,7 @@ type Value struct {
 	Bare     bool   // a Python number or None, whose type the launcher chose
 	Number   *int64 // the argument's value, if it is a known integer
 	Address  bool   // an integer known to hold an address, such as `a.data.ptr`
+	Writable bool   // a buffer that the caller lends to be written, as by `&mut`
 	Strided  bool   // a view known not to be contiguous in C order
 	OrScalar bool   // an array that may as well be a NumPy scalar of its element type, as `x.astype(t)` may
 	Rank     int    // an array's number of dimensions, or 0 if that is not known

@@ -226,6 +226,10 @@ func (c clash) wordLayout(f *Finding) (effect, cure string) {
 			effect = "The fields line up today, but rustc may reorder them in any release."
 		}
 		cure = "Add `#[repr(C)]`, or use a struct that has it."
+		if !mendable.IsAggregate() {
+			f.Table, cure = nil, "Give it a `repr` of the parameter's size."
+			effect = fmt.Sprintf("rustc makes it %s, and the other side reads %d.", plural(mendable.Size, "byte"), c.Expected.Size)
+		}
 	}
 	if origin := fact.OriginOf(mendable); origin.Mend != nil && c.curedBy(mendable, origin.Mended) {
 		f.offer(origin.Mend)

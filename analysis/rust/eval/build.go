@@ -16,6 +16,9 @@ import (
 // buildWords is in every build script that starts a compiler itself.
 var buildWords = []string{"Build::new", "Builder::new", "Builder::default", "Command::new"}
 
+// configuringWords is in the functions that add to a command.
+var configuringWords = []string{".arg", ".file", ".flag", ".define(", ".include", exportDirective}
+
 // exportDirective is how a build script sets a variable for `env!`.
 const exportDirective = "rustc-env="
 
@@ -115,7 +118,7 @@ func (e *evaluator) buildFunction(c *call) *value {
 }
 
 func (e *evaluator) buildMethod(c *call) *value {
-	if !e.inBuildScript {
+	if t := e.pointee(c.receiver.typ); !e.inBuildScript || isOwn(t.Def) || t.Kind == items.Primitive || e.isText(t) || e.elementType(t) != nil {
 		return nil
 	}
 	isCommand := false

@@ -236,8 +236,8 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 	for _, t := range inferred {
 		e.doubt(t) // a bound with one impl can decide a literal
 	}
-	if c.receiver != nil && len(params) > 0 && strings.Contains(params[0].Node.Text(), "mut ") && strings.HasPrefix(params[0].Node.Text(), "&") && peek(c.receiver).shape != nil {
-		e.forgetPlace(c.target)
+	if c.receiver != nil && len(params) > 0 && strings.Contains(params[0].Node.Text(), "mut ") && strings.HasPrefix(params[0].Node.Text(), "&") {
+		e.lendTo(callee.Item, c)
 	}
 	follow := func() *value {
 		for name, t := range bindings {
@@ -271,10 +271,32 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 	return deferred(e.here)
 }
 
+// lendTo forgets what a method that takes `&mut self` may change in its receiver. A struct with a handle loses only the
+// fields that the method assigns, or the kernels in the others could no longer be traced.
+func (e *evaluator) lendTo(method *items.Item, c *call) {
+	held, t := peek(c.receiver), e.pointee(c.receiver.typ)
+	if held.shape == nil && held.deferred == nil {
+		return
+	}
+	if !e.isShared(held) {
+		e.forgetPlace(c.target)
+		return
+	}
+	changed := &record{fields: map[string]*value{}, rest: c.receiver}
+	for _, field := range e.fieldsOf(t) {
+		if strings.Contains(method.Text(), "self."+field.Name+" = ") && !e.holdsAny(field.Type, builderTypes) {
+			changed.fields[field.Name] = e.field(e.opaque(t), "", field.Name, field.Type)
+		}
+	}
+	if len(changed.fields) > 0 {
+		e.assign(c.target, &value{typ: c.receiver.typ, shape: changed})
+	}
+}
+
 // mustFollow reports whether a call can have an effect on a launch, apart from its result.
 func (e *evaluator) mustFollow(callee *items.Item, result *items.Type, c *call) bool {
 	return e.wrappers[callee] || e.holdsAny(result, builderTypes) || slices.ContainsFunc(c.inputs(), e.isBuilder) ||
-		e.inBuildScript
+		e.inBuildScript && (result.Kind == items.Tuple || containsAny(callee.Text(), buildWords...) || containsAny(callee.Text(), configuringWords...))
 }
 
 // inline runs a function's body on a call's arguments.

@@ -20,10 +20,14 @@ func (e *evaluator) entry(container, key *value) *value {
 	return e.later(t, func() *value {
 		known := e.tableOf(container)
 		return e.each(key, func(key *value) *value {
+			var stored []*value
 			for i := 0; isLabel(key) && i < len(known.keys); i++ {
 				if e.force(known.keys[i]).identity() == key.identity() {
-					return known.values[i]
+					stored = append(stored, known.values[i])
 				}
+			}
+			if same := e.agreed(stored); same != nil {
+				return same
 			}
 			return &value{typ: t, fromCaller: key.fromCaller && len(known.keys) > 0}
 		})
@@ -69,7 +73,7 @@ func (e *evaluator) sequenceMethod(c *call, element *items.Type) *value {
 	v := c.receiver
 	known, isKnown := peek(v).shape.(*list)
 	switch c.name {
-	case "to_vec", "collect":
+	case "to_vec", "collect", "collect_vec":
 		if len(c.generics) > 0 && e.elementType(c.generics[0]) == nil || !isKnown && c.name == "collect" && len(c.generics) == 0 && !e.isNumeric(element) {
 			if e.doubt(element); isKnown && e.holdsAny(element, handleTypes) {
 				return e.retyped(v, e.generic(c)) // a map of pairs, or a Result of either

@@ -37,6 +37,16 @@ func (e *evaluator) isType(parameter, t *items.Type) *condition {
 	return d.is(label)
 }
 
+// instance spells the types that the case being visited assumes.
+func (e *evaluator) instance() (labels string) {
+	for i, d := range e.splits {
+		if d.types != nil && d.chosen != nil && !slices.Contains(e.splits[:i], d) {
+			labels += d.chosen.label + ";"
+		}
+	}
+	return labels
+}
+
 // A traitMember is `T::NAME` where a bound says which trait is meant, but not which impl.
 type traitMember struct {
 	self, bound *items.Type

@@ -68,8 +68,11 @@ func (e *evaluator) survey(search survey, texts ...string) map[slot][]*value {
 
 // agreed is one of some values if they all hold the same kernels and modules, and else nil.
 func (e *evaluator) agreed(values []*value) *value {
-	if len(values) == 0 {
+	switch len(values) {
+	case 0:
 		return nil
+	case 1:
+		return values[0]
 	}
 	first, _ := e.describe(values[0], 0)
 	for _, v := range values[1:] {

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
@@ -54,13 +55,14 @@ func (e *evaluator) noteLaunch(l *launch) {
 // A reading is one kernel that a launch can mean, with the lists of arguments that go with it.
 type reading struct {
 	target
-	lists []arguments
+	lists    []arguments
+	instance string // the types that the generic parameters have
 }
 
 func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 	var readings []reading
 	listsHere, loaded := e.listCache(l.pushes), e.findLookup(l.function, e.isLoaded) != nil
-	read := func(t target) { readings = append(readings, reading{t, listsHere()}) }
+	read := func(t target) { readings = append(readings, reading{t, listsHere(), e.instance()}) }
 	e.cases(l.function, func(function *value) {
 		switch found, ok := function.shape.(*lookup); {
 		case ok && (!loaded || e.isLoaded(found)):
@@ -79,19 +81,17 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 		return o
 	}
 	several := slices.ContainsFunc(readings, func(r reading) bool { return r.name.Text != readings[0].name.Text || r.module != readings[0].module })
-	// A kernel that another function chose and stored may go with any state that was stored beside it.
-	isStored := func(found *lookup) bool { return found.frame.root().item != e.frame.root().item }
-	adrift := several && (e.isAdrift(l) || e.findLookup(l.function, isStored) != nil)
-	var loose *fact.Lookup
+	adrift := several && e.isAdrift(l)
+	loose := map[string]*fact.Lookup{}
 	for _, r := range readings {
 		lookup := &fact.Lookup{Span: r.span, Names: []fact.Name{r.name}, Space: abi.Kernel, Module: r.module}
 		switch {
 		case !several:
 		case adrift || r.doubtful || !sameLengths(r.lists): // which list goes with which kernel is not known, so any that fits will do
-			if loose == nil {
-				loose = e.anyOf(readings)
+			if loose[r.instance] == nil {
+				loose[r.instance] = e.anyOf(slices.DeleteFunc(slices.Clone(readings), func(other reading) bool { return other.instance != r.instance }))
 			}
-			lookup = loose
+			lookup = loose[r.instance]
 		default:
 			r.lists = []arguments{common(r.lists)}
 		}
@@ -198,6 +198,7 @@ func (e *evaluator) sent(p placed) (sent fact.Value, needsCaller bool) {
 		sent.Number = new(int64(n))
 	}
 	sent.Retype = retype(p.place, t)
+	sent.Writable = p.typ.Kind == items.Reference && p.typ.Mutable || strings.HasPrefix(p.place.span.Text(), "&mut ")
 	return sent, needsCaller
 }
 

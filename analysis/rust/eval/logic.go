@@ -8,8 +8,9 @@ type decision struct {
 	size    int                    // the number of labels, or 0 if there may be any number
 	types   map[string]*items.Type // for a generic parameter, the type behind each label
 	tests   map[string]*condition
-	certain bool // the function being checked branches on it itself, so every branch is meant to be reached
-	varies  bool // on data that is known to differ from run to run
+	maker   *items.Item // the function that was being checked when it was first tested
+	certain bool        // the function being checked branches on it itself, so every branch is meant to be reached
+	varies  bool        // on data that is known to differ from run to run
 
 	chosen  *condition // the test that is assumed to hold
 	refuted int        // the number of tests that are assumed not to

@@ -129,6 +129,10 @@ func (e *evaluator) targets(l *lookup, visit func(target)) {
 		e.modulesOf(l.module, func(module *fact.Module, needsCaller bool) {
 			each := found
 			each.doubtful = slices.ContainsFunc(e.splits[named:], func(d *decision) bool { return !d.certain && d.types == nil })
+			// A kernel that another function chose and stored may go with any state that was stored beside it.
+			if maker := l.frame.root().item; maker != e.frame.root().item {
+				each.doubtful = each.doubtful || slices.ContainsFunc(e.splits, func(d *decision) bool { return d.maker == maker })
+			}
 			each.module, each.needsCaller = module, each.needsCaller || needsCaller
 			visit(each)
 		})

@@ -172,8 +172,19 @@ func (e *evaluator) builtinMacro(name string, node grammars.Node, call macro.Inv
 			array := e.array(list)
 			result = &value{typ: sliceOf(array.typ.Args[0]), shape: array.shape}
 		})
-	case "format", "format_args":
+	case "dbg", "indoc":
+		if args, _ := e.arguments(node, call, tokensOf(call)); len(args) == 1 {
+			return e.retyped(args[0], args[0].typ)
+		}
+	case "format", "format_args", "formatdoc":
 		result = e.opaque(strType)
+		e.withArguments(node, call, func(list grammars.Node) { result = e.formatMacro(list) })
+	case "write":
+		if e.frame.item == nil || e.frame.item.Name != "fmt" || len(tokensOf(call)) < 3 {
+			return nil
+		}
+		tokens := tokensOf(call)
+		call.Start, call.End = tokens[min(len(tokens.FirstArgument())+1, len(tokens)):].Range()
 		e.withArguments(node, call, func(list grammars.Node) { result = e.formatMacro(list) })
 	case "matches":
 		return e.matches(node, call)

@@ -39,7 +39,9 @@ func (e *evaluator) standardFunction(c *call) *value {
 	case full == "String::new" || full == "String::with_capacity" || full == "PathBuf::new":
 		e.unify(first.typ, usizeType)
 		return e.newText()
-	case full == "CString::new" || strings.HasPrefix(full, "CStr::from_bytes") || c.name == "from_utf8":
+	case strings.HasPrefix(full, "CStr::from_bytes"):
+		return e.retyped(e.replace(first, e.newText(piece{text: "\x00"}), e.newText()), resultOf(strType))
+	case full == "CString::new" || c.name == "from_utf8":
 		return e.retyped(first, resultOf(strType))
 	case full == "String::from" || full == "PathBuf::from" || full == "Path::new":
 		return e.retyped(first, strType)
@@ -59,7 +61,11 @@ func (e *evaluator) standardFunction(c *call) *value {
 	case slices.Contains(smartPointers, c.owner) && c.name == "get_mut":
 		return e.opaque(optionOf(first.typ))
 	case (c.owner == "Mutex" || c.owner == "RwLock" || c.owner == "RefCell") && c.name == "new":
-		return e.retyped(first, outsideType("core::sync::"+c.owner, first.typ))
+		cell := outsideType("core::sync::"+c.owner, first.typ)
+		if !e.isShared(first) {
+			return e.opaque(cell) // it can change with no assignment to the variable
+		}
+		return e.retyped(first, cell)
 	case (c.name == "min" || c.name == "max") && len(c.args) == 2 && (c.owner == "cmp" || c.owner == "" || isNumberType(c.owner)):
 		if e.unify(first.typ, c.args[1].typ); isNumberType(c.owner) {
 			e.unify(first.typ, items.NewPrimitive(c.owner))
@@ -169,6 +175,10 @@ func (e *evaluator) standardMethod(c *call) *value {
 		e.markProbe(v)
 	}
 	switch {
+	case isOwn(t.Def) && c.name == "to_string":
+		return e.retyped(e.displayed(v), strType)
+	case outsideName(t) == "Formatter" && (c.name == "write_str" || c.name == "pad"):
+		return c.argument(0)
 	case isOwn(t.Def) && c.name != "clone" && c.name != "to_owned" && t == e.bare(v.typ):
 		return nil
 	case outsideName(t) == "RefCell" && strings.HasPrefix(c.name, "borrow"):

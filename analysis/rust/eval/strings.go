@@ -62,3 +62,29 @@ func (e *evaluator) joinPath(folder, name *value) *value {
 		return joined
 	})
 }
+
+// displayed is how a value prints, by the project's own Display impl if that writes just once. Each way to write gives
+// its text as its result.
+func (e *evaluator) displayed(v *value) *value {
+	t := e.pointee(v.typ)
+	if !isOwn(t.Def) || t.Item.Kind != items.Enum {
+		return v
+	}
+	return e.later(strType, func() *value {
+		method := e.ownFormat(t, "Display")
+		if method == nil || containsAny(method.Text(), "?;", ".and") {
+			return e.unknown()
+		}
+		return e.inline(method, nil, &call{receiver: v, args: []*value{e.unknown()}, places: []place{{}}})
+	})
+}
+
+// ownFormat is the `fmt` that the project writes for a type under one of the formatting traits, or nil.
+func (e *evaluator) ownFormat(t *items.Type, trait string) *items.Item {
+	for _, member := range e.scope.Members(e.pointee(t), "fmt") {
+		if member.Item.Owner.Trait().Name() == trait {
+			return member.Item
+		}
+	}
+	return nil
+}

@@ -226,10 +226,10 @@ func (e *evaluator) format(template *text, argument func(name string) *value) *v
 
 func (e *evaluator) styled(v *value, style string) *value {
 	if style == "" {
-		return v
+		return e.displayed(v)
 	}
 	return e.derive(v, strType, func(v *value) *value {
-		if known, ok := v.shape.(*record); ok && style == "?" && known.variant != "" && len(known.fields) == 0 {
+		if known, ok := v.shape.(*record); ok && style == "?" && known.variant != "" && len(known.fields) == 0 && e.ownFormat(v.typ, "Debug") == nil {
 			return e.newText(piece{text: known.variant})
 		}
 		return e.opaque(strType)

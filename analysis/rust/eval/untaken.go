@@ -81,7 +81,7 @@ func (e *evaluator) typedLike(taken *value, untaken ...*value) *value {
 func (e *evaluator) siblingNames(l *lookup, module *fact.Module) (names []fact.Name) {
 	for v := l.name; v != nil; v = v.forced {
 		for _, sibling := range v.siblings {
-			if written := e.textOf(sibling); isIdentifier(written.String()) {
+			if written := e.textOf(sibling); isIdentifier(written.String()) && !isRepeated(written) {
 				names = append(names, fact.Name{Text: written.String(), Span: written.span})
 			}
 		}
@@ -95,6 +95,11 @@ func (e *evaluator) siblingNames(l *lookup, module *fact.Module) (names []fact.N
 		return nil
 	}
 	return names
+}
+
+// isRepeated reports whether a literal is written again in its file, as a stand-in for no name is where it is tested.
+func isRepeated(literal *text) bool {
+	return !literal.span.Exists() || strings.Count(literal.span.File.Text, `"`+literal.String()+`"`) > 1
 }
 
 func isIdentifier(text string) bool {

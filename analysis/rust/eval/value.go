@@ -210,7 +210,7 @@ func (e *evaluator) guess() *condition { return e.test(e.unknown(), "true", 2) }
 // test is the condition that an opaque value has a label, of size in all.
 func (e *evaluator) test(v *value, label string, size int) *condition {
 	if v.decision == nil {
-		v.decision = &decision{size: size, varies: v.varies}
+		v.decision = &decision{size: size, varies: v.varies, maker: e.frame.root().item}
 	}
 	v.decision.certain = v.decision.certain || e.frame.caller == nil
 	return v.decision.is(label)
