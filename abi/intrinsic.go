@@ -30,7 +30,7 @@ type Intrinsic struct {
 	Modes    []string // the meaning of each value of a Mode operand
 
 	Since, Until Arch   // the first architecture that has it, and the first that no longer does; 0 for no bound
-	Instead      string // what to use past Until
+	Instead      string // what to use past Until, or once it is removed
 
 	// FoldedCrashesFrom is the first architecture for which NVVM crashes on a mode that only the optimiser would make
 	// constant; 0 if there is none.
@@ -39,6 +39,8 @@ type Intrinsic struct {
 	BrokenIn Releases
 	// MissingIn is the releases whose backend does not know it.
 	MissingIn Releases
+	// RemovedIn is the releases of a library that no longer have it.
+	RemovedIn Releases
 	// MisnumberedIn is the releases whose own implementation passes the mode of another shuffle.
 	MisnumberedIn Releases
 }
@@ -87,11 +89,14 @@ var intrinsicRows = []struct {
 	{"llvm.nvvm.shfl.sync.i32", Intrinsic{Operands: operands("mask:mask mode:mode value lane clamp"), Modes: shuffleModes,
 		FoldedCrashesFrom: 100, MissingIn: Releases{Family: Rustc}}},
 	{"llvm.nvvm.vote.sync", Intrinsic{Operands: operands("mask:mask mode:mode predicate"), Modes: voteModes}},
+	{"llvm.nvvm.bar.warp.sync", Intrinsic{Operands: operands("mask:mask")}},
 	{"llvm.nvvm.membar", Intrinsic{Operands: operands("flags:immediate")}},
 
 	{"numba.cuda.shfl_sync_intrinsic", Intrinsic{Operands: operands("mask:mask mode:mode value lane clamp"), Modes: shuffleModes,
-		FoldedCrashesFrom: 100, BrokenIn: Releases{Family: NumbaCUDA, Until: Version{0, 10}}}},
-	{"numba.cuda.vote_sync_intrinsic", Intrinsic{Operands: operands("mask:mask mode:mode predicate"), Modes: voteModes}},
+		FoldedCrashesFrom: 100, BrokenIn: Releases{Family: NumbaCUDA, Until: Version{0, 10}},
+		RemovedIn: Releases{Family: NumbaCUDA, From: Version{0, 10}}, Instead: "`cuda.shfl_sync` and its kin"}},
+	{"numba.cuda.vote_sync_intrinsic", Intrinsic{Operands: operands("mask:mask mode:mode predicate"), Modes: voteModes,
+		RemovedIn: Releases{Family: NumbaCUDA, From: Version{0, 21, 2}}, Instead: "`cuda.all_sync` and its kin"}},
 	{"numba.cuda.shfl_sync numba.cuda.shfl_up_sync numba.cuda.shfl_down_sync numba.cuda.shfl_xor_sync",
 		Intrinsic{Operands: operands("mask:mask value lane"), FoldedCrashesFrom: 100, BrokenIn: Releases{Family: NumbaCUDA, Until: Version{0, 10}}}},
 	{"numba.cuda.all_sync numba.cuda.any_sync numba.cuda.eq_sync numba.cuda.ballot_sync", Intrinsic{Operands: operands("mask:mask predicate")}},

@@ -56,6 +56,10 @@ func checkTarget(call *fact.IntrinsicCall) Finding {
 	case intrinsic.MissingIn.Has(toolchain):
 		f.Message = fmt.Sprintf("%s belongs to libnvvm, and the backend of %s does not know it", name, toolchain)
 		f.Note = "It becomes a call that ptxas cannot parse. Use the intrinsic of one mode, such as `llvm.nvvm.shfl.sync.down.i32`."
+	case intrinsic.RemovedIn.Has(toolchain) && toolchain != abi.Newest(toolchain.Family): // with no pin, any release may be in use
+		f.Message = fmt.Sprintf("%s was removed in %s, and the project uses %s", name,
+			abi.Toolchain{Family: toolchain.Family, Version: intrinsic.RemovedIn.From}, toolchain)
+		f.Note = fmt.Sprintf("Compiling the kernel raises an error. Use %s.", intrinsic.Instead)
 	case intrinsic.Until != 0 && arch >= intrinsic.Until:
 		f.Message = fmt.Sprintf("%s does not exist from %s on, and the target is %s", name, intrinsic.Until, arch)
 		f.Note = fmt.Sprintf("The build fails. Use %s, or name an older target with `--arch`.", intrinsic.Instead)

@@ -24,6 +24,7 @@ var symbolSigns = []struct {
 	{"e", "xport_name", []string{"="}},
 	{"no_man", "gle", []string{"]", ")"}},
 	{"[", "kernel", []string{"]", "("}},
+	{", ", "kernel)]", []string{""}},
 	{"::", "kernel]", []string{""}},
 	{"de", "vice]", []string{""}},
 }

@@ -3,6 +3,7 @@ package library
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
@@ -68,7 +69,7 @@ type irFunction struct{ intrinsic *abi.Intrinsic }
 // Carried implements eval.Carried.
 func (*irFunction) Carried() {}
 
-// An irBuilder is the `builder` of a lowering.
+// An irBuilder is the `builder` or the `context` of a lowering. The methods that matter have different names.
 type irBuilder struct{ r *reader }
 
 // Carried implements eval.Carried.
@@ -103,12 +104,17 @@ func (r *reader) llvm(name string) eval.Value {
 // Attr implements eval.Attributed.
 func (b *irBuilder) Attr(name string) eval.Value { return b.r.builderMethod(name) }
 
-// builderMethod is a method of an IRBuilder, or the target context's get_constant.
+// builderMethod is a method of an IRBuilder, or the target context's get_constant or cast.
 func (r *reader) builderMethod(name string) eval.Value {
 	return eval.Func(func(call *eval.Call) eval.Value {
 		switch name {
 		case "get_constant":
 			return irConstant(call.Arg(1).Value)
+		case "cast":
+			if value, ok := call.Arg(1, "val").Value.(*irValue); ok {
+				return value
+			}
+			return nil
 		case "call":
 			callee, ok := call.Arg(0, "fn").Value.(*irFunction)
 			if !ok {
@@ -116,6 +122,8 @@ func (r *reader) builderMethod(name string) eval.Value {
 			}
 			r.callIR(callee, call)
 			return &irValue{constness: fact.Runtime}
+		case "get_constant_generic":
+			return irConstant(call.Arg(2).Value)
 		case "load", "phi":
 			return &irValue{constness: fact.Runtime}
 		}
@@ -149,7 +157,12 @@ func instruction(name string, call *eval.Call) eval.Value {
 
 func (r *reader) callIR(callee *irFunction, call *eval.Call) {
 	var operands []fact.Operand
-	for i, item := range r.in.Items(call.Arg(1, "args").Value).Items {
+	given := call.Arg(1, "args")
+	items := r.in.Items(given.Value).Items
+	if all, ok := given.Value.(*eval.Tuple); ok && len(items) == 0 && all.Rest != nil { // the lowering's own, passed on whole
+		items = slices.Repeat([]eval.Item{{Value: all.Rest, Span: given.Span}}, len(callee.intrinsic.Operands))
+	}
+	for i, item := range items {
 		for _, v := range eval.Alternatives(r.in.Resolve(item.Value)) {
 			if value, ok := v.(*irValue); ok && i < len(callee.intrinsic.Operands) && callee.intrinsic.Operands[i].Role != abi.Free {
 				operands = append(operands, fact.Operand{Index: i, Span: value.from.Or(item.Span), Constness: value.constness, Value: value.number})
@@ -162,17 +175,17 @@ func (r *reader) callIR(callee *irFunction, call *eval.Call) {
 // Parameters implements eval.Host. A lowering takes (context, builder, signature, args), and its args are never
 // constants to NVVM, whatever the caller writes.
 func (r *reader) Parameters(f *eval.Function) []eval.Value {
-	if !importsFrom(f.Source.File, "numba") || !f.Source.Uses("builder") {
+	if !importsFrom(f.Source.File, "numba") || !f.Source.Uses("builder") && !f.Source.Uses("args") {
 		return nil
 	}
-	if params := f.Parameters(); len(params) != 4 || params[1].Name != "builder" {
+	if params := f.Parameters(); len(params) != 4 || params[1].Name != "builder" && (params[3].Name != "args" || !strings.HasPrefix(params[2].Name, "sig")) {
 		return nil
 	}
 	return r.loweringArguments(&eval.Tuple{Open: true, Rest: &irValue{constness: fact.Folded}})
 }
 
 func (r *reader) loweringArguments(args *eval.Tuple) []eval.Value {
-	return []eval.Value{&eval.Unknown{}, &irBuilder{r}, &eval.Unknown{}, args}
+	return []eval.Value{&irBuilder{r}, &irBuilder{r}, &eval.Unknown{}, args}
 }
 
 // An intrinsicFunction is a function under @intrinsic, which returns its signature and its lowering.

@@ -113,10 +113,10 @@ func signsOf(files fact.Files, crate *Crate) signs {
 		launches := runtimeUse("cust", "cudarc", "rustacuda")
 		switch {
 		case built || crate.Name == "cuda_std" || runtimeUse("cuda_std") && !launches:
-			found.family, found.backend = abi.RustCUDA, rustCUDA(files, crate, found.pin)
+			found.family = abi.RustCUDA
 		case crate.Name == "cuda_device" || runtimeUse("cuda_device", "cuda_core"):
-			found.family, found.backend = abi.CudaOxide, cudaOxide(files, crate)
-		case slices.Contains(targets, nvptx):
+			found.family = abi.CudaOxide
+		case slices.Contains(targets, nvptx) && !launches: // a launcher is built for the host, whatever it inherits
 			found.family = abi.Rustc
 		case len(targets) == 0 && found.pin.nvptx && !launches && crate.BuildScript == "" && (found.pin.folder == crate.Folder || isNoStd(files, crate)):
 			// A pin above several crates installs the target for one of them, and the rest are host code.
@@ -127,6 +127,12 @@ func signsOf(files fact.Files, crate *Crate) signs {
 					found.family = cmp.Or(found.family, familyByText(file, false))
 				}
 			}
+		}
+		switch found.family {
+		case abi.RustCUDA:
+			found.backend = rustCUDA(files, crate, found.pin)
+		case abi.CudaOxide:
+			found.backend = cudaOxide(files, crate)
 		}
 		return found
 	})

@@ -15,7 +15,7 @@ import (
 var (
 	libraryWarpWords = []string{"warp_shuffle_", "warp_vote_", "warp_match_", "warp_reduce(", "sync_warp"}
 	oxideWarpWords   = []string{"_sync(0,", "sync_mask(0)"} // of cuda-oxide's operands only an empty mask can be wrong
-	linkedWarpWords  = []string{`"llvm.nvvm.shfl`, `"llvm.nvvm.vote`, `"llvm.nvvm.membar"`}
+	linkedWarpWords  = []string{`"llvm.nvvm.shfl`, `"llvm.nvvm.vote`, `"llvm.nvvm.membar"`, `"llvm.nvvm.bar.warp`}
 	warpWords        = slices.Concat(libraryWarpWords, oxideWarpWords, linkedWarpWords)
 )
 
@@ -66,7 +66,7 @@ func (e *evaluator) intrinsicCallers(module *items.Scope) (callers []*items.Item
 func isEntry(function *items.Item) bool {
 	inlining, _ := function.Attribute("inline")
 	return function.Has("kernel") || function.Has("no_mangle") || strings.HasSuffix(function.ABI(), "-kernel") ||
-		inlining == "never" || function.Public && inlining != "always"
+		inlining == "never" || function.Exposed() && inlining != "always"
 }
 
 func (e *evaluator) warpCall(ref items.Ref, c *call) *value {

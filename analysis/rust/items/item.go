@@ -262,3 +262,13 @@ func (it *Item) Signature(bindings Bindings) (params []Parameter, result *Type) 
 	}
 	return params, &Type{Kind: Tuple}
 }
+
+// Exposed reports whether an item is `pub`, as are all the modules around it, so that other crates can name it.
+func (i *Item) Exposed() bool {
+	for item := i; item != nil && item.Scope != nil; item = item.Scope.module.self {
+		if !item.Public {
+			return false
+		}
+	}
+	return true
+}
