@@ -265,8 +265,9 @@ func (it *Item) Signature(bindings Bindings) (params []Parameter, result *Type) 
 
 // Exposed reports whether an item is `pub`, as are all the modules around it, so that other crates can name it.
 func (i *Item) Exposed() bool {
-	for item := i; item != nil && item.Scope != nil; item = item.Scope.module.self {
-		if !item.Public {
+	seen := map[*Item]bool{} // a crate's root is its own module
+	for item := i; item != nil && !seen[item]; item = item.Scope.module.self {
+		if seen[item] = true; !item.Public {
 			return false
 		}
 	}
