@@ -264,9 +264,9 @@ func (it *Item) Signature(bindings Bindings) (params []Parameter, result *Type) 
 }
 
 // Exposed reports whether an item is `pub`, as are all the modules around it, so that other crates can name it.
-func (i *Item) Exposed() bool {
+func (it *Item) Exposed() bool {
 	seen := map[*Item]bool{} // a crate's root is its own module
-	for item := i; item != nil && !seen[item]; item = item.Scope.module.self {
+	for item := it; item != nil && !seen[item]; item = item.Scope.module.self {
 		if seen[item] = true; !item.Public {
 			return false
 		}
