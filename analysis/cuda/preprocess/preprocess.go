@@ -105,7 +105,7 @@ func Run(unit fact.Unit, pass Pass, files fact.Files) *Output {
 		memory: spareMemory.Get().(*memory), doubts: doubts{list: []Doubt{{}}, ids: map[Doubt]doubtID{}}, numbers: map[*source.File]uint16{},
 		workspace: files, includes: unit.Includes, resolved: map[resolutionKey]resolution{}, toolkit: toolkitOf(unit.Target.Toolchain),
 	}
-	t.words.reset()
+	t.resetWords()
 	r := newReader(&Output{tables: t, Tokens: t.output}, moment{}.fork())
 	r.predefine(unit, pass)
 	r.enter(unit.File, 0, len(unit.File.Text))

@@ -47,8 +47,8 @@ type words struct {
 	latest []*macro // by Word: its last entry in any timeline, or nil
 }
 
-// reset leaves only the fixed words.
-func (w *words) reset() {
+// resetWords leaves only the fixed words.
+func (w *words) resetWords() {
 	w.ids, w.texts = arena.Cleared(w.ids), append(arena.Emptied(w.texts), fixedWords()...)
 	w.latest = append(arena.Emptied(w.latest), make([]*macro, len(w.texts))...)
 	for word := wordPaste; int(word) < len(w.texts); word++ {
