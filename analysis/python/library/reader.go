@@ -278,7 +278,3 @@ func namesWarpIntrinsic(file *source.File) bool {
 func importsFrom(file *source.File, root string) bool {
 	return slices.ContainsFunc(outline.Of(file).Imports, func(one outline.Import) bool { return strings.HasPrefix(one.Module, root) })
 }
-
-func (r *reader) defaultTarget() abi.Target {
-	return abi.Target{Toolchain: abi.Newest(abi.NVRTC), Arch: r.settings.Arch, Host: r.settings.Host}
-}
