@@ -65,6 +65,9 @@ type Call struct {
 	Declares bool
 	// Restates is set for a call that passes as many arguments as such a statement lists, and leaves the count to that.
 	Restates bool
+	// Tentative is set for one of several combinations of kernel and arguments, of which the program may take only
+	// some. Those of one place are at fault only if none fits.
+	Tentative bool
 	// Intended is set in a test that expects a failure.
 	Intended bool
 

@@ -150,6 +150,9 @@ func canBeEqual(a, b string) bool {
 }
 
 func (p *Project) findBySymbol(space abi.Space, name string, from source.Span) match {
+	if hasHole(name) {
+		return match{why: "the function's name is chosen at run time"}
+	}
 	var exact, mangled []*fact.Function
 	for _, f := range p.symbols[name] {
 		switch {

@@ -51,6 +51,7 @@ func Join(units []*Unit, resolve Resolver, path string) *Project {
 	j.Boundaries = slices.SortedFunc(maps.Values(j.byPlace), func(a, b *fact.Boundary) int {
 		return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.Name, b.Name))
 	})
+	excuseUntakenCombinations(j.Boundaries)
 	excuseDeliberateSwaps(j.Boundaries)
 	return j.Project
 }
@@ -242,6 +243,15 @@ func (p *Project) Candidates(lookup *fact.Lookup) []*fact.Function {
 
 // Display spells a name for the user, with a star for each part that is not known.
 func Display(name string) string { return strings.ReplaceAll(name, fact.Hole, "*") }
+
+// excuseUntakenCombinations drops a place's tentative pairings that do not fit, if another does.
+func excuseUntakenCombinations(boundaries []*fact.Boundary) {
+	for _, boundary := range boundaries {
+		if slices.ContainsFunc(boundary.Pairings, func(p *fact.Pairing) bool { return p.Call.Tentative && len(p.Mismatches) == 0 }) {
+			boundary.Pairings = slices.DeleteFunc(boundary.Pairings, func(p *fact.Pairing) bool { return p.Call.Tentative && len(p.Mismatches) > 0 })
+		}
+	}
+}
 
 // excuseDeliberateSwaps drops a swap by name where the same file also passes those names in order: that is how a
 // loop trades its two buffers.

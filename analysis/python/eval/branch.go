@@ -222,9 +222,24 @@ func (in *Interp) Each(v Value, f func(Value) Value) Value {
 	}
 	outer := in.breadth
 	in.breadth = min(max(outer, 1)*choice.count, maxAlternatives)
+	in.splits++
 	result := in.each(choice, f)
+	in.splits--
 	in.breadth = outer
 	return result
+}
+
+// Entangled reports whether the alternative at hand meets another choice, or a test, that may be tied to it in a way
+// which was not seen: `x.ndim == 1` and `len(x.shape) < 2`. The program then never takes some of the combinations.
+func (in *Interp) Entangled() bool { return in.splits > 0 && in.splits+in.guards > 1 }
+
+// guarded runs f as code that a test leads to, if anything has been assumed since the path had so many steps.
+func (in *Interp) guarded(steps int, f func() Value) Value {
+	if len(in.path) > steps {
+		in.guards++
+		defer func() { in.guards-- }()
+	}
+	return f()
 }
 
 func (in *Interp) each(v Value, f func(Value) Value) Value {

@@ -182,11 +182,6 @@ func (in *Interp) Call(callee Value, call *Call) Value {
 		return &Unknown{}
 	}
 	defer func() { in.depth-- }()
-	callee = in.Resolve(callee)
-	if _, several := callee.(*Either); several && !in.Choosing {
-		in.Choosing = true
-		defer func() { in.Choosing = false }()
-	}
 	return in.Each(callee, func(callee Value) Value {
 		result := in.callOne(callee, call)
 		if result == nil {

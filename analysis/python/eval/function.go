@@ -235,9 +235,8 @@ func (in *Interp) enter(f *Function, call *Call) Value {
 		}
 	}
 	in.active[f.Source]++
-	choosing := in.Choosing
-	in.frame, in.Choosing = callee, false
-	defer func() { in.frame, in.Choosing = caller, choosing; in.active[f.Source]-- }()
+	in.frame = callee
+	defer func() { in.frame = caller; in.active[f.Source]-- }()
 
 	defer func() { in.followed[f.Source] = in.followed[f.Source] || !in.Quiet && in.steps > 0 }()
 

@@ -66,8 +66,6 @@ type context struct {
 	// Compiled is set in code that a compiler reads and Python never runs, where a loop's variable is no constant.
 	// It gives the value of one.
 	Compiled func() Value
-	// Choosing is set while one of a callee's several alternatives is being called.
-	Choosing bool
 
 	frame     *frame
 	depth     int
@@ -75,6 +73,8 @@ type context struct {
 	trial     bool // in a loop's trial round
 	breadth   int  // the alternatives of the values that are being taken apart, multiplied
 	rounds    int  // of the unrolled loops in progress, multiplied
+	splits    int  // the values that are being taken apart
+	guards    int  // the tests that were not decided, and on which it depends whether the code at hand runs
 	now, arm  moment
 	trail     []write
 }

@@ -174,6 +174,9 @@ func (in *Interp) declareOuter(n grammars.Node) {
 // runIf runs an `if`, and then the statements from rest on.
 func (in *Interp) runIf(n, rest grammars.Node) Value {
 	clauses := append([]grammars.Node{n}, slices.Collect(n.Fields("alternative"))...)
+	steps := len(in.path)
+	arm := func(i int) Value { return in.guarded(steps, func() Value { return in.body(clauses[i]) }) }
+	after := func() Value { return in.block(rest) }
 	var from func(i int) Value
 	from = func(i int) Value {
 		switch {
@@ -182,13 +185,16 @@ func (in *Interp) runIf(n, rest grammars.Node) Value {
 		case i > maxUnrolled:
 			return OneOf(&Unknown{}, onward)
 		case clauses[i].Kind() == "else_clause":
-			return in.body(clauses[i])
+			return arm(i)
 		}
-		return in.branch(in.eval(clauses[i].Field("condition")), func() Value { return in.body(clauses[i]) }, func() Value {
-			if i == 0 && rest.Exists() {
-				return in.then(from(1), func() Value { return in.block(rest) })
+		return in.branch(in.eval(clauses[i].Field("condition")), func() Value { return arm(i) }, func() Value {
+			switch {
+			case i > 0 || !rest.Exists():
+				return from(i + 1)
+			case strings.Contains(n.Field("consequence").Text(), "("): // it does the work in another way
+				return in.then(from(1), func() Value { return in.guarded(steps, after) })
 			}
-			return from(i + 1)
+			return in.then(from(1), after)
 		})
 	}
 	return from(0)

@@ -60,8 +60,6 @@ func (r *reader) cudaCore(module, name string) eval.Value {
 
 // eachKernel runs f for every kernel that a value may be.
 func (r *reader) eachKernel(v eval.Value, convention *abi.Convention, f func(*kernel)) {
-	defer func(outer bool) { r.in.Choosing = outer }(r.in.Choosing)
-	_, r.in.Choosing = r.in.Resolve(v).(*eval.Either)
 	r.in.Each(v, func(one eval.Value) eval.Value {
 		if k, ok := one.(*kernel); ok {
 			f(k)

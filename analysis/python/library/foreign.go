@@ -212,7 +212,6 @@ func (f *foreignRef) state(call *fact.Call) {
 	// The name may have been looked up quietly, in another file.
 	r.stateLookup(f.lookup)
 	r.facts.Calls = append(r.facts.Calls, call)
-	r.noteChoice(f.lookup, call)
 }
 
 // undeclared reports whether it is certain that nothing sets an attribute of the function, as far as has been seen.

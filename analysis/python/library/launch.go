@@ -15,8 +15,6 @@ import (
 // launching is what a reader keeps of kernels until the end.
 type launching struct {
 	programs []*program
-	// among lists, for each kernel that is one of several which a variable may hold, the launches through such a variable.
-	among map[*fact.Lookup][]*fact.Call
 }
 
 // A kernel is a function of a program, ready to be launched.
@@ -129,7 +127,7 @@ func (r *reader) newCall(convention *abi.Convention, call *eval.Call, args *eval
 	if r.in.Quiet || relayed {
 		return nil // a wrapper's launch is counted at each of its callers
 	}
-	stated := &fact.Call{Span: site.Span, Convention: convention, ArgsSpan: args.Span.Or(site.ArgsSpan), Intended: r.in.Expecting}
+	stated := &fact.Call{Span: site.Span, Convention: convention, ArgsSpan: args.Span.Or(site.ArgsSpan), Intended: r.in.Expecting, Tentative: r.in.Entangled()}
 	if args.Open {
 		stated.Open = "the arguments are gathered in a way that was not followed"
 	}
@@ -142,16 +140,6 @@ func (k *kernel) state(launch *fact.Call) {
 	// CuPy compiles at the first launch, so that is where a test expects a wrong name to fail.
 	k.lookup.Intended = k.lookup.Intended || r.in.Expecting
 	r.facts.Calls = append(r.facts.Calls, launch)
-	r.noteChoice(k.lookup, launch)
-}
-
-func (r *reader) noteChoice(lookup *fact.Lookup, launch *fact.Call) {
-	if r.in.Choosing && !launch.Declares {
-		if r.among == nil {
-			r.among = map[*fact.Lookup][]*fact.Call{}
-		}
-		r.among[lookup] = append(r.among[lookup], launch)
-	}
 }
 
 // argument is what is sent for an item. If branches differ on it, only what they agree on is kept.
@@ -269,7 +257,6 @@ func (r *reader) finishLaunches() {
 		p.fill(p.module, files, 0)
 		essences[p.module] = moduleEssence(p.module)
 	}
-	r.dropAmbiguous()
 	lookupEssence := func(l *fact.Lookup) string {
 		if l == nil {
 			return ""
@@ -282,45 +269,8 @@ func (r *reader) finishLaunches() {
 	}
 	r.facts.Lookups = slices.DeleteFunc(r.facts.Lookups, func(l *fact.Lookup) bool { return !r.isNew(lookupEssence(l)) })
 	r.facts.Calls = slices.DeleteFunc(r.facts.Calls, func(c *fact.Call) bool {
-		return !r.isNew(placeOf(c.Span) + lookupEssence(c.Lookup) + valuesEssence(c.Args) + fmt.Sprintf("%s%t%p", c.Open, c.Intended, c.Callee))
+		return !r.isNew(placeOf(c.Span) + lookupEssence(c.Lookup) + valuesEssence(c.Args) + fmt.Sprintf("%s%t%t%p", c.Open, c.Intended, c.Tentative, c.Callee))
 	})
-}
-
-// dropAmbiguous leaves a kernel's launches unchecked if it is one of several, and they pass it different kinds of
-// arguments: the program then picks the launch by a test that was not tied to the choice of the kernel.
-func (r *reader) dropAmbiguous() {
-	first, several := map[source.Span]string{}, map[source.Span]bool{}
-	for lookup, launches := range r.among {
-		name := placeOf(lookup.Span)
-		for _, one := range lookup.Names {
-			name += one.Text
-		}
-		for _, launch := range launches {
-			if first[launch.Span] == "" {
-				first[launch.Span] = name
-			}
-			several[launch.Span] = several[launch.Span] || first[launch.Span] != name
-		}
-	}
-	for _, launches := range r.among {
-		if !slices.ContainsFunc(launches, func(other *fact.Call) bool { return !slices.EqualFunc(launches[0].Args, other.Args, alike) }) {
-			continue
-		}
-		for _, launch := range launches {
-			if several[launch.Span] {
-				launch.Args, launch.Open, launch.Result = nil, "it is not known which of several kernels gets these arguments", nil
-			}
-		}
-	}
-}
-
-// alike reports whether two arguments may suit one parameter.
-func alike(a, b fact.Value) bool {
-	x, y := a.Type, b.Type
-	if x.Kind == abi.Pointer && y.Kind == abi.Pointer {
-		x, y = x.Elem, y.Elem
-	}
-	return !x.Known() || !y.Known() || x.Kind == y.Kind && x.Size == y.Size
 }
 
 func placeOf(span source.Span) string {
