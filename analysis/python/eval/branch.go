@@ -356,11 +356,12 @@ func (in *Interp) fork(on *condition, yes, no func() Value) Value {
 
 // merged is what a cell holds after a branch. A kernel must not seem to exist on a side that leaves the cell empty.
 func merged(on *condition, yes, no Value) Value {
-	if yes == nil && isTelling(no) {
+	switch {
+	case yes == nil && isTelling(no):
 		yes = unbound
-	} else if no == nil && isTelling(yes) {
+	case no == nil && isTelling(yes):
 		no = unbound
-	} else if appendedAlike(yes, no) {
+	case appendedAlike(yes, no):
 		return join(yes, no)
 	}
 	return either(on, yes, no)
