@@ -104,7 +104,7 @@ func (e *evaluator) index(base, at *value) *value {
 		}
 		if !ok || len(known.elements) > maxRounds {
 			return base.part("["+at.identity(), func() *value {
-				return &value{typ: element, varies: base.varies, fromCaller: base.fromCaller && e.isText(element)}
+				return &value{typ: element, varies: base.varies, fromCaller: base.fromCaller && (e.isText(element) || e.holdsAny(element, handleTypes))}
 			})
 		}
 		return e.each(at, func(at *value) *value {

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -131,6 +132,10 @@ func (e *evaluator) buildMethod(c *call) *value {
 			copied := *run
 			copied.sources, copied.flags = slices.Clone(run.sources), slices.Clone(run.flags)
 			return e.newCommand(&copied)
+		}
+		if c.name == "build" && run.crate != "" { // cuda_builder gives the path of the PTX
+			run.output = cmp.Or(run.output, filepath.Join(outFolder, filepath.Base(run.crate)+".ptx"))
+			return e.retyped(e.newText(piece{text: run.output}), resultOf(strType))
 		}
 		e.configure(run, c)
 		return v

@@ -296,6 +296,7 @@ func (e *evaluator) lendTo(method *items.Item, c *call) {
 // mustFollow reports whether a call can have an effect on a launch, apart from its result.
 func (e *evaluator) mustFollow(callee *items.Item, result *items.Type, c *call) bool {
 	return e.wrappers[callee] || e.holdsAny(result, builderTypes) || slices.ContainsFunc(c.inputs(), e.isBuilder) ||
+		slices.ContainsFunc(c.args, isLaunchingClosure) ||
 		e.inBuildScript && (result.Kind == items.Tuple || containsAny(callee.Text(), buildWords...) || containsAny(callee.Text(), configuringWords...))
 }
 

@@ -29,6 +29,12 @@ func (e *evaluator) newClosure(node grammars.Node) *value {
 	return made
 }
 
+// isLaunchingClosure is true of a closure that launches what it is given, which only its caller can tell.
+func isLaunchingClosure(v *value) bool {
+	f, ok := peek(v).shape.(*closure)
+	return ok && f.node.Field("parameters").Named(0).Exists() && containsAny(f.node.Text(), launchWords...)
+}
+
 // callValue calls a closure, or a function that a variable holds.
 func (e *evaluator) callValue(callee *value, c *call) *value {
 	return e.each(callee, func(callee *value) *value {
