@@ -51,7 +51,7 @@ var (
 )
 
 func containsAny(text string, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	return slices.ContainsFunc(words, func(word string) bool { return source.Contains(text, word) })
 }
 
 // Relevant tells by a byte search whether a file can launch, look up or build a kernel, or use a warp intrinsic.
