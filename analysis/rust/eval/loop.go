@@ -26,10 +26,12 @@ func (e *evaluator) forLoop(node grammars.Node) {
 	}
 	outer, rounds, continues := e.variables, e.rounds, strings.Contains(body.Text(), "continue")
 	e.rounds = len(elements) * max(rounds, 1)
+	// A loop that launches in each round has one faulty argument, and not one for each element.
+	passesOn := e.isText(element) || !containsAny(body.Text(), launchWords...)
 	for _, v := range elements {
 		start := e.here
 		e.bind(node.Field("pattern"), v)
-		if written, ok := v.shape.(*placed); ok && e.variables != outer && e.variables.outer == outer {
+		if written, ok := v.shape.(*placed); ok && passesOn && e.variables != outer && e.variables.outer == outer {
 			e.variables.origin = &written.place
 		}
 		e.evaluate(body)
