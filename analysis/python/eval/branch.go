@@ -15,6 +15,7 @@ const (
 // A condition is a test that the source does not decide. Within a branch, it is assumed one way.
 type condition struct {
 	assumed, holds bool
+	rank           int // among all conditions, by when it was first assumed
 
 	// subject equals value where the condition holds. Both are nil unless it is such a test.
 	subject, value Value
@@ -143,7 +144,10 @@ func (in *Interp) assume(c *condition, holds bool) {
 	if _, settled := in.decide(c); settled {
 		return
 	}
-	c.assumed, c.holds = true, holds
+	if c.assumed, c.holds = true, holds; c.rank == 0 {
+		in.ranked++
+		c.rank = in.ranked
+	}
 	in.path = append(in.path, decision{c, holds})
 	if question, ok := c.tested.(*Unknown); ok && question.about != nil {
 		in.sorted[question.about]++
@@ -222,9 +226,12 @@ func (in *Interp) Each(v Value, f func(Value) Value) Value {
 	}
 	outer := in.breadth
 	in.breadth = min(max(outer, 1)*choice.count, maxAlternatives)
-	in.splits++
+	splits, guards := in.splits, in.guards
+	if in.splits++; in.exited > 0 && choice.on.rank <= in.exited {
+		in.guards++ // the exit may be the way of its other alternatives
+	}
 	result := in.each(choice, f)
-	in.splits--
+	in.splits, in.guards = splits, guards
 	in.breadth = outer
 	return result
 }

@@ -142,13 +142,10 @@ func (in *Interp) evalCall(n grammars.Node) Value {
 			in.spread(&call, in.eval(child.Named(0)))
 		}
 	}
-	if written, ok := args.(*Tuple); ok && len(written.Items) > 1 && expectsFailure(function.Text()) {
-		// `assertRaises(Error, f, a, b)` is a call of f.
-		defer func(outer bool) { in.Expecting = outer }(in.Expecting)
-		call.Args, in.Expecting = written, true
-		callee, call.Span = written.Items[1].Value, written.Items[1].Span
-		in.attempt(func() Value { return in.Call(callee, call.Without(2)) })
-		return None
+	if written, ok := args.(*Tuple); ok && expectsFailure(function.Text()) {
+		call.Args = written
+		in.callFailing(&call, strings.Contains(function.Text(), "egex"))
+		return nil
 	}
 	caller := in.frame
 	defer func(outer *Call) { caller.calling = outer }(caller.calling)
@@ -160,6 +157,21 @@ func (in *Interp) evalCall(n grammars.Node) Value {
 		caller.calling = &call
 		return in.Call(callee, &call)
 	})
+}
+
+// callFailing is `assertRaises(Error, f, a, b)`, or the form that has a pattern before f.
+func (in *Interp) callFailing(assertion *Call, patterned bool) {
+	at := 1
+	if patterned {
+		at++
+	}
+	if at >= len(assertion.Args.Items) {
+		return
+	}
+	defer func(outer bool) { in.Expecting = outer }(in.Expecting)
+	callee, call := assertion.Arg(at), assertion.Without(at+1)
+	call.Span, in.Expecting = callee.Span, true
+	in.attempt(func() Value { return in.Call(callee.Value, call) })
 }
 
 // spread adds the keywords of a `**mapping`.

@@ -227,8 +227,10 @@ func (in *Interp) ownAttr(owner Value, name string) Value {
 		if owner.attrs != nil && isCarried(owner.attrs.cell(name).value) {
 			return in.Load(owner.attrs.cell(name))
 		}
-		if first := owner.tree().Field("body").Named(0).Named(0); name == "__doc__" && first.Kind() == "string" && owner.parent.module == in.frame.module {
-			return in.eval(first)
+		if name == "__doc__" && owner.parent.module == in.frame.module {
+			if first := owner.tree().Field("body").Named(0).Named(0); first.Kind() == "string" {
+				return in.eval(first)
+			}
 		}
 	case *Builtin:
 		if owner.Path != "" {

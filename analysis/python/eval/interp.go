@@ -75,6 +75,7 @@ type context struct {
 	rounds    int  // of the unrolled loops in progress, multiplied
 	splits    int  // the values that are being taken apart
 	guards    int  // the tests that were not decided, and on which it depends whether the code at hand runs
+	exited    int  // how many conditions had been assumed before the latest early exit that does work of its own
 	now, arm  moment
 	trail     []write
 }
@@ -92,6 +93,7 @@ type Interp struct {
 	equalities map[Value]Value
 	sorted     map[Value]int // the data that a test which was not followed has sent down this path, or down another
 	conditions map[conditionKey]*condition
+	ranked     int // the conditions that have been assumed
 	eras       int
 
 	steps, fileSteps int

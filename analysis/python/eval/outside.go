@@ -11,13 +11,14 @@ import (
 // part in. This file tells from words alone which values that code may have replaced. It doubts only data, since a
 // kernel that is replaced is nearly always replaced by its like.
 
-// isData reports whether v is a number or an array, whichever alternative it takes.
+// isData reports whether v is None, a number, an array or a dtype, whichever alternative it takes.
 func isData(v Value) bool {
 	if choice, ok := v.(*Either); ok {
 		return !choice.telling || isData(choice.yes) && isData(choice.no)
 	}
 	_, number := v.(*Number)
-	return number || v != nil && !isTelling(v) && !isBlank(v) || isKeyed(v)
+	_, unknown := v.(*Unknown)
+	return number || v != nil && !isTelling(v) && !unknown || isKeyed(v)
 }
 
 func isKeyed(v Value) bool { _, ok := v.(Keyed); return ok }

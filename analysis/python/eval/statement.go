@@ -174,9 +174,15 @@ func (in *Interp) declareOuter(n grammars.Node) {
 // runIf runs an `if`, and then the statements from rest on.
 func (in *Interp) runIf(n, rest grammars.Node) Value {
 	clauses := append([]grammars.Node{n}, slices.Collect(n.Fields("alternative"))...)
-	steps := len(in.path)
+	steps, ranked := len(in.path), in.ranked
 	arm := func(i int) Value { return in.guarded(steps, func() Value { return in.body(clauses[i]) }) }
-	after := func() Value { return in.block(rest) }
+	after := func() Value {
+		defer func(outer int) { in.exited = outer }(in.exited)
+		if len(in.path) > steps && strings.Contains(n.Field("consequence").Text(), "(") {
+			in.exited = ranked
+		}
+		return in.block(rest)
+	}
 	var from func(i int) Value
 	from = func(i int) Value {
 		switch {
@@ -188,13 +194,10 @@ func (in *Interp) runIf(n, rest grammars.Node) Value {
 			return arm(i)
 		}
 		return in.branch(in.eval(clauses[i].Field("condition")), func() Value { return arm(i) }, func() Value {
-			switch {
-			case i > 0 || !rest.Exists():
-				return from(i + 1)
-			case strings.Contains(n.Field("consequence").Text(), "("): // it does the work in another way
-				return in.then(from(1), func() Value { return in.guarded(steps, after) })
+			if i == 0 && rest.Exists() {
+				return in.then(from(1), after)
 			}
-			return in.then(from(1), after)
+			return from(i + 1)
 		})
 	}
 	return from(0)
@@ -300,20 +303,32 @@ func (in *Interp) runTry(n grammars.Node) Value {
 			handlers = append(handlers, clause)
 		}
 	}
+	var changed []write // by the body, which may have got that far before it raised
 	outcome := func() Value {
-		guarded := in.Guarded
+		guarded, mark := in.Guarded, len(in.trail)
 		in.Guarded = guarded || len(handlers) > 0
 		outcome := in.body(n)
-		in.Guarded = guarded
+		in.Guarded, changed = guarded, slices.Clone(in.trail[mark:])
 		return in.then(outcome, func() Value { return in.body(n.Child("else_clause")) })
 	}
 	for _, handler := range handlers[:min(len(handlers), maxAlternatives)] {
 		tried := outcome
-		outcome = func() Value { return in.fork(&condition{}, tried, func() Value { return in.body(handler) }) }
+		outcome = func() Value {
+			return in.fork(&condition{}, tried, func() Value { return in.runHandler(handler, changed) })
+		}
 	}
 	result := outcome()
 	in.body(n.Child("finally_clause"))
 	return result
+}
+
+func (in *Interp) runHandler(handler grammars.Node, changed []write) Value {
+	for _, w := range changed {
+		if isData(w.cell.value) && w.cell.value != None {
+			in.Store(w.cell, &Unknown{})
+		}
+	}
+	return in.body(handler)
 }
 
 func (in *Interp) runWith(n grammars.Node) Value {
