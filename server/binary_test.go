@@ -61,7 +61,7 @@ fill((1,), (64,), (cp.zeros(64, rgb), np.zeros(1, rgb), 0.5))
 	}
 }
 
-// BenchmarkMemory reports the resident memory of the real program, C's heap included, early and late in a long session.
+// BenchmarkMemory reports the resident memory of the real program, C's heap included, early and late in a long run of edits.
 // Run it once: -benchtime 1x.
 func BenchmarkMemory(b *testing.B) {
 	c, cmd := startBinary(b, generated(10))

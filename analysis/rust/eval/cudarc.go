@@ -110,6 +110,11 @@ func (e *evaluator) cudarcFunction(c *call) *value {
 	case full == "CudaContext::new" || full == "CudaDevice::new" || full == "CudaDevice::new_with_stream":
 		e.unify(c.argument(0).typ, usizeType)
 		return e.opaque(resultOf(cudarcType(c.owner)))
+	case words("LaunchAsync PushKernelArg LaunchArgs").has(c.owner) && len(c.args) > 0: // a method, called by its path
+		method := *c
+		method.receiver, method.target = c.args[0], c.nodes[0]
+		method.args, method.nodes, method.places = c.args[1:], c.nodes[1:], c.places[1:]
+		return e.cudarcMethod(&method)
 	}
 	return nil
 }

@@ -49,6 +49,11 @@ func (e *evaluator) custMethod(c *call) *value {
 	switch {
 	case c.name == "get_function" && len(c.args) == 1 && (name == "Module" || t.Kind == items.Unknown):
 		return e.lookUp(c.callee, c.receiver, c.args[0], c.places[0], resultOf(outsideType("cust::function::Function")))
+	case c.name == "launch" && len(c.args) == 5 && name == "Stream": // what `launch!` expands to
+		l := &launch{site: site{callee: c.callee}, convention: abi.Cust, function: c.args[0]}
+		e.spread(l, c.args[4], c.places[4])
+		e.noteLaunch(l)
+		return e.opaque(resultOf(e.unit.typ))
 	case c.name == "as_dbuf":
 		return e.opaque(resultOf(custType("DeviceBuffer", e.contentType(c.receiver, e.infer("")))))
 	case c.name == "as_dbox":
