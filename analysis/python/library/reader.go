@@ -225,7 +225,9 @@ func markOf(mention string, s *outline.Statement) eval.Mark {
 		"CDLL", "WinDLL", "PyDLL", "LoadLibrary", "load_library":
 		return eval.Crosses
 	case "Program", "launch", "Linker":
-		if importsFrom(file, "cuda") {
+		// Other frameworks have a `launch` too.
+		owner := outline.Of(file).ImportsOf(outline.FirstWord(mention))
+		if importsFrom(file, "cuda") && (mention == name || len(owner) == 0 || strings.HasPrefix(owner[0].Module, "cuda")) {
 			return eval.Crosses | eval.Builds
 		}
 	case "compile":
