@@ -66,7 +66,7 @@ func (s *server) preview(ctx context.Context, f *folder, r *revision, path strin
 	for _, finding := range findings {
 		early.diagnostics = append(early.diagnostics, s.editor.diagnostic(finding))
 	}
-	if last, published := s.published[path]; published && !reflect.DeepEqual(last.diagnostics, early.diagnostics) {
+	if _, published := s.published[path]; published {
 		s.published[path] = early
 		s.send(path, early)
 	}
