@@ -45,7 +45,8 @@ type Attributes struct {
 // SpecialFuncs says which member functions a class declares. "User-written" excludes `= default` and `= delete`.
 type SpecialFuncs struct {
 	Virtual     bool // a virtual function or destructor
-	Constructor bool // any user-written or explicit constructor, templates too
+	Constructor bool // any user-written constructor, templates too
+	Explicit    bool // any explicit constructor, even a defaulted or a deleted one
 	NoDefault   bool // constructors are declared, and none of them without parameters
 	Copy, Move  Provision
 	Destructor  Provision

@@ -135,6 +135,7 @@ func (b *classBuilder) classify() {
 	special := b.class.Special
 	b.dynamic, b.empty = special.Virtual, true
 	b.aggregate = !special.Virtual && !special.Constructor && special.Copy != UserWritten && special.Move != UserWritten
+	b.aggregate = b.aggregate && (!special.Explicit || b.compiler == llvm) // clang's layout asks only who wrote a constructor
 	b.pod = len(b.class.Bases) == 0 && special.Destructor != UserWritten && special.CopyAssign != UserWritten
 	// EDG asks more of a POD than the host's compiler does.
 	podOnlyOnHost := special.MoveAssign == UserWritten || special.NoDefault && b.aggregate

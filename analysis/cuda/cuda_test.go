@@ -95,6 +95,8 @@ func TestFunctions(t *testing.T) {
 		{name: "hole at file scope", text: "@\n#ifdef WIDE\ntypedef long I;\n#else\ntypedef int I;\n#endif\n" + kernel + "k(I n) {}", want: "k(?)", partial: true},
 		{name: "hole before a typedef", text: "@\ntypedef int I;" + kernel + "k(I n) {}", want: "k(4)", partial: true},
 		{name: "undefined macro at file scope", text: "STAMP(float)\n" + kernel + "k(int n) {}", want: "k(4)", partial: true},
+		{name: "aligned typedef as a template's argument", want: "k(? ? 4)",
+			text: "typedef int __align__(16) Wide; typedef short __align__(2) Same; template <class T> struct W { char c; T t; };" + kernel + "k(W<Wide> a, W<int> b, W<Same> c) {}"},
 		{name: "undefined macro may be extern C", text: "EXPORT __global__ void k(int n) {}", want: "~k(4)", partial: true},
 		{name: "undefined macro may be an attribute", text: "struct ALIGNED(16) A { int a; }; struct B { char b; int c; } PACKED;" + kernel + "k(A a, B b) {}", want: "k(? ?)", partial: true},
 		{name: "undefined macro may open a namespace", text: "LIB_BEGIN\n__global__ void a() {} __global__ void b() {}\nLIB_END\nstruct S;__global__ void c() {}",

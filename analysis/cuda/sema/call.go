@@ -177,7 +177,7 @@ func (p *Program) rankClasses(from, to *term) rank {
 			return unranked
 		}
 	}
-	if to.kind == classType && (p.unseenPart(to.class) != nil || p.specialFunctions(to.class).Constructor) {
+	if to.kind == classType && (p.unseenPart(to.class) != nil || p.hasConstructor(to.class)) {
 		return unranked
 	}
 	return inconvertible

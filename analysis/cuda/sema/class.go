@@ -268,7 +268,8 @@ func (p *Program) specialFunctions(c *class) (special abi.SpecialFuncs) {
 			special.Destructor = provision
 			continue
 		case d.Is(syntax.Constructor):
-			special.Constructor = special.Constructor || provision == abi.UserWritten || d.Is(syntax.Explicit)
+			special.Constructor = special.Constructor || provision == abi.UserWritten
+			special.Explicit = special.Explicit || d.Is(syntax.Explicit)
 			hasDefault = hasDefault || len(d.Params()) == 0
 			special.NoDefault, copying, moving = !hasDefault, &special.Copy, &special.Move
 		case d.Name != "operator=":
@@ -282,6 +283,12 @@ func (p *Program) specialFunctions(c *class) (special abi.SpecialFuncs) {
 		}
 	}
 	return special
+}
+
+// hasConstructor reports whether a constructor keeps a class from being an aggregate.
+func (p *Program) hasConstructor(c *class) bool {
+	special := p.specialFunctions(c)
+	return special.Constructor || special.Explicit
 }
 
 // strongest joins two overloads of one special function: it is deleted only if both are.

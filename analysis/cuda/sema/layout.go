@@ -267,14 +267,22 @@ func hasAttribute(d *syntax.Decl, name string) bool {
 	return slices.ContainsFunc(append(leading, trailing...), func(a syntax.Attribute) bool { return a.Name == name })
 }
 
+// isEDG reports whether the compiler is one of NVIDIA's, which share that front end.
+func (p *Program) isEDG() bool {
+	family := p.model.Target.Toolchain.Family
+	return family == abi.NVCC || family == abi.NVRTC
+}
+
 // attributesOf gives the attributes of a member or a typedef.
 func (p *Program) attributesOf(d *syntax.Decl, s *scope) (abi.Attributes, *term) {
 	attributes, onAliased := d.Attributes()
-	family := p.model.Target.Toolchain.Family
-	if family == abi.NVCC || family == abi.NVRTC { // clang ignores those in `using Name = int aligned(N)`
+	switch {
+	case p.isEDG(): // clang ignores those in `using Name = int aligned(N)`
 		attributes = append(attributes, onAliased...)
+	case d.Name == "" && d.Tag != nil: // and the standard's spellings before an anonymous union
+		attributes = slices.DeleteFunc(slices.Clone(attributes), func(a syntax.Attribute) bool { return a.Form != syntax.GNUForm })
 	}
-	if d.Tag != nil && family == abi.NVRTC { // it gives those in `struct {...} aligned(N) name` to the name
+	if d.Tag != nil && p.model.Target.Toolchain.Family == abi.NVRTC { // it gives those in `struct {...} aligned(N) name` to the name
 		_, trailing := d.Tag.Attributes()
 		attributes = append(attributes, trailing...)
 	}

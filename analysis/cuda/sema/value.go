@@ -210,7 +210,7 @@ func (p *Program) partTypes(t *term, count int) []*term {
 }
 
 func (p *Program) isAggregate(c *class) bool {
-	return p.holdsOnlyFields(c) && !p.specialFunctions(c).Constructor
+	return p.holdsOnlyFields(c) && !p.hasConstructor(c)
 }
 
 // holdsOnlyFields reports whether a constant of a class is no more than the values of its own fields.
