@@ -52,8 +52,34 @@ func (r *reader) compareWithHost() {
 			}
 		}
 	}
+	r.excuseDeviceLaunches(host)
 	if host.outline != r.outline {
 		host.outline.Release()
+	}
+}
+
+// excuseDeviceLaunches forgets the host's view of the kernels that only device code launches: no host bytes reach them.
+func (r *reader) excuseDeviceLaunches(host *reader) {
+	var split []sema.Function
+	var names []string
+	for _, f := range r.functions {
+		if slices.ContainsFunc(f.Params, func(param fact.Value) bool { return param.HostType != nil }) {
+			split, names = append(split, f), append(names, f.Decl.Name)
+		}
+	}
+	if len(split) == 0 {
+		return
+	}
+	onDevice, onHost := r.program.Explore(names, false).OnDevice, map[string]bool{}
+	for d, used := range host.program.Explore(names, false).OnHost {
+		onHost[d.Name] = onHost[d.Name] || used
+	}
+	for _, f := range split {
+		if onDevice[f.Decl] && !onHost[f.Decl.Name] {
+			for i := range f.Params {
+				f.Params[i].HostType, f.Params[i].HostWhy = nil, ""
+			}
+		}
 	}
 }
 

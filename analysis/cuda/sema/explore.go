@@ -16,12 +16,15 @@ type Uses struct {
 	Kernels []Function
 	// OnDevice holds the declarations of the functions that compiled device code calls.
 	OnDevice map[*syntax.Decl]bool
+	// OnHost holds the declarations of the functions that host code calls, launches or names.
+	OnHost map[*syntax.Decl]bool
 }
 
 // Explore follows calls from all code that is compiled, to the functions that have the given names. It reads only the
 // bodies that can lead to one, and with ownFile none in a header.
 func (p *Program) Explore(names []string, ownFile bool) Uses {
-	x := &explorer{Program: p, seen: map[visit]bool{}, listed: map[*instance]bool{}, Uses: Uses{OnDevice: map[*syntax.Decl]bool{}}}
+	x := &explorer{Program: p, seen: map[visit]bool{}, listed: map[*instance]bool{}}
+	x.OnDevice, x.OnHost = map[*syntax.Decl]bool{}, map[*syntax.Decl]bool{}
 	x.findLeads(names, ownFile)
 	for _, d := range p.outline.Decls {
 		if d.Branch == nil {
@@ -32,6 +35,7 @@ func (p *Program) Explore(names []string, ownFile bool) Uses {
 	for len(x.queue) > 0 {
 		next := x.queue[0]
 		x.queue, x.onDevice, p.asked = x.queue[1:], next.onDevice, next.decl
+		x.onHost = next.is(syntax.Host) || !next.is(syntax.Device|syntax.Global)
 		if definition, s := p.enterBody(next.instance, nil, nil); definition != nil {
 			x.thorough = slices.ContainsFunc(next.args, isClosure)
 			x.body(definition.Body(), s)
@@ -49,6 +53,7 @@ type explorer struct {
 	listed   map[*instance]bool
 	queue    []visit
 	onDevice bool
+	onHost   bool // the code at hand can run there
 	thorough bool // the function at hand was given a lambda, so any of its calls may lead on
 }
 
@@ -128,7 +133,7 @@ func (x *explorer) start(d *syntax.Decl) {
 	case d.Kind == syntax.Class && d.Is(syntax.Defined):
 		x.methods(x.tagOf(entity{decl: d}))
 	case d.Kind == syntax.Variable && x.leading[d]:
-		x.onDevice = d.Is(syntax.Device)
+		x.onDevice, x.onHost = d.Is(syntax.Device), !d.Is(syntax.Device)
 		x.variable(d, x.scopeOf(d))
 	case d.Kind == syntax.Function && (x.leading[d] || d.Is(syntax.Instantiation) && x.leads[d.Name]):
 		if f := x.declarationOf(d).instance; f != nil {
@@ -171,6 +176,7 @@ func (x *explorer) reach(f *instance) {
 	}
 	for _, h := range f.declarations {
 		x.OnDevice[h.decl] = x.OnDevice[h.decl] || x.onDevice
+		x.OnHost[h.decl] = x.OnHost[h.decl] || x.onHost
 	}
 	if f.is(syntax.Global) && f.templated() && !x.listed[f] {
 		kernel := x.describeInstance(x.bestHeader(f), f, 0)

@@ -68,6 +68,7 @@ func (d *dispatcher) specialise(sig eval.Item, device bool) {
 		setResult(f, d.result)
 	}
 	r.nameSymbol(f, d.body, nil)
+	f.Mangled = false // it is never exported, so a namesake in another language does not mean it
 	r.stateFunction(f)
 }
 
