@@ -1,6 +1,7 @@
 package rust
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
@@ -28,6 +29,8 @@ func (r reader) read(module *items.Scope) {
 		words = nil
 	} else if r.Target.Toolchain.Family == abi.Rustc {
 		words = words[:3] // the rest are attributes of the other backends
+	} else {
+		words = slices.Concat(words, items.KernelAliases(r.unit.File))
 	}
 	var functions []*items.Item
 	for item := range module.All(words...) {
@@ -59,7 +62,7 @@ func (r reader) classify(item *items.Item) *fact.Function {
 	switch convention := item.ABI(); {
 	case convention == "ptx-kernel" || convention == "gpu-kernel":
 		f.Space = abi.Kernel
-	case family != abi.Rustc && item.Has("kernel"):
+	case family != abi.Rustc && item.IsKernel():
 		f.Space, exported = abi.Kernel, true
 	case convention == "unadjusted" || convention == "rust-intrinsic" || strings.HasPrefix(f.Symbol, "llvm."):
 		return nil

@@ -26,6 +26,7 @@ var symbolSigns = []struct {
 	{"[", "kernel", []string{"]", "("}},
 	{", ", "kernel)]", []string{""}},
 	{"::", "kernel]", []string{""}},
+	{"", "kernel as ", []string{""}},
 	{"de", "vice]", []string{""}},
 }
 

@@ -36,9 +36,15 @@ func CompilationOf(files fact.Files, settings *fact.Settings, file *source.File)
 	case family == "":
 		family = familyByText(file, crate.Name == "")
 	}
-	// Naming a backend of its own makes a lone file device code, and decides between two backends.
-	if named, ok := settings.Named(abi.Rustc, abi.RustCUDA, abi.CudaOxide); ok && (named.Family != abi.Rustc && family != "" || crate.Name == "" && family == "") {
+	// Naming a backend decides between two, and makes device code of a lone file or of one that can be nothing else.
+	named, isNamed := settings.Named(abi.Rustc, abi.RustCUDA, abi.CudaOxide)
+	switch undecided := family == "" && file.Path != crate.BuildScript; {
+	case isNamed && (named.Family != abi.Rustc && family != "" || crate.Name == "" && family == ""):
 		family = named.Family
+	case undecided && isNamed && (named.Family != abi.Rustc && marksKernels(file) || found.freestanding && hasDevicePeer(files, file)):
+		family = named.Family
+	case undecided && found.configured && found.freestanding && hasDevicePeer(files, file):
+		family = abi.Rustc
 	}
 
 	compilation := Compilation{
@@ -50,9 +56,9 @@ func CompilationOf(files fact.Files, settings *fact.Settings, file *source.File)
 		compilation.Target.Arch = found.arch
 	}
 	family = cmp.Or(family, abi.Rustc)
-	toolchain, named := settings.Named(family)
+	toolchain, isNamed := settings.Named(family)
 	switch {
-	case named:
+	case isNamed:
 	case family == abi.Rustc:
 		toolchain = found.pin.rustc()
 	case family == found.family:
@@ -94,6 +100,9 @@ type signs struct {
 	backend abi.Toolchain // unless the family is rustc
 	pin     pin
 	arch    abi.Arch
+
+	freestanding bool // it is always `no_std`, and launches nothing
+	configured   bool // a Cargo configuration has settings for the GPU's target
 }
 
 type signsKey string
@@ -101,7 +110,7 @@ type signsKey string
 func signsOf(files fact.Files, crate *Crate) signs {
 	return fact.Shared(files, signsKey(crate.Folder), func(files fact.Files) signs {
 		found := signs{pin: pinOf(files, crate.Folder)}
-		targets, arch := configOf(files, crate.Folder)
+		targets, arch, configuredIn := configOf(files, crate.Folder)
 		builderArch, built := cudaBuilders(files)[crate.Folder]
 		found.arch = cmp.Or(builderArch, arch)
 		runtimeUse := func(names ...string) bool {
@@ -111,6 +120,7 @@ func signsOf(files fact.Files, crate *Crate) signs {
 			})
 		}
 		launches := runtimeUse("cust", "cudarc", "rustacuda")
+		found.freestanding, found.configured = !launches && rootHolds(files, crate, "#![no_std]"), configuredIn != ""
 		switch {
 		case built || crate.Name == "cuda_std" || runtimeUse("cuda_std") && !launches:
 			found.family = abi.RustCUDA
@@ -118,7 +128,7 @@ func signsOf(files fact.Files, crate *Crate) signs {
 			found.family = abi.CudaOxide
 		case slices.Contains(targets, nvptx) && !launches: // a launcher is built for the host, whatever it inherits
 			found.family = abi.Rustc
-		case len(targets) == 0 && found.pin.nvptx && !launches && crate.BuildScript == "" && (found.pin.folder == crate.Folder || isNoStd(files, crate)):
+		case len(targets) == 0 && found.pin.nvptx && !launches && crate.BuildScript == "" && (found.pin.folder == crate.Folder || crate.Name == "" || rootHolds(files, crate, "no_std")):
 			// A pin above several crates installs the target for one of them, and the rest are host code.
 			found.family = abi.Rustc
 		default:
@@ -126,6 +136,9 @@ func signsOf(files fact.Files, crate *Crate) signs {
 				if file := files.Open(root); file != nil {
 					found.family = cmp.Or(found.family, familyByText(file, false))
 				}
+			}
+			if len(targets) == 0 && configuredIn == crate.Folder && found.freestanding && crate.BuildScript == "" {
+				found.family = cmp.Or(found.family, abi.Rustc)
 			}
 		}
 		switch found.family {
@@ -138,20 +151,24 @@ func signsOf(files fact.Files, crate *Crate) signs {
 	})
 }
 
-func isNoStd(files fact.Files, crate *Crate) bool {
-	return crate.Name == "" || slices.ContainsFunc(crate.Roots, func(root string) bool {
+func rootHolds(files fact.Files, crate *Crate, text string) bool {
+	return slices.ContainsFunc(crate.Roots, func(root string) bool {
 		file := files.Open(root)
-		return file != nil && strings.Contains(file.Text, "no_std")
+		return file != nil && strings.Contains(file.Text, text)
 	})
 }
 
-// configOf reads the targets and the architecture from the nearest .cargo/config.toml that names each.
-func configOf(files fact.Files, folder string) (targets []string, arch abi.Arch) {
+// configOf reads the targets and the architecture from the nearest .cargo/config.toml that names each. It also
+// gives the nearest folder whose configuration has a table for the GPU's target, or "".
+func configOf(files fact.Files, folder string) (targets []string, arch abi.Arch, configuredIn string) {
 	for _, above := range upward(folder) {
 		for _, name := range []string{"config.toml", "config"} {
 			config := readTOML(files, filepath.Join(above, ".cargo", name))
 			if targets == nil {
 				targets = config.table("build").texts("target")
+			}
+			if config.table("target").table(nvptx) != nil {
+				configuredIn = cmp.Or(configuredIn, above)
 			}
 			flags := append(config.table("target").table(nvptx).texts("rustflags"), config.table("build").texts("rustflags")...)
 			for flag := range strings.FieldsSeq(strings.Join(flags, " ")) {
@@ -161,7 +178,7 @@ func configOf(files fact.Files, folder string) (targets []string, arch abi.Arch)
 			}
 		}
 	}
-	return targets, arch
+	return targets, arch, configuredIn
 }
 
 // A pin is the nearest rust-toolchain file.

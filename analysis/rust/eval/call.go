@@ -41,7 +41,7 @@ func (e *evaluator) call(node grammars.Node) *value {
 		plain = callee.Field("function")
 		for argument := range callee.Field("type_arguments").NamedChildren() {
 			if argument.Kind() != "lifetime" {
-				c.generics = append(c.generics, e.typeAt(argument))
+				c.generics = append(c.generics, e.genericArgument(argument))
 			}
 		}
 	}

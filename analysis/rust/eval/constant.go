@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/grammars"
 )
@@ -21,6 +22,9 @@ func (e *evaluator) named(node grammars.Node) *value {
 		return &value{typ: e.constGenericType(name), shape: number(t.Value)}
 	}
 	if t := e.constGenericType(node.Text()); e.known(t) {
+		if e.program.Device && e.program.Target.Toolchain.Family != abi.CudaOxide { // an intrinsic's operand, which callers decide
+			return &value{typ: t, fromCaller: true}
+		}
 		return e.globals.inside("generic "+name, t)
 	}
 	ref := e.scope.Value(node, e.frame.bindings)
@@ -42,6 +46,17 @@ func (e *evaluator) named(node grammars.Node) *value {
 		return e.construct(item, &call{})
 	}
 	return e.unknown()
+}
+
+// genericArgument reads one argument of a turbofish. In device code it may be a constant that reaches an intrinsic.
+func (e *evaluator) genericArgument(node grammars.Node) *items.Type {
+	t := e.typeAt(node)
+	if e.program.Device && t.Kind != items.Constant && node.Text() != "_" {
+		if constant := e.scope.ConstantArgument(node, "", e.frame.bindings); constant.Kind == items.Constant {
+			return constant
+		}
+	}
+	return t
 }
 
 // constGenericType finds `const NAME: TYPE` among the parameters of the current function or its impl.

@@ -49,7 +49,7 @@ func (e *evaluator) oxideKernel(l *launch, node grammars.Node, call macro.Invoca
 	if len(names) == 0 {
 		return
 	}
-	if kernel := e.scope.Resolve(node.Start(), names, items.Values).Item; kernel != nil && kernel.Has("kernel") {
+	if kernel := e.scope.Resolve(node.Start(), names, items.Values).Item; kernel != nil && kernel.IsKernel() {
 		module := &value{typ: unknownType, shape: &image{known: e.intern(&fact.Module{Files: []string{kernel.Span().Path()}})}}
 		name := kernel.Name
 		if len(kernel.Generics()) > 0 {

@@ -8,12 +8,13 @@ import (
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/macro"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
 )
 
 var (
-	libraryWarpWords = []string{"warp_shuffle_", "warp_vote_", "warp_match_", "warp_reduce(", "sync_warp"}
+	libraryWarpWords = []string{"warp_shuffle_", "warp_vote_", "warp_match_", "warp_reduce(", "warp_reduce as ", "sync_warp"}
 	oxideWarpWords   = []string{"_sync(0,", "sync_mask(0)"} // of cuda-oxide's operands only an empty mask can be wrong
 	linkedWarpWords  = []string{`"llvm.nvvm.shfl`, `"llvm.nvvm.vote`, `"llvm.nvvm.membar"`, `"llvm.nvvm.bar.warp`}
 	warpWords        = slices.Concat(libraryWarpWords, oxideWarpWords, linkedWarpWords)
@@ -43,7 +44,13 @@ func retiredInstruction(template string) *abi.Intrinsic {
 // intrinsicWords is what a function must mention to use an intrinsic of the file's.
 func (e *evaluator) intrinsicWords(module *items.Scope) []string {
 	words := slices.Concat(libraryWarpWords, oxideWarpWords)
-	if e.program.Device && usesAssembly(module.File.Text) {
+	if !e.program.Device {
+		return words
+	}
+	for _, word := range libraryWarpWords {
+		words = append(words, outline.Aliases(module.File.Text, strings.TrimSuffix(word, "("))...)
+	}
+	if usesAssembly(module.File.Text) {
 		words = append(words, "asm!")
 	}
 	return words
@@ -65,7 +72,7 @@ func (e *evaluator) intrinsicCallers(module *items.Scope) (callers []*items.Item
 // isEntry reports whether a function's callers cannot all be seen or inlined, so that its parameters vary.
 func isEntry(function *items.Item) bool {
 	inlining, _ := function.Attribute("inline")
-	return function.Has("kernel") || function.Has("no_mangle") || strings.HasSuffix(function.ABI(), "-kernel") ||
+	return function.IsKernel() || function.Has("no_mangle") || strings.HasSuffix(function.ABI(), "-kernel") ||
 		inlining == "never" || function.Exposed() && inlining != "always"
 }
 

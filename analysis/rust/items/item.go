@@ -145,6 +145,20 @@ func (it *Item) Has(attribute string) bool {
 	return ok
 }
 
+// IsKernel reports whether the item has a backend's `kernel` attribute, by that name or one that `use` gives it.
+func (it *Item) IsKernel() bool {
+	return it.Has("kernel") || slices.ContainsFunc(KernelAliases(it.Scope.File), func(alias string) bool {
+		return it.Has(alias) && it.Scope.Resolve(it.entry.Start, []string{alias}, Macros).Name() == "kernel"
+	})
+}
+
+type kernelAliasesKey struct{}
+
+// KernelAliases is the other names that a file may give to `kernel`.
+func KernelAliases(file *source.File) []string {
+	return source.Derive(file, kernelAliasesKey{}, func() []string { return outline.Aliases(file.Text, "kernel") })
+}
+
 // ExpectsFailure reports whether the item is, or is inside, a test marked #[should_panic].
 func (it *Item) ExpectsFailure() bool {
 	for s := it.Inner(); s != nil; s = s.parent {

@@ -44,7 +44,7 @@ func (s *Scope) evaluateType(node grammars.Node, bindings Bindings) *Type {
 	case "array_type":
 		t := of(Slice, "element")
 		if length := node.Field("length"); length.Exists() {
-			t.Kind, t.Args = Array, append(t.Args, s.constantArgument(length, "usize", bindings))
+			t.Kind, t.Args = Array, append(t.Args, s.ConstantArgument(length, "usize", bindings))
 		}
 		return t
 	case "unit_type", "tuple_type":
@@ -96,7 +96,7 @@ func (s *Scope) TraitType(node grammars.Node, bindings Bindings) *Type {
 	return &Type{Kind: Dynamic, Def: s.Resolve(path.offset, path.names(), Types), Args: s.arguments(path.lastArguments(), nil, bindings)}
 }
 
-func (s *Scope) constantArgument(node grammars.Node, want string, bindings Bindings) *Type {
+func (s *Scope) ConstantArgument(node grammars.Node, want string, bindings Bindings) *Type {
 	if parameter := s.parameter(node.Text(), bindings); parameter != nil {
 		return parameter
 	}
@@ -219,9 +219,9 @@ func (s *Scope) arguments(list grammars.Node, parameters []grammars.Node, bindin
 		switch kind := node.Kind(); {
 		case kind == "lifetime" || kind == "type_binding" || kind == "trait_bounds":
 		case parameter.Kind() == "const_parameter":
-			args = append(args, s.constantArgument(node, parameter.Field("type").Text(), bindings))
+			args = append(args, s.ConstantArgument(node, parameter.Field("type").Text(), bindings))
 		case kind == "block" || kind == "integer_literal" || kind == "negative_literal" || kind == "boolean_literal" || kind == "char_literal":
-			args = append(args, s.constantArgument(node, "", bindings))
+			args = append(args, s.ConstantArgument(node, "", bindings))
 		default:
 			args = append(args, s.Type(node, bindings))
 		}
@@ -240,7 +240,7 @@ func (s *Scope) bind(it *Item, list grammars.Node, bindings, outer Bindings) (ar
 			case parameter.Field("default_type").Exists():
 				args = append(args, it.Inner().Type(parameter.Field("default_type"), inner))
 			case parameter.Field("value").Exists():
-				args = append(args, it.Inner().constantArgument(parameter.Field("value"), parameter.Field("type").Text(), inner))
+				args = append(args, it.Inner().ConstantArgument(parameter.Field("value"), parameter.Field("type").Text(), inner))
 			default:
 				args = append(args, NewUnknown(fmt.Sprintf("a generic argument of `%s` is left to inference", it.Name)))
 			}

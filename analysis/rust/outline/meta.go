@@ -2,8 +2,10 @@ package outline
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/abilsp/abilsp/analysis/rust/macro"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // A Meta is an attribute, a cfg predicate or a macro call, taken apart.
@@ -62,6 +64,21 @@ func split(text string, within Range) []Range {
 
 // Unquote gives the value of a string literal, or of concat! and stringify!.
 func Unquote(text string) (value string, ok bool) { return macro.Lex(text, 0, len(text)).Text() }
+
+// Aliases finds by a byte search the names that `as` gives to identifiers which hold a stem. Some may be types of casts.
+func Aliases(text, stem string) (aliases []string) {
+	isWord := func(r rune) bool { return r < utf8.RuneSelf && source.IsWordByte(byte(r)) }
+	for _, rest, found := strings.Cut(text, stem); found; _, rest, found = strings.Cut(rest, stem) {
+		rest = strings.TrimLeftFunc(rest, isWord)
+		if renamed, ok := strings.CutPrefix(rest, " as "); ok {
+			after := strings.TrimLeftFunc(renamed, isWord)
+			if alias := renamed[:len(renamed)-len(after)]; alias != "" && strings.IndexAny(after[:min(len(after), 1)], ";,}\r\n") == 0 {
+				aliases = append(aliases, alias)
+			}
+		}
+	}
+	return aliases
+}
 
 // Words counts the identifiers of a text, apart from those in comments and strings.
 func Words(text string) map[string]int {
