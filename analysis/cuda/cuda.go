@@ -59,6 +59,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	}
 	r.readFunctions()
 	r.readInstances()
+	r.readBlockDeclarations()
 	r.compareWithHost()
 
 	facts := &fact.Facts{Intrinsics: r.intrinsics(), Functions: make([]*fact.Function, len(r.functions))}

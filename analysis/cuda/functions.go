@@ -8,6 +8,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/cuda/sema"
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // An interest is how much of a function is worth working out.
@@ -135,6 +136,19 @@ func (r *reader) readInstances() {
 		instances = append(instances, uses.Kernels...)
 	}
 	r.addInstances(instances)
+}
+
+// readBlockDeclarations adds what device code declares inside its bodies, which are parsed only if the file has a sign of it.
+func (r *reader) readBlockDeclarations() {
+	if text := r.unit.File.Text; !source.Contains(text, "extern __device__") && !source.Contains(text, "__device__ extern") {
+		return
+	}
+	for _, d := range r.outline.Decls {
+		if d.Kind == syntax.Function && d.Is(syntax.Device|syntax.Global) && d.Branch == nil && !d.IsTemplate() &&
+			!d.Is(syntax.Qualified) && r.outline.InMain(d.NameToken()) {
+			r.functions = append(r.functions, r.program.DescribeInBlock(d)...)
+		}
+	}
 }
 
 // mayTakeAggregate reports whether the instances of a kernel template are worth finding for a check. Rules have nothing
