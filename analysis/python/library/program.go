@@ -268,7 +268,7 @@ func isPTX(file *source.File) bool {
 	if !file.Composed() {
 		return fact.LanguageOf(file.Path) == fact.PTX
 	}
-	return strings.Contains(file.Text, ".version ") && strings.Contains(file.Text, ".target ")
+	return source.Contains(file.Text, ".version ") && source.Contains(file.Text, ".target ")
 }
 
 // moduleEssence is equal for modules that hold the same.

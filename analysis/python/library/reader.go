@@ -273,7 +273,7 @@ type warpKey struct{}
 
 func namesWarpIntrinsic(file *source.File) bool {
 	return source.Derive(file, warpKey{}, func() bool {
-		return slices.ContainsFunc([]string{"shfl", "vote", "membar"}, func(name string) bool { return strings.Contains(file.Text, "nvvm."+name) })
+		return slices.ContainsFunc([]string{"shfl", "vote", "membar"}, func(name string) bool { return source.Contains(file.Text, "nvvm."+name) })
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -157,7 +158,7 @@ func (e *evaluator) cudarcMethod(c *call) *value {
 
 func (e *evaluator) usesCudarc() bool {
 	_, uses := e.crate().Uses("cudarc")
-	return uses || strings.Contains(e.scope.File.Span(0, 0).File.Text, "cudarc")
+	return uses || source.Contains(e.scope.File.Span(0, 0).File.Text, "cudarc")
 }
 
 // functionOf goes through a project's wrapper that dereferences to the library's function.

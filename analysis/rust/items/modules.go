@@ -36,7 +36,7 @@ func (p *Program) adopt(file *source.File, parents []string) bool {
 	name := moduleName(file.Path)
 	for _, path := range parents {
 		parent := p.Files.Open(path)
-		if module, seen := p.modules[parent]; parent == nil || seen && module == nil || !strings.Contains(parent.Text, name) {
+		if module, seen := p.modules[parent]; parent == nil || seen && module == nil || !source.Contains(parent.Text, name) {
 			continue
 		}
 		if mayDeclare(outline.Of(parent), name) {

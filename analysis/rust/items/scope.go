@@ -3,7 +3,6 @@ package items
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/analysis/source"
@@ -122,7 +121,7 @@ type walk struct {
 
 // mentions is true for no words at all.
 func mentions(text string, words []string) bool {
-	return len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	return len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return source.Contains(text, word) })
 }
 
 func (w walk) scope(s *Scope) bool {
