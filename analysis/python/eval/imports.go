@@ -75,7 +75,7 @@ func (in *Interp) resolveImport(l *lazyImport) Value {
 }
 
 func (in *Interp) importModule(from *Module, name string) Value {
-	if found := in.findModule(from, name); found != nil || name[0] == '.' {
+	if found := in.findModule(from, name); found != nil || strings.HasPrefix(name, ".") {
 		return namespace{name, from, found}
 	}
 	if !in.isOutside(name) {
