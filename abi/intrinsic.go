@@ -30,7 +30,7 @@ type Intrinsic struct {
 	Modes    []string // the meaning of each value of a Mode operand
 
 	Since, Until Arch   // the first architecture that has it, and the first that no longer does; 0 for no bound
-	Instead      string // what to use past Until, or once it is removed
+	Instead      string // what to use past Until, or in a release without it
 
 	// FoldedCrashesFrom is the first architecture for which NVVM crashes on a mode that only the optimiser would make
 	// constant; 0 if there is none.
@@ -41,6 +41,8 @@ type Intrinsic struct {
 	MissingIn Releases
 	// RemovedIn is the releases of a library that no longer have it.
 	RemovedIn Releases
+	// NotYetIn is the releases of a library from before it was added.
+	NotYetIn Releases
 	// MisnumberedIn is the releases whose own implementation passes the mode of another shuffle.
 	MisnumberedIn Releases
 }
@@ -101,6 +103,7 @@ var intrinsicRows = []struct {
 		Intrinsic{Operands: operands("mask:mask value lane"), FoldedCrashesFrom: 100, BrokenIn: Releases{Family: NumbaCUDA, Until: Version{0, 10}}}},
 	{"numba.cuda.all_sync numba.cuda.any_sync numba.cuda.eq_sync numba.cuda.ballot_sync", Intrinsic{Operands: operands("mask:mask predicate")}},
 	{"numba.cuda.match_any_sync numba.cuda.match_all_sync", Intrinsic{Operands: operands("mask:mask value"), Since: 70}},
+	{"numba.cuda.declare_device(abi=)", Intrinsic{NotYetIn: Releases{Family: NumbaCUDA, Until: Version{0, 27}}, Instead: "Numba's own convention"}},
 	{"numba.cuda.syncwarp", Intrinsic{Operands: operands("mask:mask")}},
 
 	{"cuda_std::warp::warp_shuffle_up cuda_std::warp::warp_shuffle_down cuda_std::warp::warp_shuffle_idx",

@@ -60,6 +60,10 @@ func checkTarget(call *fact.IntrinsicCall) Finding {
 		f.Message = fmt.Sprintf("%s was removed in %s, and the project uses %s", name,
 			abi.Toolchain{Family: toolchain.Family, Version: intrinsic.RemovedIn.From}, toolchain)
 		f.Note = fmt.Sprintf("Compiling the kernel raises an error. Use %s.", intrinsic.Instead)
+	case intrinsic.NotYetIn.Has(toolchain):
+		added := abi.Toolchain{Family: toolchain.Family, Version: intrinsic.NotYetIn.Until}
+		f.Message = fmt.Sprintf("%s came with %s, and the project uses %s", name, added, toolchain)
+		f.Note = fmt.Sprintf("The call raises an error. Use %s or later, or %s.", added, intrinsic.Instead)
 	case intrinsic.Until != 0 && arch >= intrinsic.Until:
 		f.Message = fmt.Sprintf("%s does not exist from %s on, and the target is %s", name, intrinsic.Until, arch)
 		f.Note = fmt.Sprintf("The build fails. Use %s, or name an older target with `--arch`.", intrinsic.Instead)

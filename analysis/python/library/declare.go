@@ -28,8 +28,11 @@ func (r *reader) declareDevice(call *eval.Call) eval.Value {
 	} else {
 		f.Name, f.Unknown = shortened(name.Span.Text()), "its name is not known"
 	}
-	convention := call.Arg(4, "abi").Value
-	if flavourOf(f, convention, abi.NumbaFlavour); convention != nil && !numbaNamesAll.Has(f.Target.Toolchain) {
+	convention := call.Arg(4, "abi")
+	if flavourOf(f, convention.Value, abi.NumbaFlavour); convention.Value != nil && !numbaNamesAll.Has(f.Target.Toolchain) {
+		if _, written := convention.Value.(*eval.Str); written && !r.in.Quiet && !r.in.Guarded {
+			r.stateIntrinsic(abi.LookupIntrinsic("numba.cuda.declare_device(abi=)"), convention.Span.Or(call.Span), nil)
+		}
 		f.Uncounted, f.Unknown = true, "declare_device takes no `abi` before numba-cuda 0.27.0"
 	}
 	d := &declaration{r: r, fact: f, links: r.linkList(call.Arg(2, "link")), name: call.Target}
