@@ -25,11 +25,12 @@ var symbolWords = []string{"xtern", "xport_name", "mangle", "kernel", "vice"}
 
 func (r reader) read(module *items.Scope) {
 	words := symbolWords
-	if r.unit.Detail {
+	switch {
+	case r.unit.Detail:
 		words = nil
-	} else if r.Target.Toolchain.Family == abi.Rustc {
+	case r.Target.Toolchain.Family == abi.Rustc:
 		words = words[:3] // the rest are attributes of the other backends
-	} else {
+	default:
 		words = slices.Concat(words, items.KernelAliases(r.unit.File))
 	}
 	var functions []*items.Item

@@ -96,6 +96,7 @@ func (s *Scope) TraitType(node grammars.Node, bindings Bindings) *Type {
 	return &Type{Kind: Dynamic, Def: s.Resolve(path.offset, path.names(), Types), Args: s.arguments(path.lastArguments(), nil, bindings)}
 }
 
+// ConstantArgument evaluates a generic argument as a constant of the type that want names, or of any if that is "".
 func (s *Scope) ConstantArgument(node grammars.Node, want string, bindings Bindings) *Type {
 	if parameter := s.parameter(node.Text(), bindings); parameter != nil {
 		return parameter
