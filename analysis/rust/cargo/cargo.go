@@ -83,6 +83,11 @@ func Of(files fact.Files, path string) *Crate {
 	return loose
 }
 
+// Through reads the crate again, so that a value which is shared by the crate's folder depends on its manifest.
+func (c *Crate) Through(files fact.Files) *Crate {
+	return Of(files, filepath.Join(c.Folder, "Cargo.toml"))
+}
+
 // upward lists a folder and those above it. Cargo and rustup look past the project's root, and so does this.
 func upward(folder string) []string {
 	folders := []string{folder}

@@ -109,7 +109,7 @@ type signsKey string
 
 func signsOf(files fact.Files, crate *Crate) signs {
 	return fact.Shared(files, signsKey(crate.Folder), func(files fact.Files) signs {
-		crate := Of(files, filepath.Join(crate.Folder, "Cargo.toml")) // read again, so that a change to it is noticed
+		crate := crate.Through(files)
 		found := signs{pin: pinOf(files, crate.Folder)}
 		targets, arch, configuredIn := configOf(files, crate.Folder)
 		builderArch, built := cudaBuilders(files)[crate.Folder]

@@ -57,6 +57,7 @@ type buildKey string
 
 func buildOf(files fact.Files, settings *fact.Settings, crate *cargo.Crate) *buildScript {
 	return fact.Shared(files, buildKey(crate.Folder), func(files fact.Files) *buildScript {
+		crate := crate.Through(files)
 		script := &buildScript{folder: crate.Folder, outputs: map[string]*fact.Module{}}
 		if crate.BuildScript == "" {
 			return script
