@@ -82,6 +82,7 @@ func TestCompareArguments(t *testing.T) {
 	}{
 		{"signedness", abi.Cudarc, values(u32), values(i32), fine},
 		{"unknown", abi.Cudarc, values(unknown, pointer(unknown)), values(f32, pointer(f32)), fine},
+		{"void", abi.CuPy, values(bare(i64, 7)), values(void), fine},
 		{"double for float", abi.CuPy, values(f64), values(f32), verdict(abi.ScalarWidth, abi.Error, 0)},
 		{"int for float", abi.CuPy, values(i32), values(f32), verdict(abi.ScalarClass, abi.Error, 0)},
 		{"Python int", abi.CuPy, values(bare(i64, 7)), values(i32), fine},

@@ -84,8 +84,8 @@ func meaning(t *Type) *Type {
 }
 
 func (c *Convention) compareTypes(arg, param Value) Mismatch {
-	if !arg.Type.Known() || !param.Type.Known() {
-		return Mismatch{}
+	if !arg.Type.Known() || !param.Type.Known() || arg.Type.Kind == Void || param.Type.Kind == Void {
+		return Mismatch{} // no compiler takes a void value, so that code is still being typed
 	}
 	if (arg.Type.Means == nil) != (param.Type.Means == nil) && c.Placement != Converted &&
 		!compareLayouts(arg.Type, param.Type, false).found() && meaning(arg.Type).Kind != Pointer {

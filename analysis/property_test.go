@@ -98,7 +98,11 @@ func outcome(t *testing.T, snapshot *Snapshot) string {
 func mutate(random *rand.Rand, text string) string {
 	lines := strings.SplitAfter(text, "\n")
 	at := random.IntN(len(lines))
-	switch random.IntN(4) {
+	switch random.IntN(5) {
+	case 4: // the parser then makes up the names that are missing
+		words := strings.Split(lines[at], " ")
+		words[random.IntN(len(words))] = ""
+		lines[at] = strings.Join(words, " ")
 	case 0:
 		lines = slices.Delete(lines, at, at+1)
 	case 1:

@@ -20,7 +20,7 @@ func (e *evaluator) bind(pattern grammars.Node, v *value) *condition {
 	case "_", "", "remaining_field_pattern":
 		return always
 	case "identifier", "self", "shorthand_field_identifier":
-		if unicode.IsUpper(rune(pattern.Text()[0])) && e.namesConstant(pattern) {
+		if strings.IndexFunc(pattern.Text(), unicode.IsUpper) == 0 && e.namesConstant(pattern) {
 			return e.equal(v, e.named(pattern))
 		}
 		e.declare(pattern, v)
