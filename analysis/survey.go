@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/abilsp/abilsp/abi"
@@ -39,7 +40,11 @@ func newSurvey(s *Snapshot, progress func(done, total int)) *survey {
 
 func (s *survey) run(ctx context.Context) error {
 	s.refuse(s.view.Listing().Unreadable)
+	// The C++ is loaded meanwhile, which uses the core that the last and longest caller would leave idle.
+	var loading sync.WaitGroup
+	loading.Go(func() { s.view.Files(fact.CXX) })
 	s.readCallers(ctx)
+	loading.Wait()
 	s.readNative(ctx)
 	s.readLoneHeaders(ctx)
 	return ctx.Err()

@@ -46,7 +46,8 @@ const (
 
 // A function that has none of these in its text does nothing of interest, but through a wrapper.
 var (
-	launchWords = []string{".launch(", ".launch_cooperative(", ".launch_on_stream(", "LaunchAsync::", "launch!", "cuda_launch_async!"}
+	launchWords = []string{".launch(", ".launch_cooperative(", ".launch_on_stream(", "LaunchAsync::", "cuda_launch!", "cuda_launch_async!",
+		"<<<", "<< <"} // cust's; many projects have a `launch!` of their own for host calls
 	lookupWords = []string{".load_function(", ".get_function(", ".get_func(", ".load_ptx("}
 )
 

@@ -110,6 +110,9 @@ func (e *evaluator) warpCall(ref items.Ref, c *call) *value {
 func (e *evaluator) noteIntrinsic(intrinsic *abi.Intrinsic, span source.Span, operands func(*outcome) []fact.Operand) {
 	e.note(span, func() (o outcome) {
 		use := &fact.IntrinsicCall{Intrinsic: intrinsic, Span: span, Target: e.program.Target, ArchKnown: e.program.ArchKnown, Intended: e.frame.expectsFailure()}
+		if !e.program.Device && intrinsic.MissingIn.Has(use.Target.Toolchain) {
+			use.Target.Toolchain = abi.Newest(abi.RustCUDA) // nothing else tells the backend, and only this one has it
+		}
 		use.Operands = operands(&o)
 		o.intrinsic = use
 		return o
