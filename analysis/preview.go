@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"context"
+	"slices"
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rules"
@@ -21,11 +22,18 @@ func (s *Snapshot) Preview(ctx context.Context, path string) (findings []rules.F
 	if survey.run(ctx) != nil {
 		return nil, false
 	}
+	var outdated []rules.Finding
 	file := s.File(path)
 	for _, finding := range s.conclude(survey).Findings {
 		if finding.Span.File == file {
 			findings = append(findings, finding)
 		} else if finding.Span.Path() == path {
+			outdated = append(outdated, finding)
+		}
+	}
+	for _, old := range outdated {
+		// Callers also repeat what the file says of itself.
+		if !slices.ContainsFunc(findings, func(f rules.Finding) bool { return f.Message == old.Message }) {
 			return nil, false
 		}
 	}
