@@ -30,8 +30,20 @@ var symbolSigns = []struct {
 	{"de", "vice]", []string{""}},
 }
 
+// anySymbolSign rules out most files in one pass.
+var anySymbolSign = func() func() *source.Needles {
+	var signs []string
+	for _, sign := range symbolSigns {
+		signs = append(signs, sign.before+sign.stem)
+	}
+	return source.NewNeedles(signs...)
+}()
+
 // writesSymbols reports whether a text may declare or export a function.
 func writesSymbols(text string) bool {
+	if !anySymbolSign().In(text) {
+		return false
+	}
 	for _, sign := range symbolSigns {
 		for before, rest, found := strings.Cut(text, sign.stem); found; before, rest, found = strings.Cut(rest, sign.stem) {
 			next := strings.TrimLeft(rest, " \t\n")

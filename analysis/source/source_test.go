@@ -70,3 +70,15 @@ func TestIndexAgreesWithThePlainOne(t *testing.T) {
 		}
 	}
 }
+
+func TestNeedlesAreFoundAtEveryPlace(t *testing.T) {
+	needles := NewNeedles(".launch(", ".launch_on(", "fn main")()
+	for before := range 12 {
+		padding := strings.Repeat("l", before)
+		for text, want := range map[string]bool{".launch(": true, ".launch_on(x": true, "fn main": true, ".launch": false, "launch(": false, "": false} {
+			if got := needles.In(padding + text); got != want {
+				t.Errorf("In(%q) = %v", padding+text, got)
+			}
+		}
+	}
+}

@@ -9,7 +9,6 @@ package eval
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
@@ -46,10 +45,15 @@ const (
 
 // A function that has none of these in its text does nothing of interest, but through a wrapper.
 var (
-	launchWords = []string{".launch(", ".launch_cooperative(", ".launch_on_stream(", "LaunchAsync::", "cuda_launch!", "cuda_launch_async!",
-		"<<<", "<< <"} // cust's; many projects have a `launch!` of their own for host calls
-	lookupWords = []string{".load_function(", ".get_function(", ".get_func(", ".load_ptx("}
+	launchMethods = []string{".launch(", ".launch_cooperative(", ".launch_on_stream(", "LaunchAsync::", "cuda_launch_async!"}
+	launchWords   = append(slices.Clip(launchMethods), "launch!")
+	// Many projects have a `launch!` of their own for host calls. A library's is told by its name or its brackets.
+	libraryLaunchWords = append(slices.Clip(launchMethods), "cuda_launch!", "<<<", "<< <")
+	lookupWords        = []string{".load_function(", ".get_function(", ".get_func(", ".load_ptx("}
 )
+
+// anySign rules out most files in one pass.
+var anySign = source.NewNeedles(slices.Concat(launchWords, lookupWords, warpWords, []string{"fn main"})...)
 
 func containsAny(text string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return source.Contains(text, word) })
@@ -58,8 +62,11 @@ func containsAny(text string, words ...string) bool {
 // Relevant tells by a byte search whether a file can launch, look up or build a kernel, or use a warp intrinsic.
 func Relevant(file *source.File) bool {
 	text := file.Text
-	return containsAny(text, launchWords...) || containsAny(text, lookupWords...) || containsAny(text, warpWords...) ||
-		usesAssembly(text) || strings.Contains(text, "fn main") && mayBuild(file)
+	if source.Contains(text, "asm!") && usesAssembly(text) {
+		return true
+	}
+	return anySign().In(text) &&
+		(containsAny(text, slices.Concat(libraryLaunchWords, lookupWords, warpWords)...) || source.Contains(text, "fn main") && mayBuild(file))
 }
 
 // Read adds the launches, look-ups, intrinsics and builds of a file to facts.

@@ -43,7 +43,7 @@ func (e *evaluator) note(span source.Span, settle func() outcome) *event {
 
 // roots lists the functions to check for a file: its own, and those elsewhere that use one of its launching macros.
 func (e *evaluator) roots(module *items.Scope) []*items.Item {
-	words := slices.Concat(launchWords, lookupWords, e.intrinsicWords(module))
+	words := slices.Concat(libraryLaunchWords, lookupWords, e.intrinsicWords(module))
 	roots := e.intrinsicCallers(module)
 	for item := range module.All(words...) {
 		body, defined := item.Body()
