@@ -238,7 +238,13 @@ func (in *Interp) Each(v Value, f func(Value) Value) Value {
 
 // Entangled reports whether the alternative at hand meets another choice, or a test, that may be tied to it in a way
 // which was not seen: `x.ndim == 1` and `len(x.shape) < 2`. The program then never takes some of the combinations.
-func (in *Interp) Entangled() bool { return in.splits > 0 && in.splits+in.guards > 1 }
+// Likewise, a test of one argument that was not followed may choose the kernel that suits the others too.
+func (in *Interp) Entangled() bool {
+	return in.splits > 0 && in.splits+in.guards > 1 || slices.ContainsFunc(in.path, func(step decision) bool {
+		question, ok := step.tested.(*Unknown)
+		return ok && question.about != nil
+	})
+}
 
 // guarded runs f as code that a test leads to, if anything has been assumed since the path had so many steps.
 func (in *Interp) guarded(steps int, f func() Value) Value {

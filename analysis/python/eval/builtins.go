@@ -64,7 +64,7 @@ func (in *Interp) builtin(name string) Value {
 	case "globals":
 		b.Run = func(*Call) Value { return globals{in.frame.module} }
 	case "open":
-		b.Run = func(call *Call) Value { return in.openFile(call.Arg(0, "file").Value) }
+		b.Run = func(call *Call) Value { return in.openInMode(call.Arg(0, "file").Value, call.Arg(1, "mode").Value) }
 	case "staticmethod":
 		b.Run = first(func(v Value) Value { return v })
 	case "str.encode", "str.format", "str.replace":

@@ -101,6 +101,7 @@ type Interp struct {
 	modules   map[string]*Module // by path; nil for a miss
 	imports   map[importKey]*Module
 	externals map[string]Value
+	written   []string        // the files that the program writes
 	settings  map[Value]Value // the results of calls without arguments, by callee
 
 	reached      map[reachKey]bool

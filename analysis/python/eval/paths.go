@@ -86,12 +86,24 @@ func (p *filePath) Attr(name string) Value {
 			return &filePath{in, Text(strings.TrimSuffix(p.text.Text, filepath.Ext(p.text.Text)) + in.oneStr(call.Arg(0).Value).Text)}
 		})
 	case "open":
-		return Returning(in.openFile(p))
+		return Func(func(call *Call) Value { return in.openInMode(p, call.Arg(0, "mode").Value) })
+	case "write_text", "write_bytes":
+		return Func(func(*Call) Value { in.noteWritten(p); return &Unknown{} })
 	case "read_text", "read_bytes":
 		return Func(func(*Call) Value { return in.ReadFile(p) })
 	}
 	return nil
 }
+
+func (in *Interp) openInMode(path, mode Value) Value {
+	if text, known := AsText(mode); known && strings.ContainsAny(text, "wa+") {
+		in.noteWritten(path)
+	}
+	return in.openFile(path)
+}
+
+// noteWritten remembers a file that the program writes, so that what an earlier run left there is not taken for it.
+func (in *Interp) noteWritten(path Value) { in.written = append(in.written, in.Locate(path)...) }
 
 // An openFile is what `open` gives.
 type openFile struct {
@@ -132,7 +144,7 @@ func (in *Interp) Locate(path Value) []string {
 // ReadFile is the text of the file at a path, or a Hole.
 func (in *Interp) ReadFile(path Value) *Str {
 	for _, place := range in.Locate(path) {
-		if file := in.files.Open(place); file != nil {
+		if file := in.files.Open(place); file != nil && !slices.Contains(in.written, place) {
 			text := newStr(file.Text, file.Span(0, len(file.Text)))
 			text.file = file
 			return text

@@ -65,6 +65,9 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 				e.doubt(v.value.typ)
 			} else {
 				e.escapeVariable(v, "`"+name+"!`")
+				if node.Parent().Kind() == "expression_statement" && e.isNumeric(v.value.typ) {
+					v.value, v.origin = e.unknown(), nil // as a statement, it may bind the name anew
+				}
 			}
 		})
 	}
