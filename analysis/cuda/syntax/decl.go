@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
+	"github.com/abilsp/abilsp/analysis/lazy"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -108,10 +109,10 @@ type Decl struct {
 	value, width     extent
 	body             extent
 
-	parsedType, parsedName, parsedValue lazy[*Expr]
-	children                            lazy[[]*Decl]
-	templateParams                      lazy[[][]*Decl]
-	statements                          lazy[*Stmt]
+	parsedType, parsedName, parsedValue lazy.Value[*Expr]
+	children                            lazy.Value[[]*Decl]
+	templateParams                      lazy.Value[[][]*Decl]
+	statements                          lazy.Value[*Stmt]
 }
 
 // Is reports whether d has any of the flags.
@@ -167,7 +168,7 @@ func (d *Decl) ParamsSpan() source.Span { return d.part(d.params).span() }
 
 // Type is the declared type, or a function's result. It is nil for a constructor and for a type parameter.
 func (d *Decl) Type() *Expr {
-	return d.parsedType.get(func() *Expr {
+	return d.parsedType.Get(func() *Expr {
 		switch {
 		case d.result.exists():
 			return d.part(d.result).typeID()
@@ -192,12 +193,12 @@ func (d *Decl) Type() *Expr {
 
 // FullName is the name with its qualifiers and template arguments; of a using-declaration, the name that it uses.
 func (d *Decl) FullName() *Expr {
-	return d.parsedName.get(func() *Expr { return d.part(d.name).fullName() })
+	return d.parsedName.Get(func() *Expr { return d.part(d.name).fullName() })
 }
 
 // Value is the initialiser or default argument, or nil. Arguments in round brackets come as Braces.
 func (d *Decl) Value() *Expr {
-	return d.parsedValue.get(func() *Expr {
+	return d.parsedValue.Get(func() *Expr {
 		value := d.part(d.value)
 		switch {
 		case !d.Is(Initialised):
@@ -225,7 +226,7 @@ func (d *Decl) Width() *Expr { return d.part(d.width).expression() }
 
 // Params lists a function's parameters. `(void)` has none.
 func (d *Decl) Params() []*Decl {
-	return d.children.get(func() []*Decl { return d.part(d.params).inside(0).parameters() })
+	return d.children.Get(func() []*Decl { return d.part(d.params).inside(0).parameters() })
 }
 
 // MayNameParams reports whether a function's type may use its own parameters, as `-> decltype(a + b)` does.
@@ -235,7 +236,7 @@ func (d *Decl) MayNameParams() bool {
 
 // Members lists what a class or an enum declares.
 func (d *Decl) Members() []*Decl {
-	return d.children.get(func() []*Decl {
+	return d.children.Get(func() []*Decl {
 		switch {
 		case !d.Is(Defined):
 			return nil
@@ -256,7 +257,7 @@ func (d *Decl) IsTemplate() bool {
 
 // TemplateParams lists the parameters of each `template<...>` before d.
 func (d *Decl) TemplateParams() [][]*Decl {
-	return d.templateParams.get(func() (lists [][]*Decl) {
+	return d.templateParams.Get(func() (lists [][]*Decl) {
 		for _, header := range d.headers {
 			var list []*Decl
 			for _, param := range d.insideAngles(int(header.from)).items() {
@@ -309,7 +310,7 @@ func (d *Decl) Attributes() (leading, trailing []Attribute) {
 
 // Body is a function's, or nil.
 func (d *Decl) Body() *Stmt {
-	return d.statements.get(func() *Stmt {
+	return d.statements.Get(func() *Stmt {
 		if !d.Is(Defined) {
 			return nil
 		}

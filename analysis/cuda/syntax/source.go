@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/abilsp/abilsp/analysis/cuda/arena"
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
@@ -270,15 +269,4 @@ func (r run) operatorEnd(i int) int {
 		i++
 	}
 	return i
-}
-
-// lazy holds a part that is parsed when first asked for. Goroutines share the library's declarations.
-type lazy[T any] struct {
-	once  sync.Once
-	value T
-}
-
-func (l *lazy[T]) get(compute func() T) T {
-	l.once.Do(func() { l.value = compute() })
-	return l.value
 }

@@ -1,5 +1,7 @@
 package syntax
 
+import "github.com/abilsp/abilsp/analysis/lazy"
+
 // StmtKind is the form of a Stmt.
 type StmtKind uint8
 
@@ -29,12 +31,12 @@ type Stmt struct {
 	Init, Test, Step, Then, Else *Stmt // each may be nil
 
 	tokens run
-	parsed lazy[*Expr]
+	parsed lazy.Value[*Expr]
 }
 
 // Expr is the statement's own expression, or nil.
 func (s *Stmt) Expr() *Expr {
-	return s.parsed.get(func() *Expr {
+	return s.parsed.Get(func() *Expr {
 		if s.tokens.len() == 0 {
 			return nil
 		}

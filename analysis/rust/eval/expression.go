@@ -223,7 +223,7 @@ func (e *evaluator) compareOpaque(a, b *value) *condition {
 		return e.isVariant(a, known.variant, known.item)
 	}
 	if isLabel(b) {
-		return e.test(a, b.identity(), 0)
+		return e.test(a, b.identity(), a.remainders)
 	}
 	return e.holds(a.inside("=="+b.identity(), boolType))
 }
@@ -284,6 +284,9 @@ func (e *evaluator) arithmetic(operator string, a, b *value) *value {
 			return e.unknown()
 		})
 	})
+	if divisor, ok := peek(b).shape.(number); ok && operator == "%" && divisor > 0 {
+		result.remainders = int(divisor)
+	}
 	// Masking or multiplying by zero can make a constant of anything.
 	result.varies = (a.varies || b.varies) && !isZero(a) && !isZero(b)
 	result.fromCaller, result.address = a.fromCaller || b.fromCaller, a.address && operator == "+"

@@ -28,6 +28,8 @@ type value struct {
 	fromCaller bool // a parameter of the function being checked, or part of one: its callers may know more
 	varies     bool // known to differ from run to run
 	address    bool // an integer that holds a device address
+
+	remainders int // of `x % n`, the number of values that it can have
 }
 
 // The shapes of the language's own values. Each library adds those of its handles.

@@ -7,8 +7,8 @@ package outline
 import (
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/abilsp/abilsp/analysis/lazy"
 	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
 )
@@ -56,22 +56,12 @@ type Entry struct {
 	Body    Range // between the last brackets, or a constant's type and value; zero if there is none
 
 	text    string
-	members lazy[*List]
-	blocks  lazy[[]*List]
-	imports lazy[[]Import]
-	node    lazy[grammars.Node]
-	header  lazy[grammars.Node]
-	calls   lazy[[]string]
-}
-
-type lazy[T any] struct {
-	once  sync.Once
-	value T
-}
-
-func (l *lazy[T]) get(compute func() T) T {
-	l.once.Do(func() { l.value = compute() })
-	return l.value
+	members lazy.Value[*List]
+	blocks  lazy.Value[[]*List]
+	imports lazy.Value[[]Import]
+	node    lazy.Value[grammars.Node]
+	header  lazy.Value[grammars.Node]
+	calls   lazy.Value[[]string]
 }
 
 // A List is the items of a file, of a pair of braces, or of a block among its statements.
@@ -81,8 +71,8 @@ type List struct {
 	Attributes []string // the inner ones: #![...]
 	Broken     bool     // some of the text is not an item
 
-	index lazy[Index]
-	calls lazy[map[string][]*Entry]
+	index lazy.Value[Index]
+	calls lazy.Value[map[string][]*Entry]
 }
 
 // An Index sorts a list's entries by how a name is found in them.
@@ -141,7 +131,7 @@ func Blocks(file *source.File) []*List {
 
 // Index sorts the entries.
 func (l *List) Index() Index {
-	return l.index.get(func() Index {
+	return l.index.Get(func() Index {
 		index := Index{Named: make(map[string][]*Entry, len(l.Entries))}
 		for _, entry := range l.Entries {
 			if index.addMacros(entry); entry.Kind == Module && entry.HasBody() {
@@ -162,7 +152,7 @@ func (l *List) Index() Index {
 
 // CallsNaming lists the macro calls that have an identifier among their arguments.
 func (l *List) CallsNaming(name string) []*Entry {
-	return l.calls.get(func() map[string][]*Entry {
+	return l.calls.Get(func() map[string][]*Entry {
 		calls := map[string][]*Entry{}
 		for _, entry := range l.Index().Opaque {
 			if entry.Kind == MacroCall {
@@ -223,7 +213,7 @@ func (e *Entry) Generic() bool {
 
 // CalledMacros names, once each, the macros that Body seems to call, apart from the standard library's.
 func (e *Entry) CalledMacros() []string {
-	return e.calls.get(func() (names []string) {
+	return e.calls.Get(func() (names []string) {
 		for before, after, found := strings.Cut(e.BodyText(), "!"); found; before, after, found = strings.Cut(after, "!") {
 			name := before[len(strings.TrimRightFunc(before, func(c rune) bool { return c > 0x7f || source.IsWordByte(byte(c)) })):]
 			if rest := strings.TrimLeft(after, " "); name != "" && rest != "" && strings.ContainsAny(rest[:1], "([{") && !IsStandardMacro(name) {
@@ -251,7 +241,7 @@ func IsStandardMacro(name string) bool {
 
 // Members lists the items in a module, an impl, a trait, an extern block or a macro call, or an enum's variants.
 func (e *Entry) Members() *List {
-	return e.members.get(func() *List {
+	return e.members.Get(func() *List {
 		if e.Kind == Enum {
 			return scanVariants(e.text, e.Body)
 		}
@@ -262,5 +252,5 @@ func (e *Entry) Members() *List {
 // Blocks lists the blocks that declare items, at any depth of a function's body or a constant's value. An outer one
 // comes before those in it.
 func (e *Entry) Blocks() []*List {
-	return e.blocks.get(func() []*List { return scanBlocks(e.text, e.Body) })
+	return e.blocks.Get(func() []*List { return scanBlocks(e.text, e.Body) })
 }
