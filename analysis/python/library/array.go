@@ -231,7 +231,7 @@ func (r *reader) guessArray(owner *eval.Unknown, name string) eval.Value {
 	if name == "char" {
 		return eval.Word()
 	}
-	if text := r.in.Main.File.Text; name == "size" && (strings.Contains(text, "self.size = ") || strings.Contains(text, " size: float")) {
+	if text := r.in.Main.File.Text; name == "size" && (source.Contains(text, "self.size = ") || source.Contains(text, " size: float")) {
 		return nil // the file has objects with a size of their own
 	}
 	if !slices.Contains([]string{"ptr", "gpudata", "ctypes", "data_ptr", "astype", "__cuda_array_interface__", "__array_interface__"}, name) {

@@ -84,8 +84,8 @@ func isDimensions(v eval.Value) bool {
 // looksLikeLaunch is the test by text for what conventionByForm recognises.
 func looksLikeLaunch(s *outline.Statement) bool {
 	text := s.Text()
-	return strings.Contains(text, "block=") && (importsFrom(s.File, "pycuda") || strings.Contains(text, "args=") && importsFrom(s.File, "cupy")) ||
-		(strings.Contains(text, "(grid, block,") || strings.Contains(text, ",), (") && s.Uses("kernel")) && importsFrom(s.File, "cupy")
+	return source.Contains(text, "block=") && (importsFrom(s.File, "pycuda") || source.Contains(text, "args=") && importsFrom(s.File, "cupy")) ||
+		(source.Contains(text, "(grid, block,") || source.Contains(text, ",), (") && s.Uses("kernel")) && importsFrom(s.File, "cupy")
 }
 
 // launchUntraced counts a call of an unknown value as a launch, if it has the form of one.

@@ -157,7 +157,7 @@ func innermost(statements []*Statement, offset int) *Statement {
 // SetsAttribute reports whether the file may assign to an attribute of that name on something other than `self`.
 func (o *Outline) SetsAttribute(name string) bool {
 	return slices.ContainsFunc(o.Statements, func(s *Statement) bool {
-		return strings.Contains(s.Text(), "."+name) && slices.ContainsFunc(s.Written(), func(target string) bool {
+		return source.Contains(s.Text(), "."+name) && slices.ContainsFunc(s.Written(), func(target string) bool {
 			owner, set := strings.CutSuffix(target, "."+name)
 			return set && owner != "self" && !strings.Contains(s.Text(), target+"[")
 		})
