@@ -147,7 +147,7 @@ type rulesKey struct{ start int }
 
 type expansionKey struct {
 	rules *macro.Rules
-	start int
+	call  outline.Range // an item has its semicolon, and an expression does not
 }
 
 type expanded struct {
@@ -177,7 +177,7 @@ func (s *Scope) expand(path []string, whole, arguments outline.Range) (file *sou
 		}
 		rules := source.Derive(home.File, rulesKey{body.Start}, func() *macro.Rules { return macro.Define(home.File, body.Start, body.End) })
 		if home.realFile() == s.realFile() { // the result then depends on one file alone, and can live as long
-			made := source.Derive(s.File, expansionKey{rules, whole.Start}, func() (made expanded) {
+			made := source.Derive(s.File, expansionKey{rules, whole}, func() (made expanded) {
 				made.file, made.err = rules.Expand(call)
 				return made
 			})
