@@ -62,6 +62,7 @@ var hardTexts = map[string]string{
 	"endless macro.rs":     "macro_rules! again { () => { again!(); again!(); #[no_mangle] extern \"C\" fn f() {} }; }\nagain!();",
 	"doubling macro.rs":    "macro_rules! twice { ($($t:tt)*) => { twice!($($t)* $($t)*); #[no_mangle] extern \"C\" fn f() {} }; }\ntwice!(x);",
 	"branching name.rs":    "fn f(m: cudarc::driver::CudaModule) {\nlet mut s = String::new();\n" + steps(64, `if f%d() { s.push_str("%d") }`) + "m.load_function(&s);\n}",
+	"macros of macros.rs":  "macro_rules! go { () => { macro_rules! inner { () => { go!(); b.launch(c) } } fn f() { go!(); go!(); } }; }\ngo!();",
 	"contains itself.rs":   "#[repr(C)]\npub struct S(u8, S);" + rustTakesS,
 	"endless generic.rs":   "#[repr(C)]\npub struct G<T>(T, G<[T; 2]>);\ntype S = G<u8>;" + rustTakesS,
 	"overflow.rs":          "#[repr(C)]\npub struct S([[u64; 1 << 62]; 1 << 62]);" + rustTakesS,

@@ -26,6 +26,7 @@ const (
 	maxCallDepth   = 16
 	maxCallerDepth = 4           // wrappers around a launch
 	maxCallers     = 1 << 10     // of one wrapper
+	maxSearched    = 1 << 17     // items met in all of one file's searches for callers; a macro can write macros without end
 	maxCallerWork  = 2 * maxWork // on all the callers of one file's wrappers
 	maxRounds      = 256         // of loops that are run element by element
 	maxSources     = 64          // texts for one module
@@ -89,8 +90,9 @@ func Read(module *items.Scope, facts *fact.Facts) {
 // An evaluator serves one unit.
 type evaluator struct {
 	context
-	program *items.Program
-	files   fact.Files
+	program  *items.Program
+	files    fact.Files
+	searched int // see maxSearched
 
 	start, here *route
 	trail       []*condition // what is assumed here, in order

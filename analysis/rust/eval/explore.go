@@ -105,11 +105,12 @@ func calls(text, name string) bool {
 
 func (e *evaluator) itemsMentioning(path string, words ...string) []*items.Item {
 	file := e.files.Open(path)
-	if file == nil {
+	if file == nil || e.searched > maxSearched {
 		return nil
 	}
 	var found []*items.Item
 	for item := range e.program.Module(file).All(words...) {
+		e.searched++
 		if _, defined := item.Body(); defined && item.Enabled != items.No {
 			found = append(found, item)
 		}

@@ -297,7 +297,7 @@ func (e *evaluator) field(v *value, variant, name string, t *items.Type) *value 
 				return e.never
 			case ok && variant == "" && isFailure(v):
 				return e.never
-			case ok && variant == "" && known.item == nil && (known.variant == "Some" || known.variant == "Ok"): // collected
+			case ok && variant == "" && known.item == nil && known.fields["0"] != nil && (known.variant == "Some" || known.variant == "Ok"): // collected
 				return e.field(known.fields["0"], "", name, t)
 			case ok && known.fields[name] != nil:
 				return known.fields[name]

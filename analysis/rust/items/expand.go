@@ -165,7 +165,8 @@ func (s *Scope) expand(path []string, whole, arguments outline.Range) (file *sou
 	if budget = s.budget; budget == nil {
 		budget = &expansionBudget{}
 	}
-	if budget.expansions++; budget.expansions > maxExpansions || budget.bytes > maxExpandedBytes || s.Program.runaways[name] >= patience {
+	if budget.expansions++; budget.expansions > maxExpansions || budget.bytes > maxExpandedBytes ||
+		s.Program.expandedBytes > maxTotalExpandedBytes || s.Program.runaways[name] >= patience {
 		return nil, nil, s.overLimit(name, call.Span)
 	}
 	var err error
@@ -198,6 +199,7 @@ func (s *Scope) expand(path []string, whole, arguments outline.Range) (file *sou
 		return nil, nil, fmt.Sprintf("`%s!` could not be expanded: %v", name, err)
 	}
 	budget.bytes += len(file.Text)
+	s.Program.expandedBytes += len(file.Text)
 	return file, budget, ""
 }
 

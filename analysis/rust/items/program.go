@@ -17,13 +17,14 @@ import (
 
 // The limits of a Program. Past one, only what needs more is unknown.
 const (
-	maxDepth         = 1024     // types, constants and imports that wait for one another
-	maxSteps         = 1 << 18  // for one type, layout or constant
-	maxTotalSteps    = 1 << 20  // for all of those that were given up
-	maxNesting       = 192      // modules, blocks and expansions within one another
-	maxExpansions    = 1 << 14  // that follow from one macro call in a file
-	maxExpandedBytes = 16 << 20 // likewise
-	maxTypeParts     = 1024     // names and brackets in one type, with its aliases written out
+	maxDepth              = 1024                 // types, constants and imports that wait for one another
+	maxSteps              = 1 << 18              // for one type, layout or constant
+	maxTotalSteps         = 1 << 20              // for all of those that were given up
+	maxNesting            = 192                  // modules, blocks and expansions within one another
+	maxExpansions         = 1 << 14              // that follow from one macro call in a file
+	maxExpandedBytes      = 8 << 20              // likewise
+	maxTotalExpandedBytes = 3 * maxExpandedBytes // for all the calls that one unit reads
+	maxTypeParts          = 1024                 // names and brackets in one type, with its aliases written out
 )
 
 // A Program is the crates that one unit can reach, all compiled as the unit is. It belongs to one goroutine.
@@ -33,21 +34,22 @@ type Program struct {
 	Settings *fact.Settings
 	Refusals []fact.Refusal // what was skipped at a limit
 
-	first       *cargo.Crate            // the unit's own
-	crates      map[string]*Crate       // by the path of the root
-	modules     map[*source.File]*Scope // nil while a file's place is being looked for
-	switches    map[grammars.Node]map[grammars.Node]Truth
-	macroCrates map[string]*Crate // by the name that `$crate` became
-	mentions    map[search][]string
-	searches    map[fileSearch][]*Item
-	layouts     map[string]*abi.Type // nil while one is being made
-	pointees    map[string]*abi.Type
-	pending     []func() // pointees yet to be laid out
-	refused     map[source.Span]bool
-	runaways    map[string]int // how many calls of each macro were refused
-	itemCount   int
-	layingOut   int // how many layouts are under way
-	importing   int // how many imports are being resolved
+	first         *cargo.Crate            // the unit's own
+	crates        map[string]*Crate       // by the path of the root
+	modules       map[*source.File]*Scope // nil while a file's place is being looked for
+	switches      map[grammars.Node]map[grammars.Node]Truth
+	macroCrates   map[string]*Crate // by the name that `$crate` became
+	mentions      map[search][]string
+	searches      map[fileSearch][]*Item
+	layouts       map[string]*abi.Type // nil while one is being made
+	pointees      map[string]*abi.Type
+	pending       []func() // pointees yet to be laid out
+	refused       map[source.Span]bool
+	runaways      map[string]int // how many calls of each macro were refused
+	expandedBytes int
+	itemCount     int
+	layingOut     int // how many layouts are under way
+	importing     int // how many imports are being resolved
 
 	depth, steps, wasted int
 }
