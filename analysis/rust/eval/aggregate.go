@@ -210,7 +210,8 @@ func (e *evaluator) assign(target grammars.Node, v *value) {
 		base, name := e.evaluate(target.Field("value")), target.Field("field").Text()
 		changed := &record{fields: map[string]*value{name: v}, rest: base}
 		if known, ok := base.shape.(*record); ok && known.variant == "" {
-			changed.fields, changed.rest, changed.written = maps.Clone(known.fields), known.rest, known.written
+			changed.rest, changed.written = known.rest, known.written
+			maps.Copy(changed.fields, known.fields)
 			changed.fields[name] = v
 		}
 		e.assign(target.Field("value"), &value{typ: base.typ, shape: changed, fromCaller: base.fromCaller})
