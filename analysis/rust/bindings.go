@@ -1,11 +1,14 @@
 package rust
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -13,21 +16,53 @@ import (
 // it, reading them all costs less than depending on every C++ file.
 const manyDeclarations = 128
 
-// withoutLibraries drops, from a file of many host declarations, those that nothing in the workspace can define.
+// withoutLibraries drops, from a file of many host functions, the declarations that nothing in the workspace can
+// define, and the exports that macros name and that nothing can ask for.
 func (r reader) withoutLibraries(functions []*items.Item) []*items.Item {
 	if r.unit.Detail || len(functions) < manyDeclarations || r.Device {
 		return functions
 	}
-	pasted := fact.Shared(r.Files, pastedKey{}, pastedWords)
+	pasted := sync.OnceValue(func() []string { return fact.Shared(r.Files, pastedKey{}, pastedWords) })
+	mayBeAskedFor := sync.OnceValue(r.askers)
 	return slices.DeleteFunc(functions, func(item *items.Item) bool {
 		if !item.Foreign() {
-			return false
+			return item.Scope.File.Composed() && item.Span().Text() != item.Name && item.ABI() == "C" && !mayBeAskedFor()(item.Symbol())
 		}
 		symbol := item.Symbol()
 		return len(r.Files.Mentioning(fact.CXX, symbol)) == 0 &&
-			!slices.ContainsFunc(pasted, func(word string) bool { return strings.Contains(symbol, word) })
+			!slices.ContainsFunc(pasted(), func(word string) bool { return strings.Contains(symbol, word) })
 	})
 }
+
+// askers gives a test of whether a symbol may be loaded by Python, which can compose any name, or declared in Rust.
+func (r reader) askers() func(symbol string) bool {
+	if len(r.Files.Mentioning(fact.Python, "ctypes"))+len(r.Files.Mentioning(fact.Python, "ctypeslib")) > 0 {
+		return func(string) bool { return true }
+	}
+	blocks := fact.Shared(r.Files, pastingBlocksKey{}, pastingBlocks)
+	return func(symbol string) bool {
+		return len(r.Files.Mentioning(fact.Rust, symbol)) > 0 ||
+			slices.ContainsFunc(blocks, func(entry *outline.Entry) bool { return entry.MayPaste(symbol) })
+	}
+}
+
+type pastingBlocksKey struct{}
+
+// pastingBlocks lists the workspace's items that may paste the name of a function which has no body.
+func pastingBlocks(files fact.Files) (entries []*outline.Entry) {
+	for _, path := range files.Mentioning(fact.Rust, "paste") {
+		if file := files.Open(path); file != nil {
+			for _, entry := range outline.Of(file).Entries {
+				if source.Contains(entry.Text(), "[<") && pastedDeclaration().MatchString(entry.Text()) {
+					entries = append(entries, entry)
+				}
+			}
+		}
+	}
+	return entries
+}
+
+var pastedDeclaration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`fn\s*\[<[^{]*;`) })
 
 type pastedKey struct{}
 

@@ -132,7 +132,7 @@ func TestHardInputsSpoilOnlyThemselves(t *testing.T) {
 		"doubling aliases": {"type S0 = u8;" + doubling("type S%d = (S%d, S%[2]d);", 80) + "type T = S80;", "parts"},
 		"endless loop":     {"const fn n() -> usize { loop {} } type T = [u8; n()];", "steps"},
 		"endless calls":    {"const fn n() -> usize { n() + n() } type T = [u8; n()];", "steps"},
-		"endless type":     {"macro_rules! m { () => { (m!(), m!()) } } type T = m!();", "steps"},
+		"endless type":     {"macro_rules! m { () => { (m!(), m!()) } } type T = m!();", "past the limit"},
 		"endless items":    {"macro_rules! m { () => { fn f() {} m!(); m!(); } } m!();", "not defined"},
 		"doubling macro":   {"macro_rules! m { ($($t:tt)*) => { m!(fn $($t)* $($t)*); } } m!(x);", "not defined"},
 		"parentheses":      {"type T = [u8; " + strings.Repeat("(", deep) + "1" + strings.Repeat(")", deep) + "];", ""},

@@ -14,7 +14,7 @@ type File struct {
 	Path string // absolute, in the system's own form
 	Text string // no byte-order mark, and every line ends in "\n" alone
 
-	pieces []piece // set if the text was composed; see Composer
+	pieces *composition // set if the text was composed; see Composer
 
 	linesOnce sync.Once
 	lines     []int32

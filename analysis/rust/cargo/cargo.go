@@ -26,6 +26,8 @@ type Crate struct {
 
 	Dependencies map[string]Dependency // of every kind, by the name that code uses
 	Features     map[string]bool       // every feature of the crate: true if `default` turns it on
+
+	keys map[string]string // for each published name, the first in Dependencies that means it
 }
 
 // A Dependency is a crate that another uses.
@@ -58,12 +60,8 @@ func (c *Crate) IsRoot(path string) bool {
 
 // Uses finds a dependency by its published name.
 func (c *Crate) Uses(name string) (Dependency, bool) {
-	for _, key := range slices.Sorted(maps.Keys(c.Dependencies)) {
-		if dependency := c.Dependencies[key]; dependency.Package == name {
-			return dependency, true
-		}
-	}
-	return Dependency{}, false
+	key, ok := c.keys[name]
+	return c.Dependencies[key], ok
 }
 
 // Of is the crate that holds the file at path. Without a manifest, it is one made of the file's folder.
@@ -121,6 +119,10 @@ func At(files fact.Files, folder string) *Crate {
 		}
 		crate.findRoots(files, own)
 		crate.readDependencies(own, workspace)
+		crate.keys = map[string]string{}
+		for _, key := range slices.Backward(slices.Sorted(maps.Keys(crate.Dependencies))) {
+			crate.keys[crate.Dependencies[key].Package] = key
+		}
 		crate.readFeatures(own.table("features"))
 		return crate
 	})

@@ -33,6 +33,8 @@ func mayBuild(file *source.File) bool {
 type buildScript struct {
 	folder   string
 	builds   []fact.Build
+	options  map[string][]string     // the keys of those of each source
+	matches  map[[2]string][]string  // by a folder and a pattern
 	outputs  map[string]*fact.Module // by the path that each is written to
 	exported map[string]string       // for `env!`
 	compiles bool                    // it names a compiler for CUDA, even if nothing else could be worked out
@@ -58,7 +60,7 @@ type buildKey string
 func buildOf(files fact.Files, settings *fact.Settings, crate *cargo.Crate) *buildScript {
 	return fact.Shared(files, buildKey(crate.Folder), func(files fact.Files) *buildScript {
 		crate := crate.Through(files)
-		script := &buildScript{folder: crate.Folder, outputs: map[string]*fact.Module{}}
+		script := &buildScript{folder: crate.Folder, options: map[string][]string{}, matches: map[[2]string][]string{}, outputs: map[string]*fact.Module{}}
 		if crate.BuildScript == "" {
 			return script
 		}
@@ -209,15 +211,22 @@ func (s *buildScript) add(c *command, files fact.Files) {
 	options.AddFlags(c.flags, folder)
 	var paths []string
 	for _, pattern := range c.sources {
-		paths = append(paths, matchingSources(files, folder, pattern)...)
+		key := [2]string{folder, pattern}
+		if s.matches[key] == nil {
+			s.matches[key] = matchingSources(files, folder, pattern)
+		}
+		paths = append(paths, s.matches[key]...)
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		return slices.ContainsFunc(c.excluded, func(pattern string) bool {
 			return doublestar.MatchUnvalidated("**/"+pattern, strings.TrimPrefix(filepath.ToSlash(path), "/"))
 		})
 	})
+	key := options.Key()
 	for _, path := range paths {
-		s.builds = append(s.builds, fact.Build{Path: path, Crate: s.folder, Options: options})
+		if !slices.Contains(s.options[path], key) {
+			s.options[path], s.builds = append(s.options[path], key), append(s.builds, fact.Build{Path: path, Crate: s.folder, Options: options})
+		}
 	}
 	if len(paths) == 1 && c.output != "" && !strings.Contains(c.output, fact.Hole) {
 		s.outputs[resolvePath(folder, c.output)] = &fact.Module{Files: paths}

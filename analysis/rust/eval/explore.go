@@ -97,7 +97,7 @@ func calls(text, name string) bool {
 		if i < 0 {
 			return false
 		}
-		if text = text[i+len(name):]; strings.HasPrefix(text, "(") || strings.HasPrefix(text, "!") || strings.HasPrefix(text, "::<") {
+		if text = strings.TrimLeft(text[i+len(name):], " "); strings.HasPrefix(text, "(") || strings.HasPrefix(text, "!") || strings.HasPrefix(text, "::<") {
 			return true
 		}
 	}

@@ -36,6 +36,19 @@ func (e *evaluator) noteKept(key slot, v *value, span source.Span) {
 type survey struct {
 	where, word string
 	owner       *items.Item
+	private     bool // only the owner's module can fill them
+}
+
+// surveyed lists the files of a survey.
+func (e *evaluator) surveyed(search survey) []string {
+	if search.private {
+		if paths, ok := search.owner.Scope.ModuleFiles(); ok {
+			return paths
+		}
+	}
+	return slices.DeleteFunc(e.files.Mentioning(fact.Rust, search.word), func(path string) bool {
+		return path != search.where && !strings.HasPrefix(path, search.where+string(filepath.Separator))
+	})
 }
 
 // survey checks the functions that hold one of some texts, and gives what they put in each slot.
@@ -46,10 +59,7 @@ func (e *evaluator) survey(search survey, texts ...string) map[slot][]*value {
 	found := map[slot][]*value{}
 	e.surveys[search] = found
 	wanted := func(ev *event) bool { return ev.store != nil && ev.store.owner == search.owner }
-	for _, path := range e.files.Mentioning(fact.Rust, search.word) {
-		if path != search.where && !strings.HasPrefix(path, search.where+string(filepath.Separator)) {
-			continue
-		}
+	for _, path := range e.surveyed(search) {
 		for _, item := range e.itemsMentioning(path, texts...) {
 			body, _ := item.Body()
 			// `Self` is another type in most functions.
@@ -92,8 +102,9 @@ func (e *evaluator) storedIn(holder *value, field string, t *items.Type) *value 
 	}
 	stored := e.laterAnywhere(t, func() *value {
 		folder, name, key := e.crateOf(owner.Item.Scope.File.Path).Folder, owner.Name(), slot{owner.Item, field}
-		values := e.survey(survey{folder, name, owner.Item}, name+" {", name+"{", name+"(", "Self {", "Self{", "Self(")[key]
-		found := e.agreed(slices.Concat(values, e.survey(survey{folder, field, owner.Item}, "."+field+" = ")[key]))
+		private := slices.ContainsFunc(e.fieldsOf(owner), func(f items.Field) bool { return f.Name == field && f.Private })
+		values := e.survey(survey{folder, name, owner.Item, private}, name+" {", name+"{", name+"(", "Self {", "Self{", "Self(")[key]
+		found := e.agreed(slices.Concat(values, e.survey(survey{folder, field, owner.Item, private}, "."+field+" = ")[key]))
 		// Where each value of the struct has a kernel of its own, it matters which one this is.
 		if found == nil && holder.origin != nil && e.holdsAny(t, functionTypes) {
 			if known := e.force(holder.origin); known.shape != nil {
@@ -141,7 +152,7 @@ func (e *evaluator) onceMethod(c *call, t *items.Type) *value {
 		return e.opaque(optionOf(t))
 	}
 	return e.laterAnywhere(optionOf(t), func() *value {
-		search := survey{e.crateOf(static.Scope.File.Path).Folder, static.Name, static}
+		search := survey{where: e.crateOf(static.Scope.File.Path).Folder, word: static.Name, owner: static}
 		return cmp.Or(e.agreed(e.survey(search, ".set(", ".get_or_")[slot{owner: static}]), e.unknown())
 	})
 }

@@ -82,14 +82,17 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 	}
 	several := slices.ContainsFunc(readings, func(r reading) bool { return r.name.Text != readings[0].name.Text || r.module != readings[0].module })
 	adrift := several && e.isAdrift(l)
-	loose := map[string]*fact.Lookup{}
+	loose, instances := map[string]*fact.Lookup{}, map[string][]*reading{}
+	for i, r := range readings {
+		instances[r.instance] = append(instances[r.instance], &readings[i])
+	}
 	for _, r := range readings {
 		lookup := &fact.Lookup{Span: r.span, Names: []fact.Name{r.name}, Space: abi.Kernel, Module: r.module}
 		switch {
 		case !several:
 		case adrift || r.doubtful || !sameLengths(r.lists): // which list goes with which kernel is not known, so any that fits will do
 			if loose[r.instance] == nil {
-				loose[r.instance] = e.anyOf(slices.DeleteFunc(slices.Clone(readings), func(other reading) bool { return other.instance != r.instance }))
+				loose[r.instance] = e.anyOf(instances[r.instance])
 			}
 			lookup = loose[r.instance]
 		default:
@@ -107,7 +110,7 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 }
 
 // anyOf is a look-up that one of the readings' kernels satisfies.
-func (e *evaluator) anyOf(readings []reading) *fact.Lookup {
+func (e *evaluator) anyOf(readings []*reading) *fact.Lookup {
 	lookup := &fact.Lookup{Span: readings[0].span, Space: abi.Kernel, AnyOf: true}
 	var modules []*fact.Module
 	for _, r := range readings {

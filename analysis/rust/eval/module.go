@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"path"
 	"path/filepath"
@@ -235,23 +236,22 @@ func (e *evaluator) generatedModule(constant generated) *fact.Module {
 
 // sourceNamed finds the one CUDA file whose stem passes a test, among those that the script names or else in its crate.
 func (e *evaluator) sourceNamed(crate *cargo.Crate, script *buildScript, matches func(string) bool) *fact.Module {
-	var built []string
-	for _, build := range script.builds {
-		built = append(built, build.Path)
-	}
-	slices.Sort(built)
-	for _, candidates := range [][]string{slices.Compact(built), e.files.Under(crate.Folder)} {
+	among := func(candidates iter.Seq[string]) *fact.Module {
 		var found []string
-		for _, candidate := range candidates {
-			if fact.Suffix(candidate) == ".cu" && matches(stem(candidate)) {
+		for candidate := range candidates {
+			if matches(stem(candidate)) && fact.Suffix(candidate) == ".cu" {
 				found = append(found, candidate)
 			}
 		}
-		if len(found) == 1 {
-			return e.intern(&fact.Module{Files: found})
+		if len(found) != 1 {
+			return nil
 		}
+		return e.intern(&fact.Module{Files: found})
 	}
-	return nil
+	if module := among(maps.Keys(script.options)); module != nil {
+		return module
+	}
+	return among(slices.Values(e.files.Under(crate.Folder)))
 }
 
 // strings lists the strings that a value is or holds, and reports whether that is all of them.

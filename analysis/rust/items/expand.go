@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/abilsp/abilsp/analysis/rust/macro"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
@@ -22,39 +23,62 @@ type expansion struct {
 // An expansionBudget counts all that follows from one macro call in a real file.
 type expansionBudget struct{ expansions, bytes int }
 
+// A stamp is the macro call that a text comes from.
+type stamp struct {
+	rules, arguments string
+	outer            *stamp
+	budget           *expansionBudget
+}
+
+// repeats reports whether a call is within its own expansion, which then has no end.
+func (st *stamp) repeats() bool {
+	for outer := st.outer; outer != nil; outer = outer.outer {
+		if outer.arguments == st.arguments && outer.rules == st.rules {
+			return true
+		}
+	}
+	return false
+}
+
 // patience is how many calls of one macro may run past a limit before the rest are refused untried.
 const patience = 4
 
 // partsDeclaring lists the extern blocks and the expansions of s that declare a name, at any depth.
-func (s *Scope) partsDeclaring(name string) []*Scope {
-	if s.names.parts == nil {
-		s.names.parts = map[string][]*Scope{}
+func (s *Scope) partsDeclaring(name string, namespace Namespace) []*Scope {
+	if s.names.parts[namespace] == nil {
+		s.names.parts[namespace] = map[string][]*Scope{}
 		for _, entry := range s.list.Index().Opaque {
-			s.indexParts(s, entry)
+			s.indexParts(s, entry, namespace)
 		}
 	}
-	return s.names.parts[name]
+	return s.names.parts[namespace][name]
 }
 
-func (s *Scope) indexParts(holder *Scope, entry *outline.Entry) {
+func (s *Scope) indexParts(holder *Scope, entry *outline.Entry, namespace Namespace) {
+	declares := func(text *outline.Entry) bool {
+		return slices.ContainsFunc(declaringWords[namespace], func(word string) bool { return source.IndexWord(text.Text(), word) >= 0 })
+	}
 	var parts []*Scope
 	if entry.Kind == ExternBlock {
 		parts = []*Scope{holder.item(entry).Inner()}
-	} else if holder.mayWrite(entry, declaringWords) {
+	} else if holder.drawsOn(entry, declares) {
 		parts = holder.expansion(entry).parts
 	}
 	for _, part := range parts {
 		index := part.list.Index()
 		for name := range index.Named {
-			s.names.parts[name] = append(s.names.parts[name], part)
+			s.names.parts[namespace][name] = append(s.names.parts[namespace][name], part)
 		}
 		for _, inner := range index.Opaque {
-			s.indexParts(part, inner)
+			s.indexParts(part, inner, namespace)
 		}
 	}
 }
 
-var declaringWords = []string{"fn", "struct", "type", "const", "static", "enum", "union", "mod", "use", "trait"}
+var declaringWords = [Macros][]string{
+	Types:  {"struct", "type", "enum", "union", "mod", "use", "trait"},
+	Values: {"fn", "const", "static", "struct", "use"},
+}
 
 // expansion expands a macro call among the scope's items.
 func (s *Scope) expansion(call *outline.Entry) expansion {
@@ -84,12 +108,12 @@ func (s *Scope) expansion(call *outline.Entry) expansion {
 		case "lazy_static", "thread_local":
 			return expansion{parts: []*Scope{part(s.File, call.Members(), Yes)}}
 		}
-		file, budget, why := s.expand(call.Path, outline.Range{Start: call.Keyword, End: call.End}, call.Body)
+		file, origin, why := s.expand(call.Path, outline.Range{Start: call.Keyword, End: call.End}, call.Body)
 		if file == nil {
 			return expansion{why: why}
 		}
 		inner := part(file, outline.Of(file), Yes)
-		inner.budget = budget
+		inner.stamp = origin
 		return expansion{parts: []*Scope{inner}}
 	})
 }
@@ -134,62 +158,73 @@ func (s *Scope) Expand(call grammars.Node) (expansion *Scope, why string) {
 		return nil, "the macro's arguments could not be parsed"
 	}
 	whole, inside := outline.Range{Start: call.Start(), End: call.End()}, outline.Range{Start: arguments.Start() + 1, End: arguments.End() - 1}
-	file, budget, why := s.expand(parsePath(call.Field("macro")).names(), whole, inside)
+	file, origin, why := s.expand(parsePath(call.Field("macro")).names(), whole, inside)
 	if file == nil {
 		return nil, why
 	}
 	expansion = s.Within(call.Start(), file)
-	expansion.budget = budget
+	expansion.stamp = origin
 	return expansion, ""
 }
 
 type rulesKey struct{ start int }
 
-type expansionKey struct {
-	rules *macro.Rules
-	call  outline.Range // an item has its semicolon, and an expression does not
-}
+// An expansionKey is a call. An item has its semicolon, and an expression does not.
+type expansionKey outline.Range
 
 type expanded struct {
-	file *source.File
-	err  error
+	rules *macro.Rules // nil for paste!
+	crate string
+	file  *source.File
+	err   error
 }
 
-// expand writes out a call, and charges it to the budget that it returns.
-func (s *Scope) expand(path []string, whole, arguments outline.Range) (file *source.File, budget *expansionBudget, why string) {
+// written expands a call once for all units, and again whenever it means another definition.
+func written(rules *macro.Rules, call macro.Invocation, whole outline.Range) (*source.File, error) {
+	latest := source.Derive(call.File, expansionKey(whole), func() *atomic.Pointer[expanded] { return new(atomic.Pointer[expanded]) })
+	made := latest.Load()
+	if made == nil || made.rules != rules || made.crate != call.Crate {
+		if made = (&expanded{rules: rules, crate: call.Crate}); rules == nil {
+			made.file, made.err = macro.Paste(call)
+		} else {
+			made.file, made.err = rules.Expand(call)
+		}
+		latest.Store(made)
+	}
+	return made.file, made.err
+}
+
+// expand writes out a call, and charges it to the budget of the outermost one.
+func (s *Scope) expand(path []string, whole, arguments outline.Range) (file *source.File, origin *stamp, why string) {
 	if len(path) == 0 {
 		return nil, nil, "the macro's name could not be parsed"
 	}
 	name := path[len(path)-1]
 	call := macro.Invocation{File: s.File, Start: arguments.Start, End: arguments.End, Span: s.File.Span(whole.Start, whole.End)}
-	if budget = s.budget; budget == nil {
-		budget = &expansionBudget{}
+	budget := &expansionBudget{}
+	if s.stamp != nil {
+		budget = s.stamp.budget
 	}
 	if budget.expansions++; budget.expansions > maxExpansions || budget.bytes > maxExpandedBytes ||
 		s.Program.expandedBytes > maxTotalExpandedBytes || s.Program.runaways[name] >= patience {
 		return nil, nil, s.overLimit(name, call.Span)
 	}
-	var err error
+	origin = &stamp{arguments: s.File.Text[arguments.Start:arguments.End], outer: s.stamp, budget: budget}
+	var rules *macro.Rules
 	if definition := s.macroFor(whole.Start, path); definition != nil {
 		home, body := definition.Scope, definition.entry.Body
 		if home.Crate != s.Crate {
 			call.Crate = home.Crate.Name
 			s.Program.macroCrates[call.Crate] = home.Crate
 		}
-		rules := source.Derive(home.File, rulesKey{body.Start}, func() *macro.Rules { return macro.Define(home.File, body.Start, body.End) })
-		if home.realFile() == s.realFile() { // the result then depends on one file alone, and can live as long
-			made := source.Derive(s.File, expansionKey{rules, whole}, func() (made expanded) {
-				made.file, made.err = rules.Expand(call)
-				return made
-			})
-			file, err = made.file, made.err
-		} else {
-			file, err = rules.Expand(call)
-		}
-	} else if name == "paste" || name == "item" && slices.Contains(path, "paste") {
-		file, err = macro.Paste(call)
-	} else {
+		rules = source.Derive(home.File, rulesKey{body.Start}, func() *macro.Rules { return macro.Define(home.File, body.Start, body.End) })
+		origin.rules = definition.entry.BodyText()
+	} else if name != "paste" && (name != "item" || !slices.Contains(path, "paste")) {
 		return nil, nil, fmt.Sprintf("`%s!` is not a `macro_rules!` of the workspace", name)
+	}
+	err := macro.ErrLimit
+	if !origin.repeats() {
+		file, err = written(rules, call, whole)
 	}
 	switch {
 	case errors.Is(err, macro.ErrLimit):
@@ -200,7 +235,7 @@ func (s *Scope) expand(path []string, whole, arguments outline.Range) (file *sou
 	}
 	budget.bytes += len(file.Text)
 	s.Program.expandedBytes += len(file.Text)
-	return file, budget, ""
+	return file, origin, ""
 }
 
 // overLimit refuses the call in a real file that an endless or a huge expansion comes from.

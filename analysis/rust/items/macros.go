@@ -106,11 +106,52 @@ func (s *Scope) macroFor(offset int, path []string) *Item {
 
 // mayWrite reports whether a macro call's expansion can hold one of the words.
 func (s *Scope) mayWrite(call *outline.Entry, words []string) bool {
-	if mentions(call.Text(), words) || call.Name == "include" || strings.Contains(call.BodyText(), "[<") || call.CallsMacros() {
+	return s.drawsOn(call, func(text *outline.Entry) bool {
+		return mentions(text.Text(), words) || slices.ContainsFunc(words, text.MayPaste)
+	})
+}
+
+// drawsOn reports whether a call, or any macro that its expansion may come to use, may pass a test.
+func (s *Scope) drawsOn(call *outline.Entry, test func(*outline.Entry) bool) bool {
+	if test(call) {
 		return true
 	}
-	definition := s.macroFor(call.Start, call.Path)
-	return definition != nil && (mentions(definition.Text(), words) || definition.entry.CallsMacros())
+	used := remember(&s.names.used, call, func() *macrosUsed {
+		used := &macrosUsed{}
+		used.add(s, call, s, call.Path)
+		for _, path := range call.CalledMacros() {
+			used.add(s, call, s, path)
+		}
+		return used
+	})
+	return used == nil || used.unknown || slices.ContainsFunc(used.definitions, test)
+}
+
+// macrosUsed is the definitions that one call's expansion can take text from.
+type macrosUsed struct {
+	definitions []*outline.Entry
+	unknown     bool // only the expansion tells
+}
+
+// maxMacrosUsed is how many are listed, since each is compared with all before it.
+const maxMacrosUsed = 128
+
+// add follows a path that is written in home. Like rustc, it looks for all but `$crate` where the call is.
+func (u *macrosUsed) add(s *Scope, call *outline.Entry, home *Scope, path []string) {
+	from, offset, name := s, call.Start, path[len(path)-1]
+	if path[0] == "$crate" {
+		from, offset, path = home.Crate.Root, 0, slices.Concat([]string{"crate"}, path[1:])
+	}
+	if u.unknown = u.unknown || name == "include" || len(u.definitions) > maxMacrosUsed ||
+		slices.ContainsFunc(path, func(segment string) bool { return strings.Contains(segment, "$") }); u.unknown {
+		return
+	}
+	if definition := from.macroFor(offset, path); definition != nil && !slices.Contains(u.definitions, definition.entry) {
+		u.definitions = append(u.definitions, definition.entry)
+		for _, inner := range definition.entry.CalledMacros() {
+			u.add(s, call, definition.Scope, inner)
+		}
+	}
 }
 
 // Stamps names the macros at the top of a module whose bodies pass a test, or that call one which does.
@@ -123,8 +164,8 @@ func (s *Scope) Stamps(test func(body string) bool) []string {
 		}
 		defer s.Program.leave()
 		return remember(&verdicts, definition, func() bool {
-			return test(definition.entry.BodyText()) || slices.ContainsFunc(definition.entry.CalledMacros(), func(name string) bool {
-				return passes(definition.Scope.textualMacro(name, len(definition.Scope.File.Text)))
+			return test(definition.entry.BodyText()) || slices.ContainsFunc(definition.entry.CalledMacros(), func(path []string) bool {
+				return passes(definition.Scope.textualMacro(path[len(path)-1], len(definition.Scope.File.Text)))
 			})
 		})
 	}

@@ -55,7 +55,7 @@ func mayDeclare(list *outline.List, name string) bool {
 }
 
 func namesModule(entry *outline.Entry, name string) bool {
-	return (entry.Kind == outline.Module || entry.Kind == outline.MacroCall) && strings.Contains(entry.Text(), name)
+	return (entry.Kind == outline.Module || entry.Kind == outline.MacroCall) && source.Contains(entry.Text(), name)
 }
 
 // openModules reads the files of the modules that s declares under a name, or at a path that holds it.
@@ -194,4 +194,23 @@ func (s *Scope) modulePath() string {
 		path = module.asItem().Name + "::" + path
 	}
 	return path
+}
+
+// ModuleFiles lists the files that can see what is private to the scope's module. It is not ok where those are many,
+// or a macro may bring in others.
+func (s *Scope) ModuleFiles() (paths []string, ok bool) {
+	const many = 64
+	var add func(module *Scope) bool
+	modules := 0
+	add = func(module *Scope) bool {
+		modules++
+		if path := module.realFile().Path; !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+		return modules < many && !slices.ContainsFunc(module.list.Entries, func(entry *outline.Entry) bool {
+			return entry.Kind == Module && !add(module.item(entry).Inner()) || entry.Kind == outline.MacroCall && module.mayWrite(entry, []string{"mod "})
+		})
+	}
+	ok = add(s.module) && slices.Contains(paths, s.realFile().Path)
+	return paths, ok
 }

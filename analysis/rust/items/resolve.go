@@ -87,7 +87,8 @@ func (d Def) same(other Def) bool {
 type names struct {
 	declared, visible map[nameKey]binding
 	macros            map[string][]macroDefinition
-	parts             map[string][]*Scope
+	parts             [Macros]map[string][]*Scope
+	used              map[*outline.Entry]*macrosUsed
 	globs             []binding
 	globsRead         bool
 }
@@ -397,7 +398,7 @@ func (s *Scope) candidates(name string, namespace Namespace) []binding {
 	if len(found) > 0 || namespace == Macros {
 		return found
 	}
-	for _, part := range s.partsDeclaring(name) {
+	for _, part := range s.partsDeclaring(name, namespace) {
 		for _, inner := range part.written(name, namespace) {
 			if inner.enabled = min(inner.enabled, max(part.enabled, Yes-s.enabled)); inner.enabled != No {
 				found = append(found, inner)

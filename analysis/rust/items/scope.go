@@ -24,7 +24,7 @@ type Scope struct {
 	inside  *Item  // the item whose generic parameters this scope brings in
 	owner   *Item  // the impl, trait, extern block or enum that the listed items are members of
 	enabled Truth
-	budget  *expansionBudget // of the macro call in a real file that this comes from
+	stamp   *stamp // nil outside any expansion
 
 	folder     string // where the files of modules declared here are
 	fileFolder string // what a #[path] here is relative to
@@ -46,7 +46,7 @@ type Scope struct {
 func (s *Scope) child(file *source.File, list *outline.List) *Scope {
 	return &Scope{
 		Program: s.Program, Crate: s.Crate, File: file, parent: s, depth: s.depth + 1, module: s.module, owner: s.owner,
-		enabled: s.enabled, budget: s.budget, folder: s.folder, fileFolder: s.fileFolder, list: list, offset: len(s.text()),
+		enabled: s.enabled, stamp: s.stamp, folder: s.folder, fileFolder: s.fileFolder, list: list, offset: len(s.text()),
 	}
 }
 
@@ -170,8 +170,8 @@ func (w walk) entry(s *Scope, entry *outline.Entry) bool {
 
 // stampsIn reports whether a body calls a macro that mentions one of the words.
 func (s *Scope) stampsIn(body *outline.Entry, words []string) bool {
-	return slices.ContainsFunc(body.CalledMacros(), func(name string) bool {
-		definition := s.textualMacro(name, body.Start)
+	return slices.ContainsFunc(body.CalledMacros(), func(path []string) bool {
+		definition := s.textualMacro(path[len(path)-1], body.Start)
 		return definition != nil && mentions(definition.Text(), words)
 	})
 }

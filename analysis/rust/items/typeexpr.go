@@ -307,6 +307,7 @@ func (s *Scope) fields(list grammars.Node, bindings Bindings) []Field {
 		field, written := Field{Name: strconv.Itoa(len(fields))}, node
 		if node.Kind() == "field_declaration" {
 			field.Name, written = identifier(node.Field("name")), node.Field("type")
+			field.Private = !node.Child("visibility_modifier").Exists()
 		} else if node.FieldName() != "type" {
 			continue
 		}

@@ -199,6 +199,7 @@ type Field struct {
 	Name    string
 	Type    *Type
 	Enabled Truth // never No
+	Private bool  // it is named, and has no `pub` of any kind
 }
 
 // Fields lists the fields of a struct, a union or a tuple, under its arguments.
@@ -207,7 +208,7 @@ func (t *Type) Fields() []Field {
 	switch {
 	case t.Kind == Tuple:
 		for i, arg := range t.Args {
-			fields = append(fields, Field{strconv.Itoa(i), arg, Yes})
+			fields = append(fields, Field{Name: strconv.Itoa(i), Type: arg, Enabled: Yes})
 		}
 	case t.Kind == Named && t.Item != nil:
 		fields = t.Item.Fields(t.Bindings())

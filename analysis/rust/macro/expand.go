@@ -116,7 +116,7 @@ func (w *writer) write(text string, from source.Span, mark Mark, joined bool) {
 		return
 	}
 	if !joined && w.size > 0 {
-		w.out.Add(" ", source.Span{File: from.File, Start: from.Start, End: from.Start})
+		w.out.Space()
 		w.size++
 	}
 	if n := len(w.made.marks); n == 0 || w.made.marks[n-1].mark != mark {

@@ -61,7 +61,8 @@ type Entry struct {
 	imports lazy.Value[[]Import]
 	node    lazy.Value[grammars.Node]
 	header  lazy.Value[grammars.Node]
-	calls   lazy.Value[[]string]
+	calls   lazy.Value[[][]string]
+	pastes  lazy.Value[[][]string]
 }
 
 // A List is the items of a file, of a pair of braces, or of a block among its statements.
@@ -209,34 +210,6 @@ func (e *Entry) Generic() bool {
 		s.pos = e.Keyword + len("impl")
 	}
 	return s.at('<')
-}
-
-// CalledMacros names, once each, the macros that Body seems to call, apart from the standard library's.
-func (e *Entry) CalledMacros() []string {
-	return e.calls.Get(func() (names []string) {
-		for before, after, found := strings.Cut(e.BodyText(), "!"); found; before, after, found = strings.Cut(after, "!") {
-			name := before[len(strings.TrimRightFunc(before, func(c rune) bool { return c > 0x7f || source.IsWordByte(byte(c)) })):]
-			if rest := strings.TrimLeft(after, " "); name != "" && rest != "" && strings.ContainsAny(rest[:1], "([{") && !IsStandardMacro(name) {
-				names = append(names, name)
-			}
-		}
-		slices.Sort(names)
-		return slices.Compact(names)
-	})
-}
-
-// CallsMacros reports whether there are any CalledMacros.
-func (e *Entry) CallsMacros() bool { return len(e.CalledMacros()) > 0 }
-
-// IsStandardMacro reports whether a name is that of one of the standard library's macros that write no functions.
-func IsStandardMacro(name string) bool {
-	switch strings.TrimPrefix(name, "debug_") {
-	case "assert", "assert_eq", "assert_ne", "panic", "todo", "unimplemented", "unreachable", "compile_error", "matches", "dbg",
-		"print", "println", "eprint", "eprintln", "format", "format_args", "write", "writeln", "vec", "concat", "stringify",
-		"cfg", "env", "option_env", "include_str", "include_bytes", "file", "line", "asm", "addr_of", "addr_of_mut", "offset_of":
-		return true
-	}
-	return false
 }
 
 // Members lists the items in a module, an impl, a trait, an extern block or a macro call, or an enum's variants.
