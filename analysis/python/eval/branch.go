@@ -21,6 +21,9 @@ type condition struct {
 	subject, value Value
 	// tested is the value whose truth it is, or nil.
 	tested Value
+	// picks is set where it chooses an entry of a table, and table is the call that wrote that down.
+	picks bool
+	table *frame
 	// implied is what follows from a compound condition being false, and from its being true.
 	implied [2][]decision
 }
@@ -238,11 +241,12 @@ func (in *Interp) Each(v Value, f func(Value) Value) Value {
 
 // Entangled reports whether the alternative at hand meets another choice, or a test, that may be tied to it in a way
 // which was not seen: `x.ndim == 1` and `len(x.shape) < 2`. The program then never takes some of the combinations.
-// Likewise, a test of one argument that was not followed may choose the kernel that suits the others too.
+// Likewise, a test of one argument that was not followed may choose the kernel that suits the others too, and a key
+// may pick only some entries of a table that was not written for this call.
 func (in *Interp) Entangled() bool {
 	return in.splits > 0 && in.splits+in.guards > 1 || slices.ContainsFunc(in.path, func(step decision) bool {
 		question, ok := step.tested.(*Unknown)
-		return ok && question.about != nil
+		return ok && question.about != nil || step.picks && in.splits > 0 && step.table != in.frame && !in.frame.isCalledBy(step.table)
 	})
 }
 

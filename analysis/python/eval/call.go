@@ -292,6 +292,14 @@ func (in *Interp) unfollowed(callee Value, call *Call) Value {
 			return &Unknown{about: first}
 		}
 	}
+	if method, ok := callee.(*Unknown); ok && method.owner != nil && !call.Used {
+		for _, question := range method.owner.attrs { // it was called to change its object
+			delete(in.settings, question)
+		}
+	}
+	if slices.Contains([]string{"hashlib", "uuid", "random", "secrets", "tempfile", "itertools"}, rootOf(path)) {
+		return &Unknown{} // another one each time
+	}
 	return in.setting(callee, call, func() Value { return &Unknown{} })
 }
 

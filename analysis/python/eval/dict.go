@@ -6,7 +6,7 @@ import (
 	"github.com/abilsp/abilsp/grammars"
 )
 
-func (in *Interp) newDict() *Dict { return &Dict{content: in.NewCell(&table{})} }
+func (in *Interp) newDict() *Dict { return &Dict{content: in.NewCell(&table{}), maker: in.frame} }
 
 func tableOf(content Value) *table {
 	if t, ok := Collapse(content).(*table); ok {
@@ -136,13 +136,30 @@ func (in *Interp) search(content, key Value, hit func(Item) Value, miss func(ope
 // get is `dict.get(key, absent)`.
 func (in *Interp) get(dict *Dict, key, absent Value) Value {
 	return in.Each(in.Load(dict.content), func(content Value) Value {
-		return in.search(content, key, func(item Item) Value { return in.Resolve(item.Value) }, func(open bool) Value {
+		return picked(key, dict.maker, in.search(content, key, func(item Item) Value { return in.Resolve(item.Value) }, func(open bool) Value {
 			if open {
 				return &Unknown{}
 			}
 			return absent
-		})
+		}))
 	})
+}
+
+// picked notes that a key which is not known chooses among the alternatives of an entry. Code that chooses by an array's
+// dtype is there to take each one.
+func picked(key Value, table *frame, entry Value) Value {
+	unknown, _ := key.(*Unknown)
+	for ; unknown != nil; unknown = unknown.owner {
+		if unknown.Attribute == "dtype" {
+			return entry
+		}
+	}
+	if slices.ContainsFunc(Alternatives(key), isSymbolic) {
+		for choice, ok := entry.(*Either); ok; choice, ok = choice.no.(*Either) {
+			choice.on.picks, choice.on.table = true, table
+		}
+	}
+	return entry
 }
 
 func (in *Interp) dictMethod(dict *Dict, name string) Value {

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -208,7 +209,7 @@ func (in *Interp) ownAttr(owner Value, name string) Value {
 	case *Instance:
 		v := in.instanceAttr(owner, name)
 		if unknown, ok := v.(*Unknown); ok && name == "shape" {
-			return in.host.Guess(unknown, name)
+			return cmp.Or(in.host.Guess(unknown, name), v)
 		}
 		return v
 	case *super:
@@ -218,7 +219,7 @@ func (in *Interp) ownAttr(owner Value, name string) Value {
 			return Text(owner.Source.Name())
 		}
 		if member := in.Member(owner, name); member != nil {
-			return in.bindMember(doubted(member, func() bool { return in.inRoot() && in.setOutside(owner.Module(), name) }), owner)
+			return in.bindMember(doubted(member, func() bool { return in.isSetOnClass(owner, name) }), owner)
 		}
 	case *Function:
 		if name == "__name__" {
@@ -261,7 +262,9 @@ func (in *Interp) unknownAttr(owner *Unknown, name string) Value {
 		if owner.attrs == nil {
 			owner.attrs = map[string]Value{}
 		}
-		v = orUnknown(v)
+		if v == nil {
+			v = &Unknown{Attribute: name, owner: owner}
+		}
 		owner.attrs[name] = v
 	}
 	return in.Resolve(v)
@@ -282,6 +285,7 @@ func (in *Interp) setAttr(owner Value, name string, item Item, target source.Spa
 	case namespace:
 		if owner.module != nil {
 			in.global(owner.module, name)
+			owner.module.replaced[name] = nil // from here on, it is what this code makes it
 			in.Store(owner.module.scope.cell(name), item.Value)
 		}
 	case *Unknown:

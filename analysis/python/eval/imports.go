@@ -187,3 +187,22 @@ func (in *Interp) open(path string) *Module {
 	}
 	return m
 }
+
+// origin is the module that an import takes its name from, through the packages that pass it on, or nil.
+func (in *Interp) origin(m *Module, one outline.Import) *Module {
+	for range maxHops {
+		from := in.findModule(m, one.Module)
+		if one.Member == "" || from != nil && !from.isPackage() {
+			return from
+		}
+		if inner := in.findModule(m, submodule(one.Module, one.Member)); inner != nil || from == nil {
+			return inner
+		}
+		passed := from.Outline.ImportsOf(one.Member)
+		if len(passed) == 0 {
+			return from
+		}
+		m, one = from, passed[0]
+	}
+	return nil
+}

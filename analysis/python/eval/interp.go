@@ -107,6 +107,7 @@ type Interp struct {
 	reached      map[reachKey]bool
 	namesReached map[nameKey]bool
 	popular      map[string]bool
+	nearby       map[nearbyKey]bool
 
 	active      map[*outline.Statement]int // calls in progress
 	costlyCalls map[*outline.Statement]int
@@ -121,7 +122,7 @@ func New(file *source.File, files fact.Files, host Host) *Interp {
 		host: host, files: files, fileSteps: MaxFileSteps + stepsPerByte*len(file.Text),
 		equalities: map[Value]Value{}, sorted: map[Value]int{}, conditions: map[conditionKey]*condition{},
 		modules: map[string]*Module{}, imports: map[importKey]*Module{}, externals: map[string]Value{}, settings: map[Value]Value{},
-		reached: map[reachKey]bool{}, namesReached: map[nameKey]bool{}, popular: map[string]bool{},
+		reached: map[reachKey]bool{}, namesReached: map[nameKey]bool{}, popular: map[string]bool{}, nearby: map[nearbyKey]bool{},
 		active: map[*outline.Statement]int{}, costlyCalls: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
 	}
 	in.Main = in.newModule(file)

@@ -24,6 +24,7 @@ type Module struct {
 	effects  map[string][]int // the statements that may change what a name holds without binding it
 	settled  map[string]bool  // the names whose writers have all been run
 	written  map[writerKey]bool
+	replaced map[string]Value // what stands for a global that another module sets; nil if none does
 
 	definitions map[*outline.Statement]Value // functions and classes, before their decorators
 
@@ -49,6 +50,7 @@ func (in *Interp) newModule(file *source.File) *Module {
 	m := &Module{File: file, folder: filepath.Dir(file.Path), prelude: "builtins", Outline: outline.Of(file), history: map[string][]version{}, touchers: map[string][]int{}, settled: map[string]bool{}}
 	m.scope = &scope{module: m, cells: map[string]*Cell{}, born: moment{era: -1}}
 	m.definitions, m.written = map[*outline.Statement]Value{}, map[writerKey]bool{}
+	m.replaced = map[string]Value{}
 	m.position = len(m.Outline.Statements)
 	m.started = make([]bool, m.position)
 	return m
@@ -97,6 +99,9 @@ func (in *Interp) latest(m *Module, name string, c *Cell) Value {
 			every = OneOf(every, v.value)
 		}
 		return Collapse(OneOf(every, c.value))
+	}
+	if standIn := in.replacement(m, name, c); standIn != nil {
+		return standIn
 	}
 	return in.Load(c)
 }
@@ -302,3 +307,11 @@ func (m *Module) writers(name string) []*outline.Statement {
 }
 
 func (m *Module) isPackage() bool { return filepath.Base(m.File.Path) == "__init__.py" }
+
+// name is the last part of what a module is imported as.
+func (m *Module) name() string {
+	if m.isPackage() {
+		return filepath.Base(m.folder)
+	}
+	return strings.TrimSuffix(filepath.Base(m.File.Path), ".py")
+}

@@ -234,7 +234,7 @@ func (in *Interp) indexTuple(t *Tuple, key Value) Value {
 	for i := range t.Items {
 		byIndex.keys = append(byIndex.keys, Item{Value: NewInt(int64(i))})
 	}
-	return in.search(byIndex, key, func(item Item) Value { return item.Value }, func(bool) Value { return never })
+	return picked(key, t.gatherer, in.search(byIndex, key, func(item Item) Value { return item.Value }, func(bool) Value { return never }))
 }
 
 func (in *Interp) setItem(owner, key Value, item Item) {

@@ -59,7 +59,11 @@ type Unknown struct {
 	// Usual is the default of such a parameter, if that is a number other than 0, which suits any type.
 	Usual *Number
 
-	about Value // the array that code which was not followed worked it out from
+	// Attribute is its name, if it was read from another unknown value.
+	Attribute string
+
+	owner *Unknown // that value
+	about Value    // the array that code which was not followed worked it out from
 	attrs map[string]Value
 	text  *Str // the same each time, so that it can be a key
 }
@@ -150,7 +154,8 @@ type List struct{ content *Cell }
 // A Dict is a mutable mapping.
 type Dict struct {
 	content *Cell
-	factory Value // of a defaultdict
+	factory Value  // of a defaultdict
+	maker   *frame // the call that made it
 }
 
 // A table is what a Dict holds at one time.

@@ -215,36 +215,6 @@ func (a *array) IsInstance(class string) (is, known bool) {
 	return false, strings.HasPrefix(class, "builtins.") && class != "builtins.object"
 }
 
-// guessMeasure is an attribute that holds Python ints in every array library.
-func guessMeasure(name string) eval.Value {
-	switch name {
-	case "size", "ndim", "nbytes", "itemsize", "mem_size", "__len__":
-		return anyInt()
-	case "shape", "strides":
-		return &eval.Tuple{Open: true, Rest: anyInt()}
-	}
-	return nil
-}
-
-// guessArray is an attribute of a value that is not known, where only an array or a dtype has one of that name.
-func (r *reader) guessArray(owner *eval.Unknown, name string) eval.Value {
-	if name == "char" {
-		return eval.Word()
-	}
-	if text := r.in.Main.File.Text; name == "size" && (source.Contains(text, "self.size = ") || source.Contains(text, " size: float")) {
-		return nil // the file has objects with a size of their own
-	}
-	if !slices.Contains([]string{"ptr", "gpudata", "ctypes", "data_ptr", "astype", "__cuda_array_interface__", "__array_interface__"}, name) {
-		return guessMeasure(name)
-	}
-	a := &array{r: r}
-	r.in.Unassuming(func() { a.dtype = r.in.Attr(owner, "dtype") })
-	if name == "data_ptr" {
-		return eval.Returning(&address{a})
-	}
-	return a.Attr(name)
-}
-
 // gapped is the order of a view that skips some of a's bytes between its elements.
 func (a *array) gapped() order {
 	if a.size() == 0 || a.size() == 1 {

@@ -297,7 +297,9 @@ func (r *reader) sendCtypes(v eval.Value) abi.Value {
 	case *arrayHandle:
 		return sendAddress(&address{v.a})
 	case *eval.Str:
-		return abi.Value{Type: abi.NewPointer("string", abi.NewVoid("char"))}
+		if v.Bytes || v.Text != eval.Hole { // a lone hole may be what an unknown object's method gave
+			return abi.Value{Type: abi.NewPointer("string", abi.NewVoid("char"))}
+		}
 	case *eval.Instance:
 		if t := r.structure(v.Class); t != nil {
 			return abi.Value{Type: t}

@@ -153,19 +153,6 @@ func (r *reader) cudaPython(module, name string) eval.Value {
 	return r.bindings(name)
 }
 
-// Guess implements eval.Host.
-func (r *reader) Guess(owner *eval.Unknown, name string) eval.Value {
-	switch name {
-	case "get_function", "get_kernel":
-		return r.unknownProgram("the module could not be traced to its source").Attr(name)
-	case "prepared_call", "prepared_async_call", "prepared_timed_call":
-		return r.untracedKernel(abi.PyCUDA).Attr(name)
-	case "call", "get_constant":
-		return r.builderMethod(name)
-	}
-	return r.guessArray(owner, name)
-}
-
 // Unfollowed implements eval.Host.
 func (r *reader) Unfollowed(callee eval.Value, call *eval.Call) eval.Value {
 	if v := unwrapStatus(call); v != nil {

@@ -1,0 +1,82 @@
+package library
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// Guess implements eval.Host.
+func (r *reader) Guess(owner *eval.Unknown, name string) eval.Value {
+	switch name {
+	case "get_function", "get_kernel":
+		return r.unknownProgram("the module could not be traced to its source").Attr(name)
+	case "prepared_call", "prepared_async_call", "prepared_timed_call":
+		return r.untracedKernel(abi.PyCUDA).Attr(name)
+	case "call", "get_constant":
+		return r.builderMethod(name)
+	case "char":
+		return eval.Word()
+	case "ptr":
+		// Alone, it may as well be a c_void_p, an index or a sparse matrix's array.
+		if owner.Attribute == "data" {
+			return r.guessData(owner, name)
+		}
+	case "gpudata", "ctypes", "data_ptr", "astype", "__cuda_array_interface__", "__array_interface__":
+		return r.guessData(owner, name)
+	}
+	if measure := guessMeasure(name); measure != nil && !r.redefines(name) {
+		return measure
+	}
+	return nil
+}
+
+// guessData is an attribute by which an array gives its data.
+func (r *reader) guessData(owner *eval.Unknown, name string) eval.Value {
+	if r.redefines(name) {
+		return nil
+	}
+	a := &array{r: r}
+	r.in.Unassuming(func() { a.dtype = r.in.Attr(owner, "dtype") })
+	if name == "data_ptr" {
+		return eval.Returning(&address{a})
+	}
+	return a.Attr(name)
+}
+
+// guessMeasure is an attribute that holds Python ints in every array library.
+func guessMeasure(name string) eval.Value {
+	switch name {
+	case "size", "ndim", "nbytes", "itemsize", "mem_size", "__len__":
+		return anyInt()
+	case "shape", "strides":
+		return &eval.Tuple{Open: true, Rest: anyInt()}
+	}
+	return nil
+}
+
+// redefines reports whether the objects that the code at hand may meet have an attribute of their own that breaks the
+// array libraries' convention for its name. The language's protocols cannot be broken.
+func (r *reader) redefines(name string) bool {
+	return name != "astype" && !strings.HasPrefix(name, "__") && r.in.AnyNearby(name, func(file *source.File) bool {
+		return slices.ContainsFunc(outline.Definitions(file, name), func(code string) bool { return !keepsConvention(name, strings.TrimSpace(code)) })
+	})
+}
+
+// keepsConvention judges the code that defines an attribute. A name that only arrays use is taken to keep its meaning
+// unless the value is converted, and any other only if it plainly does.
+func keepsConvention(name, code string) bool {
+	switch name {
+	case "size", "ptr", "data_ptr", "ctypes":
+		return code == "int" || strings.HasPrefix(code, "len(") || strings.HasPrefix(code, "int(") || strings.HasSuffix(strings.TrimSuffix(code, "()"), "."+name) ||
+			strings.Contains(code, "type=int")
+	}
+	return !slices.ContainsFunc([]string{"c_", "np.", "numpy.", "cp.", "cupy.", "float", "int32", "int64"}, func(conversion string) bool {
+		at := strings.Index(code, conversion)
+		return at == 0 || at > 0 && !source.IsWordByte(code[at-1])
+	})
+}
