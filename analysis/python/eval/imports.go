@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -122,25 +123,32 @@ func (in *Interp) findModule(from *Module, name string) *Module {
 	key := importKey{from.folder, name}
 	found, known := in.imports[key]
 	if !known {
-		found = in.searchModule(key.folder, name)
+		if path := fact.Shared(in.files, key, func(files fact.Files) string { return searchModule(files, key.folder, name) }); path != "" {
+			found = in.open(path)
+		}
 		in.imports[key] = found
 	}
 	return found
 }
 
-func (in *Interp) searchModule(folder, name string) *Module {
+// searchModule gives the path of the file that a name means in a folder, or "".
+func searchModule(files fact.Files, folder, name string) string {
 	relative := strings.TrimLeft(name, ".")
 	stem := strings.ReplaceAll(relative, ".", "/")
 	if dots := len(name) - len(relative); dots > 0 {
-		return in.moduleAt(filepath.Join(folder, strings.Repeat("../", dots-1), stem))
+		stem = filepath.Join(folder, strings.Repeat("../", dots-1), stem)
+		if path := filepath.Join(stem, "__init__.py"); files.Open(path) != nil {
+			return path
+		}
+		return stem + ".py"
 	}
 	// The search path is not known. The nearest file whose package starts where the name does is the one.
 	var best []string
 	bestShared := -1
 	for _, suffix := range []string{stem + "/__init__.py", stem + ".py"} {
-		for _, path := range in.files.Find(suffix) {
+		for _, path := range files.Find(suffix) {
 			base := filepath.Clean(path[:len(path)-len(suffix)])
-			if base != folder && in.files.Open(filepath.Join(base, "__init__.py")) != nil && base != in.files.Root() {
+			if base != folder && files.Open(filepath.Join(base, "__init__.py")) != nil && base != files.Root() {
 				continue
 			}
 			if shared := sharedFolders(base, folder); shared > bestShared {
@@ -151,9 +159,9 @@ func (in *Interp) searchModule(folder, name string) *Module {
 		}
 	}
 	if len(best) != 1 {
-		return nil
+		return ""
 	}
-	return in.open(best[0])
+	return best[0]
 }
 
 // sharedFolders ranks base as a place to import from: by the folders in common, and higher if it holds the importer.
@@ -167,13 +175,6 @@ func sharedFolders(base, folder string) int {
 		return 2*count + 1
 	}
 	return 2 * count
-}
-
-func (in *Interp) moduleAt(stem string) *Module {
-	if m := in.open(filepath.Join(stem, "__init__.py")); m != nil {
-		return m
-	}
-	return in.open(stem + ".py")
 }
 
 func (in *Interp) open(path string) *Module {

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -222,54 +221,4 @@ func (in *Interp) onlyRefines(m *Module, name string) bool {
 // no kernels has too many calls to follow each for the types of its arguments alone.
 func (in *Interp) isDetour(m *Module, name string) bool {
 	return m != in.Main && len(in.Main.File.Text) > smallFile && !in.builds(in.Main) && in.onlyRefines(m, name) && !in.builds(m)
-}
-
-// exported lists the names that a statement binds, with those that `import *` brings from a module of the workspace.
-func (in *Interp) exported(m *Module, s *outline.Statement) []string {
-	names := s.Binds()
-	if !slices.Contains(names, "*") {
-		return names
-	}
-	seen := map[*Module]bool{m: true}
-	for queue := []*Module{m}; len(queue) > 0; queue = queue[1:] {
-		for _, one := range queue[0].Outline.ImportsOf("*") {
-			if from := in.findModule(queue[0], one.Module); from != nil && !seen[from] {
-				seen[from], queue = true, append(queue, from)
-				for _, inner := range from.Outline.Statements {
-					names = append(slices.Clip(names), inner.Binds()...)
-				}
-			}
-		}
-	}
-	return names
-}
-
-// Carriers lists words, one of which is in each file that can reach a boundary through the main module.
-func (in *Interp) Carriers() []string {
-	m := in.Main
-	stem := strings.TrimSuffix(filepath.Base(m.File.Path), filepath.Ext(m.File.Path))
-	if stem == "__init__" {
-		stem = ""
-	}
-	var words []string
-	for _, s := range m.Outline.Statements {
-		if s.Kind == outline.Effect || strings.HasPrefix(s.Text(), "if __name__") {
-			continue
-		}
-		for _, name := range in.exported(m, s) {
-			if stem != "" && len(m.Outline.ImportsOf(name)) > 0 {
-				continue // only a package passes on what it imports
-			}
-			if strings.HasPrefix(strings.ToLower(name), "test") || strings.HasPrefix(name, "__") || !in.nameReaches(m, name, "", maxHops-1) || !in.isWorthCallers(m, name) {
-				continue
-			}
-			// An importer spells out both, and the longer is likely to be the rarer.
-			if len(stem) > len(name) {
-				name = stem
-			}
-			words = append(words, name)
-		}
-	}
-	slices.Sort(words)
-	return slices.Compact(words)
 }

@@ -214,7 +214,8 @@ func markOf(mention string, s *outline.Statement) eval.Mark {
 	case "Program", "launch", "Linker":
 		// Other frameworks have a `launch` too.
 		owner := outline.Of(file).ImportsOf(outline.FirstWord(mention))
-		if importsFrom(file, "cuda") && (mention == name || len(owner) == 0 || strings.HasPrefix(owner[0].Module, "cuda")) {
+		if len(owner) > 0 && (strings.HasPrefix(owner[0].Module, "cuda") || mention == name && importsFrom(file, "cuda")) ||
+			len(owner) == 0 && mention[0] != '.' && !strings.HasPrefix(mention, "self.") && source.Contains(file.Text, "cuda.core") {
 			return eval.Crosses | eval.Builds
 		}
 	case "compile":

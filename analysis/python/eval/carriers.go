@@ -1,0 +1,64 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/outline"
+)
+
+// exported lists the names that a statement binds, with those that `import *` brings from a module of the workspace.
+func (in *Interp) exported(m *Module, s *outline.Statement) []string {
+	names := s.Binds()
+	if !slices.Contains(names, "*") {
+		return names
+	}
+	seen := map[*Module]bool{m: true}
+	for queue := []*Module{m}; len(queue) > 0; queue = queue[1:] {
+		for _, one := range queue[0].Outline.ImportsOf("*") {
+			if from := in.findModule(queue[0], one.Module); from != nil && !seen[from] {
+				seen[from], queue = true, append(queue, from)
+				for _, inner := range from.Outline.Statements {
+					names = append(slices.Clip(names), inner.Binds()...)
+				}
+			}
+		}
+	}
+	return names
+}
+
+// Carriers lists words, one of which is in each file that can reach a boundary through the main module.
+func (in *Interp) Carriers() []string {
+	m := in.Main
+	var words []string
+	for _, s := range m.Outline.Statements {
+		if s.Kind == outline.Effect || strings.HasPrefix(s.Text(), "if __name__") {
+			continue
+		}
+		for _, name := range in.exported(m, s) {
+			if !m.isPackage() && len(m.Outline.ImportsOf(name)) > 0 {
+				continue // only a package passes on what it imports
+			}
+			if strings.HasPrefix(strings.ToLower(name), "test") || strings.HasPrefix(name, "__") || !in.nameReaches(m, name, "", maxHops-1) || !in.isWorthCallers(m, name) {
+				continue
+			}
+			words = append(words, in.rarer(name))
+		}
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+// rarer chooses between a name of the main module and the module's own. An importer spells out both, or else a
+// package passes the name on, and is read for either.
+func (in *Interp) rarer(name string) string {
+	if in.Main.isPackage() {
+		return name
+	}
+	stem := in.Main.name()
+	if users := len(in.files.Mentioning(fact.Python, stem)); users <= 1 || users < len(in.files.Mentioning(fact.Python, name)) {
+		return stem
+	}
+	return name
+}
