@@ -53,11 +53,8 @@ func (in *Interp) Carriers() []string {
 // rarer chooses between a name of the main module and the module's own. An importer spells out both, or else a
 // package passes the name on, and is read for either.
 func (in *Interp) rarer(name string) string {
-	if in.Main.isPackage() {
-		return name
-	}
-	stem := in.Main.name()
-	if users := len(in.files.Mentioning(fact.Python, stem)); users <= 1 || users < len(in.files.Mentioning(fact.Python, name)) {
+	users := func(word string) int { return len(in.files.Mentioning(fact.Python, word)) }
+	if stem := in.Main.name(); !in.Main.isPackage() && users(name) > manyFiles && users(stem) < users(name) {
 		return stem
 	}
 	return name

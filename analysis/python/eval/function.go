@@ -129,7 +129,9 @@ func (in *Interp) decorate(s *outline.Statement, defined Value) Value {
 // closure makes a function from a node of the code that is being run.
 func (in *Interp) closure(s *outline.Statement, node grammars.Node) *Function {
 	f := in.newFunction(s, nil)
-	f.node, f.defaults = node, map[string]Value{}
+	if f.defaults = map[string]Value{}; node.Kind() == "lambda" {
+		f.node = node
+	}
 	for p := range node.Field("parameters").NamedChildren() {
 		if value := p.Field("value"); value.Exists() {
 			f.defaults[parameterName(p).Text()] = in.eval(value)
@@ -240,6 +242,11 @@ func (in *Interp) enter(f *Function, call *Call) Value {
 
 	defer func() { in.followed[f.Source] = in.followed[f.Source] || !in.Quiet && in.steps > 0 }()
 
+	if len(in.path) == 0 && !in.Quiet && !in.Expecting && caller.function == nil && !call.blind {
+		defer func() {
+			in.exhausted[f.Source] = in.steps > 0 && callee.sidestep == 0 && !f.tree().Field("parameters").Named(0).Exists()
+		}()
+	}
 	in.bindParameters(f, call)
 	body := f.tree().Field("body")
 	if f.node.Kind() == "lambda" {

@@ -35,6 +35,7 @@ const (
 	Crosses  Mark = 1 << iota // it holds a boundary, or a step towards one
 	Builds                    // it makes code from text, so the helpers that it calls all matter
 	Declares                  // it describes something that other code uses, so it must be run before that
+	Loads                     // it opens a library of symbols
 )
 
 // A Host gives the evaluator the libraries that it knows. Methods that give a Value give nil for what they do not know.
@@ -100,6 +101,7 @@ type Interp struct {
 
 	modules   map[string]*Module // by path; nil for a miss
 	imports   map[importKey]*Module
+	deferred  map[string][]topLevel // the declarations that wait for their symbol to be asked for
 	externals map[string]Value
 	written   []string        // the files that the program writes
 	settings  map[Value]Value // the results of calls without arguments, by callee
@@ -112,8 +114,9 @@ type Interp struct {
 	active      map[*outline.Statement]int // calls in progress
 	costlyCalls map[*outline.Statement]int
 	followed    map[*outline.Statement]bool
-	closures    []*Function // inner functions that may still have to be run as roots
-	classes     []*Class    // likewise
+	exhausted   map[*outline.Statement]bool // it has no parameters, and the top level has called it
+	closures    []*Function                 // inner functions that may still have to be run as roots
+	classes     []*Class                    // likewise
 }
 
 // New prepares to evaluate a file.
@@ -124,6 +127,7 @@ func New(file *source.File, files fact.Files, host Host) *Interp {
 		modules: map[string]*Module{}, imports: map[importKey]*Module{}, externals: map[string]Value{}, settings: map[Value]Value{},
 		reached: map[reachKey]bool{}, namesReached: map[nameKey]bool{}, popular: map[string]bool{}, nearby: map[nearbyKey]bool{},
 		active: map[*outline.Statement]int{}, costlyCalls: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
+		exhausted: map[*outline.Statement]bool{}, deferred: map[string][]topLevel{},
 	}
 	in.Main = in.newModule(file)
 	in.modules[file.Path] = in.Main

@@ -209,29 +209,6 @@ func (in *Interp) runStatement(s *outline.Statement, owner *Class) {
 	}
 }
 
-// runDeclarations runs what describes a module's objects for other code, such as the types of a library's functions.
-func (in *Interp) runDeclarations(m *Module) {
-	if m.declared || m == in.Main {
-		return
-	}
-	m.declared = true
-	for i, s := range m.Outline.Statements {
-		if !s.IsDefinition() && in.declares(m, s) {
-			in.runTop(m, i)
-		}
-	}
-}
-
-// declares reports whether a statement, or a function of its module that it names, is marked Declares.
-func (in *Interp) declares(m *Module, s *outline.Statement) bool {
-	if s.Kind == outline.Imports {
-		return false
-	}
-	return in.host.Marks(s)&Declares != 0 || slices.ContainsFunc(s.Mentions(), func(name string) bool {
-		return slices.ContainsFunc(m.Outline.Binders(name), func(i int) bool { return in.host.Marks(m.Outline.Statements[i])&Declares != 0 })
-	})
-}
-
 // RunDecorated defines a module's classes and functions whose decorators hold a word, for the effects of those.
 func (in *Interp) RunDecorated(m *Module, word string) {
 	for i, s := range m.Outline.Statements {

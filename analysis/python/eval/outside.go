@@ -34,7 +34,10 @@ func (in *Interp) inRoot() bool {
 
 // setOutside reports whether a module, or the main one, assigns to an attribute of something other than `self`.
 func (in *Interp) setOutside(m *Module, name string) bool {
-	return m.Outline.SetsAttribute(name) || m != in.Main && in.Main.Outline.SetsAttribute(name)
+	sets := func(m *Module) bool {
+		return slices.ContainsFunc(outline.Settings(m.File, name), func(s outline.Setting) bool { return s.Owner != "self" && !s.Item })
+	}
+	return sets(m) || m != in.Main && sets(in.Main)
 }
 
 // anyMember reports whether a statement in the body of a class or of an ancestor passes a test.
@@ -165,8 +168,11 @@ func (in *Interp) replacement(m *Module, name string, c *Cell) Value {
 	return standIn
 }
 
-// isSetting reports whether v is of a kind that programs configure each other with.
-func isSetting(v Value) bool { return isData(v) || isText(v) }
+// isSetting reports whether v is of a kind that programs configure each other with. A source text is not.
+func isSetting(v Value) bool {
+	text, _ := v.(*Str)
+	return isData(v) || text != nil && !strings.Contains(text.Text, "\n")
+}
 
 // withoutSettings is a copy of a dictionary that keeps its kernels alone. For nil, it is an unknown value.
 func (in *Interp) withoutSettings(dict *Dict) Value {

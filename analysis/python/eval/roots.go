@@ -49,7 +49,9 @@ func (in *Interp) Run(wanted func(*outline.Statement) bool) {
 func (in *Interp) runDefinition(s *outline.Statement, defined Value, lasting bool) {
 	switch defined := defined.(type) {
 	case *Function:
-		in.runRoot(defined, lasting)
+		if !in.exhausted[s] {
+			in.runRoot(defined, lasting)
+		}
 	case *Class:
 		for _, member := range s.Members {
 			if !member.IsDefinition() && in.host.Marks(member) != 0 {

@@ -112,6 +112,7 @@ func (l *sharedLibrary) Symbol(name *eval.Str, at source.Span) eval.Value {
 	if name.Text == "_handle" || name.Text == "_name" || name.Known() && strings.HasPrefix(name.Text, "__") {
 		return &eval.Unknown{}
 	}
+	l.r.in.RunDeclarationsOf(name.Text)
 	if l.functions[name.Text] == nil {
 		l.functions[name.Text] = &foreignFunction{}
 	}

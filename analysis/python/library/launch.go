@@ -83,9 +83,9 @@ func isDimensions(v eval.Value) bool {
 
 // looksLikeLaunch is the test by text for what conventionByForm recognises.
 func looksLikeLaunch(s *outline.Statement) bool {
-	text := s.Text()
-	return source.Contains(text, "block=") && (importsFrom(s.File, "pycuda") || source.Contains(text, "args=") && importsFrom(s.File, "cupy")) ||
-		(source.Contains(text, "(grid, block,") || source.Contains(text, ",), (") && s.Uses("kernel")) && importsFrom(s.File, "cupy")
+	has := func(text string) bool { return source.Contains(s.Text(), text) }
+	return s.Uses("block") && has("block=") && (importsFrom(s.File, "pycuda") || has("args=") && importsFrom(s.File, "cupy")) ||
+		(s.Uses("block") && has("(grid, block,") || s.Uses("kernel") && has(",), (")) && importsFrom(s.File, "cupy")
 }
 
 // launchUntraced counts a call of an unknown value as a launch, if it has the form of one.

@@ -40,9 +40,10 @@ type Statement struct {
 	docstring line // zero for none
 	header    line // the first line after the decorators
 
-	parseOnce, mentionsOnce, writesOnce sync.Once
-	tree                                grammars.Node
-	mentions, writes                    []string
+	parseOnce, mentionsOnce, writesOnce, marksOnce sync.Once
+	marks                                          uint8
+	tree                                           grammars.Node
+	mentions, writes                               []string
 }
 
 // Name is what a Function or a Class is called.
@@ -59,32 +60,10 @@ func (s *Statement) Extends(base string) bool {
 // Size is the length of the statement in bytes, without its docstring.
 func (s *Statement) Size() int { return s.End - s.Start - (s.docstring.end - s.docstring.start) }
 
-// Tree parses the statement without its decorators, and gives the root above it. Of a Class, it parses the name and
-// the bases alone, as an expression.
-func (s *Statement) Tree() grammars.Node {
-	s.parseOnce.Do(func() {
-		part := grammars.Range{Start: s.header.start, End: s.End}
-		if s.Kind == Class {
-			part = grammars.Range{Start: s.NameSpan.Start, End: s.NameSpan.End}
-			if rest := s.File.Text[part.End:s.header.end]; strings.Contains(rest, "(") {
-				part.End += strings.LastIndex(rest, "):") + 1
-			}
-		}
-		parts := []grammars.Range{part}
-		if s.Kind == Function && s.docstring.end > 0 {
-			parts = []grammars.Range{{Start: part.Start, End: s.docstring.start}, {Start: s.docstring.end, End: part.End}}
-		}
-		s.tree = grammars.Python.Parse(s.File.Text, parts...)
-	})
-	return s.tree
-}
-
-// Expression parses a span that holds one expression, such as a decorator.
-func Expression(span source.Span) grammars.Node {
-	part := grammars.Range{Start: span.Start, End: span.End}
-	return source.Derive(span.File, part, func() grammars.Node {
-		return grammars.Python.Parse(span.File.Text, part).Named(0).Named(0)
-	})
+// Marks keeps what a client makes of the statement's words. That must depend on its file alone.
+func (s *Statement) Marks(compute func(*Statement) uint8) uint8 {
+	s.marksOnce.Do(func() { s.marks = compute(s) })
+	return s.marks
 }
 
 // An Outline is the top level of a file.
@@ -154,23 +133,19 @@ func innermost(statements []*Statement, offset int) *Statement {
 	return nil
 }
 
-// SetsAttribute reports whether the file may assign to an attribute of that name on something other than `self`.
-func (o *Outline) SetsAttribute(name string) bool {
-	return slices.ContainsFunc(o.Statements, func(s *Statement) bool {
-		return source.Contains(s.Text(), "."+name) && slices.ContainsFunc(s.Written(), func(target string) bool {
-			owner, set := strings.CutSuffix(target, "."+name)
-			return set && owner != "self" && !strings.Contains(s.Text(), target+"[")
-		})
-	})
-}
-
 type nestedKey int
 
-// Nested outlines the definition that a span holds, in a function or under a compound statement.
+// Nested outlines the definition that starts where a span does, in a function or under a compound statement.
 func Nested(span source.Span) *Statement {
 	return source.Derive(span.File, nestedKey(span.Start), func() *Statement {
-		text := span.File.Text[:span.End]
-		lines := slices.Collect(logicalLines(text, strings.LastIndexByte(text[:span.Start], '\n')+1))
+		var lines []line
+		text := span.File.Text
+		for l := range logicalLines(text, strings.LastIndexByte(text[:span.Start], '\n')+1) {
+			if l.start >= span.End && len(lines) > 0 && l.indent <= lines[0].indent {
+				break
+			}
+			lines = append(lines, l)
+		}
 		if statements := group(span.File, lines, 0); len(statements) > 0 {
 			return statements[0]
 		}
