@@ -66,6 +66,8 @@ func either(on *condition, yes, no Value) Value {
 	return choice
 }
 
+func isUnknown(v Value) bool { _, ok := v.(*Unknown); return ok }
+
 func isBlank(v Value) bool {
 	unknown, ok := v.(*Unknown)
 	return ok && unknown.Path == ""

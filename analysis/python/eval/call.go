@@ -294,7 +294,7 @@ func (in *Interp) unfollowed(callee Value, call *Call) Value {
 	}
 	if method, ok := callee.(*Unknown); ok && method.owner != nil && !call.Used {
 		for _, question := range method.owner.attrs { // it was called to change its object
-			delete(in.settings, question)
+			delete(in.settings, question.value)
 		}
 	}
 	if slices.Contains([]string{"hashlib", "uuid", "random", "secrets", "tempfile", "itertools"}, rootOf(path)) {

@@ -251,22 +251,17 @@ func (in *Interp) ownAttr(owner Value, name string) Value {
 
 // unknownAttr gives the same value each time, so that tests of one attribute agree with each other.
 func (in *Interp) unknownAttr(owner *Unknown, name string) Value {
+	if i := slices.IndexFunc(owner.attrs, func(a attribute) bool { return a.name == name }); i >= 0 {
+		return in.Resolve(owner.attrs[i].value)
+	}
+	var v Value
 	if owner.Path != "" {
-		return in.Resolve(in.External(owner.Path + "." + name))
+		v = in.External(owner.Path + "." + name)
+	} else if v = cmp.Or(in.host.Guess(owner, name), in.guessTextMethod(name)); v == nil {
+		v = &Unknown{Attribute: name, owner: owner}
 	}
-	v := owner.attrs[name]
-	if v == nil {
-		if v = in.host.Guess(owner, name); v == nil {
-			v = in.guessTextMethod(name)
-		}
-		if owner.attrs == nil {
-			owner.attrs = map[string]Value{}
-		}
-		if v == nil {
-			v = &Unknown{Attribute: name, owner: owner}
-		}
-		owner.attrs[name] = v
-	}
+	in.Spend(len(owner.attrs) / 32)
+	owner.attrs = append(owner.attrs, attribute{name, v})
 	return in.Resolve(v)
 }
 
@@ -289,7 +284,7 @@ func (in *Interp) setAttr(owner Value, name string, item Item, target source.Spa
 			in.Store(owner.module.scope.cell(name), item.Value)
 		}
 	case *Unknown:
-		delete(owner.attrs, name)
+		owner.attrs = slices.DeleteFunc(owner.attrs, func(a attribute) bool { return a.name == name })
 		in.host.Assigned(name)
 	case Settable:
 		owner.SetAttr(name, item, target)

@@ -28,8 +28,8 @@ func (in *Interp) starred(m *Module, name string) Value {
 		if one.Bound != "*" {
 			continue
 		}
-		if v := in.modelled(one.Module + "." + name); v != nil {
-			return in.External(one.Module + "." + name)
+		if external := in.External(one.Module + "." + name); !isUnknown(external) {
+			return external
 		}
 		if from := in.findModule(m, one.Module); from != nil {
 			if v := in.global(from, name); v != nil {
@@ -44,7 +44,7 @@ func (in *Interp) runImports(statement source.Span) {
 	m := in.frame.module
 	for _, one := range outline.ReadImports(statement) {
 		if one.Bound != "*" {
-			in.bind(one.Bound, &lazyImport{m, one})
+			in.bind(one.Bound, &lazyImport{into: m, Import: one})
 		}
 	}
 }
@@ -53,26 +53,30 @@ func (in *Interp) runImports(statement source.Span) {
 type lazyImport struct {
 	into *Module
 	outline.Import
+	from Value // the module, once it has been looked for
 }
 
 func (in *Interp) resolveImport(l *lazyImport) Value {
 	switch {
+	case l.from != nil:
 	case l.Package:
-		return in.importModule(l.into, l.Bound)
-	case l.Member == "":
-		return in.importModule(l.into, l.Module)
+		l.from = in.importModule(l.into, l.Bound)
+	default:
+		l.from = in.importModule(l.into, l.Module)
+	}
+	if l.Member == "" {
+		return l.from
 	}
 	if in.depth += 8; in.depth > maxDepth {
 		in.depth -= 8
 		return &Unknown{}
 	}
 	defer func() { in.depth -= 8 }()
-	from := in.importModule(l.into, l.Module)
 	// A package that imports its own submodule binds the name that is being looked up.
-	if space, ok := from.(namespace); ok && space.module == l.into && !l.into.defines(l.Member) {
+	if space, ok := l.from.(namespace); ok && space.module == l.into && !l.into.defines(l.Member) {
 		return in.importModule(l.into, submodule(l.Module, l.Member))
 	}
-	return in.Attr(from, l.Member)
+	return in.Attr(l.from, l.Member)
 }
 
 func (in *Interp) importModule(from *Module, name string) Value {
@@ -94,8 +98,8 @@ func submodule(name, member string) string {
 
 func (in *Interp) member(space namespace, name string) Value {
 	path := submodule(space.name, name)
-	if in.modelled(path) != nil {
-		return in.External(path)
+	if external := in.External(path); !isUnknown(external) {
+		return external
 	}
 	if space.module != nil {
 		if v := in.global(space.module, name); v != nil {
@@ -110,7 +114,8 @@ func (in *Interp) member(space namespace, name string) Value {
 
 // isOutside reports whether a module is known by name alone, and is never looked for in the workspace.
 func (in *Interp) isOutside(name string) bool {
-	return in.host.Opaque(rootOf(name)) || isStandard(rootOf(name))
+	root := rootOf(name)
+	return in.host.Opaque(root) || isStandard(root)
 }
 
 type importKey struct{ folder, name string }

@@ -23,6 +23,7 @@ type Module struct {
 	touchers map[string][]int
 	effects  map[string][]int // the statements that may change what a name holds without binding it
 	settled  map[string]bool  // the names whose writers have all been run
+	final    map[string]*Cell // the names that one definition or import has bound, so that nothing is left to run
 	written  map[writerKey]bool
 	replaced map[string]Value // what stands for a global that another module sets; nil if none does
 
@@ -50,7 +51,7 @@ func (in *Interp) newModule(file *source.File) *Module {
 	m := &Module{File: file, folder: filepath.Dir(file.Path), prelude: "builtins", Outline: outline.Of(file), history: map[string][]version{}, touchers: map[string][]int{}, settled: map[string]bool{}}
 	m.scope = &scope{module: m, cells: map[string]*Cell{}, born: moment{era: -1}}
 	m.definitions, m.written = map[*outline.Statement]Value{}, map[writerKey]bool{}
-	m.replaced = map[string]Value{}
+	m.replaced, m.final = map[string]Value{}, map[string]*Cell{}
 	m.position = len(m.Outline.Statements)
 	m.started = make([]bool, m.position)
 	return m
@@ -58,10 +59,15 @@ func (in *Interp) newModule(file *source.File) *Module {
 
 // global reads a name at a module's top level, after running the statements that decide it. It gives nil if none does.
 func (in *Interp) global(m *Module, name string) Value {
+	if c := m.final[name]; c != nil {
+		return in.Load(c)
+	}
 	if in.assigns(m, name) {
 		in.runDeclarations(m)
 	}
-	in.runTouchers(m, name, m.position)
+	if m.Outline.MayBind(name) { // else it is a built-in, as a rule
+		in.runTouchers(m, name, m.position)
+	}
 	if versions := m.history[name]; len(versions) > 0 && versions[len(versions)-1].after > m.position {
 		for _, v := range slices.Backward(versions) {
 			if v.after < m.position {
@@ -71,6 +77,9 @@ func (in *Interp) global(m *Module, name string) Value {
 	}
 	in.runWriters(m, name)
 	if c := m.scope.cells[name]; c != nil && c.value != nil {
+		if binders := m.Outline.Binders(name); len(binders) == 1 && binders[0] < m.position && !in.assigns(m, name) && len(m.Outline.Binders("*")) == 0 {
+			m.final[name] = c
+		}
 		return in.latest(m, name, c)
 	}
 	switch {

@@ -37,15 +37,14 @@ func (in *Interp) reaches(m *Module, s, owner *outline.Statement, hops int) bool
 	}
 	in.reached[key] = false
 	in.depth++
-	reached = in.host.Marks(s) != 0 || slices.ContainsFunc(s.Mentions(), func(name string) bool {
-		head, rest, _ := strings.Cut(name, ".")
-		if name == ".__init__" { // a base's constructor
+	reached = in.host.Marks(s) != 0 || slices.ContainsFunc(s.Leads(), func(lead outline.Lead) bool {
+		switch lead.Head {
+		case "": // a base's constructor
 			return owner != nil && in.reaches(m, owner, nil, hops) && in.wraps(m, owner)
+		case "self", "cls":
+			return owner != nil && hops > 0 && in.memberReaches(m, owner, lead.Rest, hops-1)
 		}
-		if head == "self" || head == "cls" {
-			return owner != nil && hops > 0 && in.memberReaches(m, owner, rest, hops-1)
-		}
-		return in.nameReaches(m, head, rest, hops)
+		return in.nameReaches(m, lead.Head, lead.Rest, hops)
 	})
 	in.depth--
 	in.reached[key] = reached

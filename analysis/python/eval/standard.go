@@ -9,8 +9,10 @@ import (
 )
 
 func rootOf(path string) string {
-	root, _, _ := strings.Cut(path, ".")
-	return root
+	if dot := strings.IndexByte(path, '.'); dot >= 0 {
+		return path[:dot]
+	}
+	return path
 }
 
 // isStandard reports whether a top-level module is one of Python's own that programs use much.

@@ -62,10 +62,15 @@ type Unknown struct {
 	// Attribute is its name, if it was read from another unknown value.
 	Attribute string
 
-	owner *Unknown // that value
-	about Value    // the array that code which was not followed worked it out from
-	attrs map[string]Value
-	text  *Str // the same each time, so that it can be a key
+	owner *Unknown    // that value
+	about Value       // the array that code which was not followed worked it out from
+	attrs []attribute // few, as a rule
+	text  *Str        // the same each time, so that it can be a key
+}
+
+type attribute struct {
+	name  string
+	value Value
 }
 
 type singleton string
@@ -171,6 +176,15 @@ type Slice struct{ Start, Stop, Step Value }
 func same(a, b Value) bool {
 	if a == b {
 		return true
+	}
+	switch a := a.(type) { // the commonest, for which a key would be allocated
+	case *Number:
+		b, ok := b.(*Number)
+		return ok && a.Known && *a == *b
+	case *Str:
+		if b, ok := b.(*Str); ok {
+			return a.Text == b.Text && a.Known()
+		}
 	}
 	if key, ok := constantKey(a); ok {
 		other, _ := constantKey(b)

@@ -3,6 +3,7 @@ package library
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/python/eval"
@@ -83,23 +84,30 @@ const (
 )
 
 var routines = [...]string{
-	filled:       " empty zeros ones full ",
-	prototyped:   " empty_like zeros_like ones_like full_like ",
-	converted:    " array asarray asanyarray ascontiguousarray asfortranarray require asnumpy ",
-	spaced:       " arange linspace logspace eye identity ",
-	indexing:     " argsort argmax argmin argwhere argpartition flatnonzero nonzero searchsorted lexsort bincount digitize ",
-	rearranged:   " sort tile repeat roll flip squeeze expand_dims moveaxis take pad tril triu atleast_1d atleast_2d broadcast_to ",
-	stacked:      " concatenate stack vstack hstack dstack column_stack ",
-	floating:     " sqrt exp log sin cos tan tanh abs absolute floor ceil square negative log2 log10 arctan deg2rad radians ",
-	reduced:      " sum min max amin amax prod mean std var cumsum ",
-	viaMethod:    " reshape ravel transpose swapaxes copy ",
-	anythingElse: " where clip dot matmul outer einsum diff maximum minimum frombuffer fromfile fromiter ",
+	filled:       "empty zeros ones full",
+	prototyped:   "empty_like zeros_like ones_like full_like",
+	converted:    "array asarray asanyarray ascontiguousarray asfortranarray require asnumpy",
+	spaced:       "arange linspace logspace eye identity",
+	indexing:     "argsort argmax argmin argwhere argpartition flatnonzero nonzero searchsorted lexsort bincount digitize",
+	rearranged:   "sort tile repeat roll flip squeeze expand_dims moveaxis take pad tril triu atleast_1d atleast_2d broadcast_to",
+	stacked:      "concatenate stack vstack hstack dstack column_stack",
+	floating:     "sqrt exp log sin cos tan tanh abs absolute floor ceil square negative log2 log10 arctan deg2rad radians",
+	reduced:      "sum min max amin amax prod mean std var cumsum",
+	viaMethod:    "reshape ravel transpose swapaxes copy",
+	anythingElse: "where clip dot matmul outer einsum diff maximum minimum frombuffer fromfile fromiter",
 }
 
-func routineOf(name string) routine {
-	word := " " + name + " "
-	return routine(max(0, slices.IndexFunc(routines[:], func(names string) bool { return strings.Contains(names, word) })))
-}
+var routineByName = sync.OnceValue(func() map[string]routine {
+	byName := map[string]routine{}
+	for kind, names := range routines {
+		for name := range strings.FieldsSeq(names) {
+			byName[name] = routine(kind)
+		}
+	}
+	return byName
+})
+
+func routineOf(name string) routine { return routineByName()[name] }
 
 // given is an argument, or nil if it is absent or None.
 func given(item eval.Item) eval.Value {

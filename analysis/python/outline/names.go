@@ -88,6 +88,11 @@ func boundBy(code string) []string {
 
 // Binds lists the names that the statement may bind in its own scope.
 func (s *Statement) Binds() []string {
+	s.bindsOnce.Do(func() { s.binds = slices.Clip(s.findBinds()) })
+	return s.binds
+}
+
+func (s *Statement) findBinds() []string {
 	if s.IsDefinition() {
 		return []string{s.Name()}
 	}
@@ -162,6 +167,24 @@ func (s *Statement) Mentions() []string {
 		}
 	})
 	return s.mentions
+}
+
+// A Lead is a mention that can lead out of its statement, cut at its first dot.
+type Lead struct{ Head, Rest string }
+
+// Leads lists the mentions that start with a name of the module, `self` or `cls`, and that of a base's constructor.
+// Most are of local variables instead.
+func (s *Statement) Leads() []Lead {
+	s.leadsOnce.Do(func() {
+		o := Of(s.File)
+		for _, mention := range s.Mentions() {
+			head, rest, _ := strings.Cut(mention, ".")
+			if head == "self" || head == "cls" || mention == ".__init__" || head != "" && (o.MayBind(head) || len(o.imported[head]) > 0) {
+				s.leads = append(s.leads, Lead{head, rest})
+			}
+		}
+	})
+	return s.leads
 }
 
 // Uses reports whether the statement mentions a name, alone or before a dot.

@@ -40,10 +40,12 @@ type Statement struct {
 	docstring line // zero for none
 	header    line // the first line after the decorators
 
-	parseOnce, mentionsOnce, writesOnce, marksOnce sync.Once
-	marks                                          uint8
-	tree                                           grammars.Node
-	mentions, writes                               []string
+	parseOnce, mentionsOnce, writesOnce, marksOnce, bindsOnce, leadsOnce sync.Once
+	binds                                                                []string
+	leads                                                                []Lead
+	marks                                                                uint8
+	tree                                                                 grammars.Node
+	mentions, writes                                                     []string
 }
 
 // Name is what a Function or a Class is called.
@@ -72,6 +74,7 @@ type Outline struct {
 	Imports    []Import // all of them, in functions too
 
 	globals  map[string]bool // the names in `global` statements
+	starred  bool            // it imports `*`
 	binders  map[string][]int
 	imported map[string][]Import
 }
@@ -94,6 +97,7 @@ func Of(file *source.File) *Outline {
 		for _, one := range o.Imports {
 			o.imported[one.Bound] = append(o.imported[one.Bound], one)
 		}
+		o.starred = len(o.imported["*"]) > 0
 		for i, statement := range o.Statements {
 			for _, name := range statement.Binds() {
 				o.binders[name] = append(o.binders[name], i)
@@ -108,7 +112,7 @@ func (o *Outline) Binders(name string) []int { return o.binders[name] }
 
 // MayBind reports whether a name can be one of the module's globals.
 func (o *Outline) MayBind(name string) bool {
-	return len(o.binders[name]) > 0 || o.globals[name] || len(o.imported["*"]) > 0
+	return o.starred || len(o.binders[name]) > 0 || o.globals[name]
 }
 
 // ImportsOf lists the imports that bind a name, in any scope.
