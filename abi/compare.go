@@ -64,6 +64,9 @@ func (c *Convention) compareArguments(sent, expected Side) []Mismatch {
 			if m.Kind == Alignment && slotOffset(args, i) != slotOffset(params, i) {
 				m.Severity = Error
 			}
+			if m.Kind == ScalarWidth && c.Placement == InOneBuffer && spillsIntoPadding(args, params, i) {
+				m.Severity = Warning
+			}
 			found = append(found, m)
 		}
 	}
@@ -93,6 +96,18 @@ func packedByHand(args, params []Value) bool {
 	have, want := buffer(args), buffer(params)
 	return slices.ContainsFunc(params, func(param Value) bool { return param.Type.IsAggregate() }) &&
 		have != nil && want != nil && have.Size == want.Size && !compareLayouts(have, want, false).found()
+}
+
+// spillsIntoPadding reports whether an integer is wider than its parameter only by bytes that the kernel skips anyway,
+// so that nothing after it moves.
+func spillsIntoPadding(args, params []Value, i int) bool {
+	arg, param := args[i], params[i].Type
+	if i+1 == len(args) || arg.Type.Kind != Int || param.Kind == Float || arg.Type.Size < param.Size || arg.Address ||
+		arg.Number != nil && !fits(*arg.Number, param.Size) {
+		return false
+	}
+	have, want := buffer(args[:i+2]), buffer(params[:i+2])
+	return have != nil && want != nil && have.Fields[i].Offset == want.Fields[i].Offset && have.Fields[i+1].Offset == want.Fields[i+1].Offset
 }
 
 // buffer packs values one after another, as the fields of a struct. It gives nil if a type is not known.

@@ -112,7 +112,7 @@ func compareLayouts(sent, expected *Type, behind bool) Mismatch {
 	have, want := Leaves(sent), Leaves(expected)
 	m := Mismatch{Sent: sent, Expected: expected, Severity: Error}
 	var differs bool
-	if !isBlob(have) && !isBlob(want) && (sent.Size != expected.Size || !isLimbs(have) || !isLimbs(want)) {
+	if !isBlob(have) && !isBlob(want) {
 		if m.Offset, differs = firstConflict(have, want); !differs {
 			m.Offset, differs = firstMovedBits(have, want)
 		}
@@ -150,10 +150,10 @@ func isBlob(leaves []Leaf) bool {
 	return len(leaves) == 1 && leaves[0].Count > 1 && (isByte(leaves[0].Type) || strings.Contains(leaves[0].Path, "opaque"))
 }
 
-// isLimbs reports whether the leaves are one array of words, as a big number is kept: 32 bits each on one side, and
+// isLimbs reports whether a leaf is an array of words, as a big number is kept: 32 bits each on one side, and
 // often 64 on the other.
-func isLimbs(leaves []Leaf) bool {
-	return len(leaves) == 1 && leaves[0].Count > 1 && leaves[0].Type.Kind == Int && !leaves[0].Type.Signed && leaves[0].End() >= shortestBigNumber
+func (l Leaf) isLimbs() bool {
+	return l.Count > 1 && l.Type.Kind == Int && !l.Type.Signed && l.End()-l.Offset >= shortestBigNumber
 }
 
 // dataEnd is the offset after the last byte that is not padding.
@@ -181,6 +181,9 @@ func firstConflict(have, want []Leaf) (offset int64, found bool) {
 				return at, true
 			}
 			held := have[0]
+			if held.isLimbs() && wanted.isLimbs() && held.Offset == wanted.Offset && held.End() == wanted.End() {
+				continue
+			}
 			if !held.Opaque && (!sameLeafType(held.Type, wanted.Type) || (at-held.Offset)%held.Type.Size != 0) {
 				return at, true
 			}

@@ -177,7 +177,7 @@ func (c clash) misread() string {
 	}
 	integers := sent.Kind != abi.Float && expected.Kind != abi.Float && expected.Means == nil
 	switch placement := c.Call.Convention.Placement; {
-	case placement == abi.InOneBuffer && sent.Size != expected.Size:
+	case placement == abi.InOneBuffer && sent.Size != expected.Size && c.Severity == abi.Error:
 		return "The arguments are packed in one buffer, so this one is misread and those after it can shift."
 	case placement == abi.InHostRegisters && (sent.Kind == abi.Float) != (expected.Kind == abi.Float):
 		return "Floats and integers travel in different registers, so this one and those after it are misread."
