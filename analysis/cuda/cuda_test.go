@@ -97,6 +97,10 @@ func TestFunctions(t *testing.T) {
 		{name: "undefined macro at file scope", text: "STAMP(float)\n" + kernel + "k(int n) {}", want: "k(4)", partial: true},
 		{name: "aligned typedef as a template's argument", want: "k(? ? 4)",
 			text: "typedef int __align__(16) Wide; typedef short __align__(2) Same; template <class T> struct W { char c; T t; };" + kernel + "k(W<Wide> a, W<int> b, W<Same> c) {}"},
+		{name: "aligned typedef as a template's argument in a body", want: "early(8); ~first(...); k(? 4 ? 8)",
+			text: "typedef int __align__(16) Wide; typedef Wide Lane; typedef short __align__(16) Idle; template <class T> struct W { char c; T t; };" +
+				"template <class T> struct V { char c; T t; }; template <class T> struct U { char c; T t; }; template <class T> struct O { V<T> v; };" +
+				kernel + "early(U<int> u) {} void first() { W<Lane> w; O<Wide> o; U<Wide> u; Idle i; }" + kernel + "k(W<int> a, W<short> b, V<int> c, U<int> d) {}"},
 		{name: "undefined macro may be extern C", text: "EXPORT __global__ void k(int n) {}", want: "~k(4)", partial: true},
 		{name: "undefined macro may be an attribute", text: "struct ALIGNED(16) A { int a; }; struct B { char b; int c; } PACKED;" + kernel + "k(A a, B b) {}", want: "k(? ?)", partial: true},
 		{name: "undefined macro may open a namespace", text: "LIB_BEGIN\n__global__ void a() {} __global__ void b() {}\nLIB_END\nstruct S;__global__ void c() {}",

@@ -50,6 +50,7 @@ type Program struct {
 	implied      map[overloadKey]*term // classes that only `struct Name` declares
 	ids          map[string]int
 	pointees     []pointee
+	spellings    []spelling
 	entities     int
 
 	asked                       *syntax.Decl // where a refusal is placed
@@ -74,7 +75,9 @@ func New(outline *syntax.Outline, model abi.CXXModel) *Program {
 		ids:          map[string]int{},
 	}
 	p.root = p.newNamespace(nil, "")
-	p.root.own = outline.Root
+	if p.root.own = outline.Root; p.isEDG() {
+		p.spellings = p.findSpellings()
+	}
 	return p
 }
 

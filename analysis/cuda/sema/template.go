@@ -122,23 +122,14 @@ func (p *Program) instantiate(t *template, written []*term) *term {
 	if known := t.instances[key]; known != nil && !known.dependent {
 		return known
 	}
-	// EDG makes an instance from the typedefs that first name it, and that may be in code which is not read.
-	if i := slices.IndexFunc(written, p.isRealigned); i >= 0 && t.decl.Kind == syntax.Class && p.isEDG() {
+	if typedef := p.realignedSpelling(t, written); typedef != nil && t.decl.Kind == syntax.Class && p.isEDG() {
 		t.instances[key] = unknown(t.decl.Name, "whether "+quoted(t.decl.Name)+" keeps the alignment of the typedef "+
-			quoted(p.spell(written[i]))+" depends on how the instance is first named")
+			quoted(p.spell(typedef))+" depends on how the instance is first named")
 		return t.instances[key]
 	}
 	t.instances[key] = unknown(t.decl.Name, quoted(t.decl.Name)+" is defined by itself")
 	t.instances[key] = p.newInstance(t, args)
 	return t.instances[key]
-}
-
-// isRealigned reports whether a typedef has changed the alignment of a type, or of an array's element.
-func (p *Program) isRealigned(t *term) bool {
-	if t.aligned == 0 {
-		return t.kind == arrayType && p.isRealigned(t.elem)
-	}
-	return t.aligned != p.layoutKind(t).Align
 }
 
 func (p *Program) newInstance(t *template, args []*term) *term {
