@@ -10,6 +10,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/pair"
 	"github.com/abilsp/abilsp/analysis/project"
 	"github.com/abilsp/abilsp/analysis/rules"
+	"github.com/abilsp/abilsp/analysis/shield"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -75,10 +76,12 @@ func (s *Snapshot) conclude(survey *survey) *Result {
 			result.Failures = append(result.Failures, reading.failure)
 		}
 	}
+	var guard shield.Shield
+	result.Project = pair.Join(units, survey.resolve, survey.previewing, &guard)
+	result.Findings = rules.Run(&result.Joined, func(path string) map[string]abi.Severity { return s.settingsOf(path).Severity }, &guard)
+	result.Failures, result.Refusals = append(result.Failures, guard.Failures...), append(result.Refusals, guard.Refusals...)
 	slices.SortStableFunc(result.Refusals, func(a, b fact.Refusal) int { return a.Span.Compare(b.Span) })
 	result.Refusals = slices.Compact(result.Refusals)
-	result.Project = pair.Join(units, survey.resolve, survey.previewing)
-	result.Findings = rules.Run(&result.Joined, func(path string) map[string]abi.Severity { return s.settingsOf(path).Severity })
 	return result
 }
 

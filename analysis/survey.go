@@ -145,14 +145,15 @@ func (s *survey) open(paths []string) []*source.File {
 func (s *survey) readNative(ctx context.Context) {
 	builds := s.compileCommands()
 	var embedded []fact.Unit
-	var referred []string
-	modules, hostSymbols := map[*fact.Module]bool{}, map[string]bool{}
+	modules, referred, hostSymbols := map[*fact.Module]bool{}, map[string]bool{}, map[string]bool{}
 	for _, reading := range s.readings {
 		builds = builds.with(reading.Builds)
 		for module := range reading.Modules {
 			if !modules[module] {
-				modules[module] = true
-				embedded, referred = append(embedded, module.Units...), append(referred, module.Files...)
+				modules[module], embedded = true, append(embedded, module.Units...)
+				for _, path := range module.Files {
+					referred[path] = true
+				}
 			}
 		}
 		for symbol, space := range reading.Symbols {
@@ -179,8 +180,9 @@ func (s *survey) readNative(ctx context.Context) {
 		}
 		return cuda.HoldsDeviceCode(file) || len(words) > 0 && (relevant(file) || slices.ContainsFunc(words, file.Mentions))
 	})
-	files = slices.Concat(files, s.files(fact.PTX, relevant), s.files(fact.NVVM, relevant), s.open(referred))
-	s.readFiles(ctx, files, builds, embedded)
+	files = slices.Concat(files, s.files(fact.PTX, relevant), s.files(fact.NVVM, relevant), s.open(slices.Sorted(maps.Keys(referred))))
+	needed := func(file *source.File) bool { return referred[file.Path] || slices.ContainsFunc(words, file.Mentions) }
+	s.readSources(ctx, files, builds, needed, embedded)
 }
 
 // readLoneHeaders reads the headers with device code that no unit includes.
@@ -200,7 +202,7 @@ func (s *survey) readLoneHeaders(ctx context.Context) {
 		}
 	}
 	for _, reading := range s.readings {
-		if reading.language == fact.CXX {
+		if reading.read.Language == fact.CXX {
 			visit(reading.entry)
 		}
 	}

@@ -2,9 +2,7 @@ package analysis
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 
 	"github.com/abilsp/abilsp/abi"
@@ -15,6 +13,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/ptx"
 	"github.com/abilsp/abilsp/analysis/python"
 	"github.com/abilsp/abilsp/analysis/rust"
+	"github.com/abilsp/abilsp/analysis/shield"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -60,9 +59,9 @@ func keyOf(unit fact.Unit) unitKey {
 // A reading is what came of one unit.
 type reading struct {
 	*pair.Unit
-	language fact.Language
-	entry    *entry
-	failure  error
+	read    fact.Unit
+	entry   *entry
+	failure error
 }
 
 // fileUnit is a whole file under the given options.
@@ -77,7 +76,7 @@ func (s *Snapshot) read(unit fact.Unit) reading {
 			unit.File = cmp.Or(files.Open(unit.File.Path), unit.File)
 		}
 		facts, failure := s.runFrontEnd(unit, files)
-		return reading{Unit: pair.NewUnit(facts), language: unit.Language, failure: failure}
+		return reading{Unit: pair.NewUnit(facts), read: unit, failure: failure}
 	}).reading()
 }
 
@@ -89,13 +88,16 @@ func (e *entry) reading() reading {
 
 // runFrontEnd turns a panic into a failure, which costs only this unit.
 func (s *Snapshot) runFrontEnd(unit fact.Unit, files fact.Files) (facts *fact.Facts, failure error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			const reason = "abilsp failed on it, which is a bug in abilsp"
-			failure = fmt.Errorf("reading %s: %v\n%s", unit.File.Path, cause, debug.Stack())
-			facts = &fact.Facts{Partial: reason, Refusals: []fact.Refusal{{Span: unit.File.Span(0, 0), Reason: reason}}}
-		}
-	}()
+	var guard shield.Shield
+	guard.Run(unit.File.Span(0, 0), func() { facts = frontEnds[unit.Language].read(s.configured(unit, files), files) })
+	if len(guard.Failures) > 0 {
+		return &fact.Facts{Partial: shield.Reason, Refusals: guard.Refusals}, guard.Failures[0]
+	}
+	return facts, nil
+}
+
+// configured is a unit with what the user chose.
+func (s *Snapshot) configured(unit fact.Unit, files fact.Files) fact.Unit {
 	unit.Settings = &s.settingsIn(files, filepath.Dir(unit.File.Path)).Settings
 	unit.Includes = slices.Concat(unit.Includes, unit.Settings.Includes)
 	unit.Defines = slices.Concat(unit.Defines, unit.Settings.Defines)
@@ -105,5 +107,5 @@ func (s *Snapshot) runFrontEnd(unit fact.Unit, files fact.Files) (facts *fact.Fa
 			unit.Target.Arch = cmp.Or(unit.Arch, unit.Settings.Arch)
 		}
 	}
-	return frontEnds[unit.Language].read(unit, files), nil
+	return unit
 }

@@ -25,11 +25,11 @@ type deviceCodeKey struct{}
 
 // HoldsDeviceCode tells by a byte search whether a file marks a function as a kernel or a device function.
 func HoldsDeviceCode(file *source.File) bool {
-	return source.Derive(file, deviceCodeKey{}, func() bool {
-		return slices.ContainsFunc([]string{"global__", "device__", "((global))", "((device))"}, func(mark string) bool {
-			return source.Contains(file.Text, mark)
-		})
-	})
+	return source.Derive(file, deviceCodeKey{}, func() bool { return marksDeviceCode(file.Text) })
+}
+
+func marksDeviceCode(text string) bool {
+	return slices.ContainsFunc([]string{"global__", "device__", "((global))", "((device))"}, func(mark string) bool { return source.Contains(text, mark) })
 }
 
 func holdsCUDA(file *source.File) bool {

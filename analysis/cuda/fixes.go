@@ -17,6 +17,12 @@ import (
 func (r *reader) offerFixes(f sema.Function) {
 	if f.Mangled && f.Alone {
 		f.AddExternC = addExternC(f.Decl)
+	} else if f.Mangled && !f.Template {
+		for _, d := range r.outline.Named(f.Decl.Namespace, f.Decl.Name) {
+			if d.Kind == syntax.Function && d.Is(syntax.ExternC) && !d.Is(syntax.Defined) && d.Branch == nil {
+				f.DeclaredInC = d.NameSpan()
+			}
+		}
 	}
 	if f.Defined() {
 		return

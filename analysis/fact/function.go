@@ -41,6 +41,8 @@ type Function struct {
 	Module *Module
 	// AddExternC gives a Mangled function C linkage. It is nil where that cure is not certain.
 	AddExternC *Fix
+	// DeclaredInC is a declaration of a Mangled function's name with C linkage and other parameters. It may be nowhere.
+	DeclaredInC source.Span
 	// Header is set by a front end that reads PTX, where there is nothing to lower.
 	Header *abi.Prototype
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/shield"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -28,7 +29,7 @@ type Project struct {
 
 // Join pairs the callers in units with their definitions. Given a path, it leaves out the calls and look-ups that
 // have no part in that file.
-func Join(units []*Unit, resolve Resolver, path string) *Project {
+func Join(units []*Unit, resolve Resolver, path string, guard *shield.Shield) *Project {
 	j := &joiner{Project: &Project{resolve: resolve, built: indexBuilds(units), symbols: indexSymbols(units)}, byPlace: map[place]*fact.Boundary{}}
 	for _, unit := range units {
 		j.Functions = append(j.Functions, unit.Functions...)
@@ -36,16 +37,16 @@ func Join(units []*Unit, resolve Resolver, path string) *Project {
 		j.Lookups = append(j.Lookups, unit.Lookups...)
 		for _, lookup := range unit.Lookups {
 			if path == "" || lookup.Touches(path) {
-				j.findMissing(lookup)
+				guard.Run(lookup.Span, func() { j.findMissing(lookup) })
 			}
 		}
 		for _, call := range unit.Calls {
 			if path == "" || call.Touches(path) {
-				j.joinCall(call)
+				guard.Run(call.Span, func() { j.joinCall(call) })
 			}
 		}
 		for _, declaration := range unit.declarations {
-			j.joinDeclaration(declaration, unit)
+			guard.Run(declaration.Span, func() { j.joinDeclaration(declaration, unit) })
 		}
 	}
 	j.Boundaries = slices.SortedFunc(maps.Values(j.byPlace), func(a, b *fact.Boundary) int {

@@ -10,21 +10,18 @@ import (
 	"github.com/abilsp/abilsp/analysis/pair"
 )
 
-// checkBoundaries words each mismatch, except in pairings that a compiler's quirk has explained.
-func checkBoundaries(boundaries []*fact.Boundary, explained map[*fact.Pairing]bool) []Finding {
-	var findings []Finding
-	for _, boundary := range boundaries {
-		for _, pairing := range boundary.Pairings {
-			if explained[pairing] || pairing.Call.Intended {
-				continue
+// checkBoundary words each mismatch, except in pairings that a compiler's quirk has explained.
+func checkBoundary(boundary *fact.Boundary, explained map[*fact.Pairing]bool) (findings []Finding) {
+	for _, pairing := range boundary.Pairings {
+		if explained[pairing] || pairing.Call.Intended {
+			continue
+		}
+		for _, m := range pairing.Mismatches {
+			c := newClash(pairing, m)
+			if c.arg.Retype != nil && c.contested(boundary) {
+				c.arg.Retype = nil
 			}
-			for _, m := range pairing.Mismatches {
-				c := newClash(pairing, m)
-				if c.arg.Retype != nil && c.contested(boundary) {
-					c.arg.Retype = nil
-				}
-				findings = append(findings, c.finding())
-			}
+			findings = append(findings, c.finding())
 		}
 	}
 	return findings

@@ -11,35 +11,32 @@ import (
 
 const warpSize = 32
 
-func checkIntrinsics(calls []*fact.IntrinsicCall) []Finding {
-	var findings []Finding
-	for _, call := range calls {
-		if call.Intended {
+func checkIntrinsic(call *fact.IntrinsicCall) (findings []Finding) {
+	if call.Intended {
+		return nil
+	}
+	var own []Finding
+	for _, operand := range call.Operands {
+		if operand.Index >= len(call.Intrinsic.Operands) {
 			continue
 		}
-		var own []Finding
-		for _, operand := range call.Operands {
-			if operand.Index >= len(call.Intrinsic.Operands) {
-				continue
+		if f := checkOperand(call, operand); f.Rule != nil {
+			f.Span = operand.Span.Or(call.Span)
+			if f.Span.Path() != call.Span.Path() || f.Span.File.LineAt(f.Span.Start) != call.Span.File.LineAt(call.Span.Start) {
+				f.relate(call.Span, "It reaches "+intrinsicName(call)+" here")
 			}
-			if f := checkOperand(call, operand); f.Rule != nil {
-				f.Span = operand.Span.Or(call.Span)
-				if f.Span.Path() != call.Span.Path() || f.Span.File.LineAt(f.Span.Start) != call.Span.File.LineAt(call.Span.Start) {
-					f.relate(call.Span, "It reaches "+intrinsicName(call)+" here")
-				}
-				own = append(own, f)
-			}
-		}
-		if f := checkTarget(call); f.Rule != nil && !slices.ContainsFunc(own, func(f Finding) bool { return f.Rule == warpMode }) {
-			f.Span = call.Span
 			own = append(own, f)
 		}
-		for _, f := range own {
-			if f.anchor = call.Span; !strings.ContainsAny(call.Intrinsic.Name, ".:") && fact.LanguageOf(f.Span.Path()) == fact.Python {
-				f.language = fact.CXX
-			}
-			findings = append(findings, f)
+	}
+	if f := checkTarget(call); f.Rule != nil && !slices.ContainsFunc(own, func(f Finding) bool { return f.Rule == warpMode }) {
+		f.Span = call.Span
+		own = append(own, f)
+	}
+	for _, f := range own {
+		if f.anchor = call.Span; !strings.ContainsAny(call.Intrinsic.Name, ".:") && fact.LanguageOf(f.Span.Path()) == fact.Python {
+			f.language = fact.CXX
 		}
+		findings = append(findings, f)
 	}
 	return findings
 }

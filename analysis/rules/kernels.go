@@ -7,27 +7,24 @@ import (
 	"github.com/abilsp/abilsp/analysis/fact"
 )
 
-// checkKernels reports parameters that cannot reach a kernel intact, whoever launches it.
-func checkKernels(functions []*fact.Function) []Finding {
-	var findings []Finding
-	for _, f := range functions {
-		if f.Space != abi.Kernel || !f.Defined() || !isEmitted(f) || f.Intended {
-			continue
+// checkKernel reports parameters that cannot reach a kernel intact, whoever launches it.
+func checkKernel(f *fact.Function) (findings []Finding) {
+	if f.Space != abi.Kernel || !f.Defined() || !isEmitted(f) || f.Intended {
+		return nil
+	}
+	add := func(finding Finding) {
+		finding.Severity, finding.anchor, finding.language = max(finding.Severity, abi.Warning), f.Span, f.Language
+		findings = append(findings, finding)
+	}
+	for i, param := range f.Params {
+		if traits := param.Type.CXX; traits != nil && traits.NotForKernels != "" && param.Type.Kind != abi.Pointer {
+			add(forbiddenClass(f, i))
+		} else if param.HostType != nil && param.HostType.Known() && param.Type.Known() {
+			add(splitLayout(f, i))
 		}
-		add := func(finding Finding) {
-			finding.Severity, finding.anchor, finding.language = max(finding.Severity, abi.Warning), f.Span, f.Language
-			findings = append(findings, finding)
-		}
-		for i, param := range f.Params {
-			if traits := param.Type.CXX; traits != nil && traits.NotForKernels != "" && param.Type.Kind != abi.Pointer {
-				add(forbiddenClass(f, i))
-			} else if param.HostType != nil && param.HostType.Known() && param.Type.Known() {
-				add(splitLayout(f, i))
-			}
-		}
-		if finding, over := overLimit(f); over {
-			add(finding)
-		}
+	}
+	if finding, over := overLimit(f); over {
+		add(finding)
 	}
 	return findings
 }

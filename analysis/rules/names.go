@@ -11,26 +11,22 @@ import (
 	"github.com/abilsp/abilsp/analysis/spell"
 )
 
-func checkNames(missing []fact.Missing) []Finding {
-	findings := make([]Finding, len(missing))
-	for i, m := range missing {
-		f := &findings[i]
-		*f = Finding{Severity: abi.Error, Span: m.Name.Span, language: m.Language}
-		effect := map[abi.Space]string{
-			abi.Kernel:   "The look-up fails with CUDA_ERROR_NOT_FOUND.",
-			abi.Device:   "The link fails with an undefined reference, with LTO and without.",
-			abi.HostSide: "The symbol is undefined, so linking or loading it fails.",
-		}[m.Space]
-		switch {
-		case m.Mangled != nil:
-			f.Note = prose(effect, wordMangled(f, m))
-		case m.Overload != nil:
-			f.Note = prose(effect, wordOverload(f, m))
-		default:
-			f.Note = prose(effect, wordNotFound(f, m))
-		}
+func checkName(m fact.Missing) Finding {
+	f := &Finding{Severity: abi.Error, Span: m.Name.Span, language: m.Language}
+	effect := map[abi.Space]string{
+		abi.Kernel:   "The look-up fails with CUDA_ERROR_NOT_FOUND.",
+		abi.Device:   "The link fails with an undefined reference, with LTO and without.",
+		abi.HostSide: "The symbol is undefined, so linking or loading it fails.",
+	}[m.Space]
+	switch {
+	case m.Mangled != nil:
+		f.Note = prose(effect, wordMangled(f, m))
+	case m.Overload != nil:
+		f.Note = prose(effect, wordOverload(f, m))
+	default:
+		f.Note = prose(effect, wordNotFound(f, m))
 	}
-	return findings
+	return *f
 }
 
 func wordMangled(f *Finding, m fact.Missing) (cure string) {
@@ -56,6 +52,11 @@ func wordMangled(f *Finding, m fact.Missing) (cure string) {
 	if mangled.Template || strings.Contains(mangled.Name, "<") {
 		f.Message = fmt.Sprintf("%s is a template, and the module was not asked for the instance %s", quote(mangled.Name), quote(m.Name.Text))
 		return "List the instance in the name expressions, or wrap it in an `extern \"C\"` kernel."
+	}
+	if mangled.DeclaredInC.Exists() && m.Unmangled == nil {
+		f.Message = fmt.Sprintf("%s is defined with other parameters than its `extern \"C\"` declaration has, so the definition is a mangled overload", quote(mangled.Name))
+		f.relate(mangled.DeclaredInC, "It is declared here")
+		return "Give the declaration and the definition the same parameters, `const` included."
 	}
 	f.offer(mangled.AddExternC)
 	return cure

@@ -8,38 +8,40 @@ import (
 	"github.com/abilsp/abilsp/analysis/fact"
 )
 
-// checkQuirks reports where a compiler departs from nvcc. It also gives the pairings whose mismatches that explains.
-func checkQuirks(joined *fact.Joined) (findings []Finding, explained map[*fact.Pairing]bool) {
-	explained = map[*fact.Pairing]bool{}
+// checkQuirks reports where a compiler departs from nvcc in f, and marks the pairings whose mismatches that explains.
+func checkQuirks(f *fact.Function, links []*fact.Pairing, explained map[*fact.Pairing]bool) (findings []Finding) {
+	if !isEmitted(f) || f.Intended {
+		return nil
+	}
+	var reported []abi.QuirkKind
+	for _, quirk := range f.Prototype().Quirks {
+		if slices.Contains(reported, quirk.Kind) {
+			continue // one cure serves all the parameters
+		}
+		victims := slices.DeleteFunc(slices.Clone(links), func(p *fact.Pairing) bool { return !breaks(quirk, f, p) })
+		if len(victims) == 0 && !mattersAlone(quirk, f, len(links) > 0) {
+			continue
+		}
+		var peer *fact.Function
+		for _, victim := range victims {
+			explained[victim], peer = true, peerOf(f, victim)
+		}
+		reported, findings = append(reported, quirk.Kind), append(findings, quirkFinding(quirk, f, peer))
+	}
+	return findings
+}
+
+// linksOf gives, for each function, the pairings of a declaration in which it takes part.
+func linksOf(boundaries []*fact.Boundary) map[*fact.Function][]*fact.Pairing {
 	links := map[*fact.Function][]*fact.Pairing{}
-	for _, boundary := range joined.Boundaries {
+	for _, boundary := range boundaries {
 		for _, p := range boundary.Pairings {
 			if p.Declaration != nil {
 				links[p.Declaration], links[p.Definition] = append(links[p.Declaration], p), append(links[p.Definition], p)
 			}
 		}
 	}
-	for _, f := range joined.Functions {
-		if !isEmitted(f) || f.Intended {
-			continue
-		}
-		var reported []abi.QuirkKind
-		for _, quirk := range f.Prototype().Quirks {
-			if slices.Contains(reported, quirk.Kind) {
-				continue // one cure serves all the parameters
-			}
-			victims := slices.DeleteFunc(slices.Clone(links[f]), func(p *fact.Pairing) bool { return !breaks(quirk, f, p) })
-			if len(victims) == 0 && !mattersAlone(quirk, f, len(links[f]) > 0) {
-				continue
-			}
-			var peer *fact.Function
-			for _, victim := range victims {
-				explained[victim], peer = true, peerOf(f, victim)
-			}
-			reported, findings = append(reported, quirk.Kind), append(findings, quirkFinding(quirk, f, peer))
-		}
-	}
-	return findings, explained
+	return links
 }
 
 // isEmitted reports whether a device compiler gets to see f.

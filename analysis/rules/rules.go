@@ -7,6 +7,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/shield"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -122,10 +123,24 @@ func (f *Finding) offer(fix *fact.Fix) {
 }
 
 // Run applies every rule. In each file, severities replaces that of a rule's findings, or turns the rule off.
-func Run(joined *fact.Joined, severities func(path string) map[string]abi.Severity) []Finding {
-	quirks, explained := checkQuirks(joined)
-	findings := slices.Concat(quirks, checkBoundaries(joined.Boundaries, explained), checkNames(joined.Missing),
-		checkKernels(joined.Functions), checkIntrinsics(joined.Intrinsics))
+func Run(joined *fact.Joined, severities func(path string) map[string]abi.Severity, guard *shield.Shield) []Finding {
+	var findings []Finding
+	add := func(place source.Span, check func() []Finding) {
+		guard.Run(place, func() { findings = append(findings, check()...) })
+	}
+	links, explained := linksOf(joined.Boundaries), map[*fact.Pairing]bool{}
+	for _, f := range joined.Functions {
+		add(f.Span, func() []Finding { return append(checkQuirks(f, links[f], explained), checkKernel(f)...) })
+	}
+	for _, boundary := range joined.Boundaries {
+		add(boundary.Span, func() []Finding { return checkBoundary(boundary, explained) })
+	}
+	for _, missing := range joined.Missing {
+		add(missing.Name.Span, func() []Finding { return []Finding{checkName(missing)} })
+	}
+	for _, call := range joined.Intrinsics {
+		add(call.Span, func() []Finding { return checkIntrinsic(call) })
+	}
 
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.Rule.Code, b.Rule.Code), cmp.Compare(b.Severity, a.Severity))

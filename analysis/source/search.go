@@ -40,5 +40,20 @@ func pairs(x, y []byte, a, b uint64) uint64 {
 	return (differences - everyByte) &^ differences & (everyByte << 7)
 }
 
+// IndexPair is the offset of the first two bytes in a row that are both c, or -1. Unlike strings.Index, it does not
+// slow down where one alone is common.
+func IndexPair(text string, c byte) int {
+	data, both, at := unsafe.Slice(unsafe.StringData(text), len(text)), everyByte*uint64(c), 0
+	for at+9 <= len(data) && pairs(data[at:], data[at+1:], both, both) == 0 {
+		at += 8
+	}
+	for ; at+1 < len(text); at++ {
+		if text[at] == c && text[at+1] == c {
+			return at
+		}
+	}
+	return -1
+}
+
 // Contains is strings.Contains by way of Index.
 func Contains(text, needle string) bool { return Index(text, needle) >= 0 }

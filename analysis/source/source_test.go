@@ -68,6 +68,9 @@ func TestIndexAgreesWithThePlainOne(t *testing.T) {
 		if got, want := Index(haystack, needle), strings.Index(haystack, needle); got != want {
 			t.Fatalf("%q is at %d, not %d, in %q", needle, want, got, haystack)
 		}
+		if got, want := IndexPair(haystack, '_'), strings.Index(haystack, "__"); got != want {
+			t.Fatalf("the first pair is at %d, not %d, in %q", want, got, haystack)
+		}
 	}
 }
 

@@ -1,7 +1,9 @@
 package source
 
 import (
+	"iter"
 	"math/bits"
+	"strings"
 )
 
 var wordBytes = func() (table [256]bool) {
@@ -13,6 +15,11 @@ var wordBytes = func() (table [256]bool) {
 
 // IsWordByte reports whether c can be part of an identifier.
 func IsWordByte(c byte) bool { return wordBytes[c] }
+
+// Words yields the identifiers and numbers in text.
+func Words(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return r < 0x80 && !wordBytes[r] })
+}
 
 // IndexWord is the offset of the first whole occurrence of the identifier word in text, or -1.
 func IndexWord(text, word string) int {

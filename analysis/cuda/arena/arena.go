@@ -5,7 +5,7 @@ package arena
 import "unsafe"
 
 // maxBytes is the most that an Arena or a buffer keeps. What a unit needs beyond that comes from the heap.
-const maxBytes = 4 << 20
+const maxBytes = 8 << 20
 
 func maxItems[T any]() int {
 	var item T

@@ -17,6 +17,9 @@ type part struct {
 type skipped struct {
 	open     Token
 	from, to int
+
+	members []Token // of a class, once they are read
+	unsure  bool    // as the reader was at that class
 }
 
 // A bodyFinder tells from the tokens before a brace whether it opens a body.
@@ -24,6 +27,7 @@ type bodyFinder struct {
 	open     []int // the indexes of the parentheses that are
 	lastOpen int   // the index of the one that was closed last
 	trailing bool  // within a trailing return type
+	tagged   bool  // after `struct` or `class`
 }
 
 // opensBody must see every token, each with those before it.
@@ -37,9 +41,12 @@ func (b *bodyFinder) opensBody(before []Token, word Word) bool {
 		}
 	case wordArrow:
 		b.trailing = b.trailing || len(b.open) == 0 && b.followsParams(before)
+	case wordStruct, wordClass:
+		b.tagged = b.tagged || len(b.open) == 0
 	case ';':
-		b.trailing = false
+		b.trailing, b.tagged = false, false
 	case '{':
+		b.tagged = false
 		n := len(before)
 		if len(b.open) > 0 || n < 2 {
 			return false
@@ -89,7 +96,7 @@ func (r *reader) skipBody(open Token) Token {
 		}
 	}
 	r.inBody = false
-	r.bodies = append(r.bodies, skipped{open, first, len(r.parts)})
+	r.bodies = append(r.bodies, skipped{open: open, from: first, to: len(r.parts)})
 	open.Kind, open.Word, open.body = Body, wordBody, int32(len(r.bodies)-1)
 	if s.last.file == open.file {
 		open.end = max(open.end, s.last.end)
@@ -182,8 +189,11 @@ func (t *tables) partsOf(body Token) []part {
 	return t.parts[t.bodies[body.body].from:t.bodies[body.body].to]
 }
 
-// Expand gives the tokens of a Body, with its braces. None of them is a Body. They are not kept.
+// Expand gives the tokens of a Body, with its braces. Unless it holds members, none of them is a Body, and they are not kept.
 func (o *Output) Expand(body Token) []Token {
+	if body.HoldsMembers() {
+		return o.members(body)
+	}
 	return o.AppendBody(o.tokens.Make(likelyTokens(body)), body)
 }
 

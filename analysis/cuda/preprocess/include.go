@@ -76,6 +76,10 @@ func (r *reader) headerName(text string) (header, bool) {
 		text = r.spell(r.expandAll(r.lexAll(text)))
 		r.failed = false
 	}
+	return spelledHeader(text)
+}
+
+func spelledHeader(text string) (header, bool) {
 	for _, pair := range [...]string{`""`, "<>"} {
 		if rest, ok := strings.CutPrefix(text, pair[:1]); ok {
 			name, _, closed := strings.Cut(rest, pair[1:])

@@ -47,6 +47,31 @@ func (d directive) text(file string) string { return file[d.args:d.end] }
 type brace struct {
 	offset int32
 	closer int32 // of `{`, the index of its `}` if no directive is between them, else 0
+	// end is the offset after that `}` if only whole conditionals, whose branches each balance their braces, are between.
+	end int32
+}
+
+// An enclosure is the braces and the conditionals that are open, for working out brace.end. A conditional is -1.
+type enclosure []int
+
+func (e *enclosure) popBrace() (index int, ok bool) {
+	if n := len(*e); n > 0 && (*e)[n-1] >= 0 {
+		index, *e = (*e)[n-1], (*e)[:n-1]
+		return index, true
+	}
+	*e = (*e)[:0]
+	return 0, false
+}
+
+func (e *enclosure) pass(kind directiveKind) {
+	switch n := len(*e); {
+	case kind.opens():
+		*e = append(*e, -1)
+	case !kind.continues() || n == 0 || (*e)[n-1] >= 0:
+		*e = (*e)[:0]
+	case kind == doEndif:
+		*e = (*e)[:n-1]
+	}
 }
 
 type outlineKey struct{}
@@ -72,15 +97,19 @@ func nextStop(text string, i int) int {
 func newOutline(text string) *outline {
 	o := &outline{}
 	var open []int
+	var around enclosure
 	for i := nextStop(text, 0); i < len(text); i = nextStop(text, i) {
 		next := i + 1
 		switch text[i] {
 		case '{':
-			open = append(open, len(o.braces))
+			open, around = append(open, len(o.braces)), append(around, len(o.braces))
 			o.braces = append(o.braces, brace{offset: int32(i)})
 		case '}':
 			if last := len(open) - 1; last >= 0 {
 				o.braces[open[last]].closer, open = int32(len(o.braces)), open[:last]
+			}
+			if opener, ok := around.popBrace(); ok {
+				o.braces[opener].end = int32(next)
 			}
 			o.braces = append(o.braces, brace{offset: int32(i)})
 		case '/':
@@ -94,6 +123,7 @@ func newOutline(text string) *outline {
 			if kind := kindOfDirective(name, args); kind != inert {
 				o.directives = append(o.directives, directive{start: int32(i), args: int32(next - len(args)), end: int32(next), kind: kind})
 				open = open[:0]
+				around.pass(kind)
 			}
 		default:
 			next = quoteEnd(text, i)

@@ -71,6 +71,7 @@ type tables struct {
 
 	workspace fact.Files
 	includes  []string
+	mayDefine []string
 	resolved  map[resolutionKey]resolution
 	libraries uint // a bit for each row of libraryPrefixes that was included
 	toolkit   abi.Version
@@ -178,11 +179,16 @@ func (o *Output) InMain(t Token) bool { return t.file == 0 }
 // Doubt says how a run of tokens, such as one declaration, could have been different: by a condition that one of them
 // or its macro stands under, or one that dropped text between two of them.
 func (o *Output) Doubt(tokens []Token) Doubt {
-	doubt := o.gapsWithin(tokens)
+	return o.list[o.merge(o.gapsWithin(tokens), o.conditionsOver(tokens))]
+}
+
+func (o *Output) conditionsOver(tokens []Token) (doubt doubtID) {
 	for _, t := range tokens {
-		doubt = o.merge(doubt, t.under)
+		if doubt = o.merge(doubt, t.under); t.HoldsMembers() {
+			doubt = o.merge(doubt, o.conditionsOver(o.members(t)))
+		}
 	}
-	return o.list[doubt]
+	return doubt
 }
 
 // DoubtWithin is like Doubt, but leaves out the conditions that the first token stands under. It tells a class with a
@@ -190,8 +196,13 @@ func (o *Output) Doubt(tokens []Token) Doubt {
 func (o *Output) DoubtWithin(tokens []Token) Doubt { return o.list[o.gapsWithin(tokens)] }
 
 func (o *Output) gapsWithin(tokens []Token) (doubt doubtID) {
-	for _, t := range tokens[min(1, len(tokens)):] {
-		doubt = o.merge(doubt, t.gap)
+	for i, t := range tokens {
+		if i > 0 {
+			doubt = o.merge(doubt, t.gap)
+		}
+		if t.HoldsMembers() {
+			doubt = o.merge(doubt, o.gapsWithin(o.members(t)))
+		}
 	}
 	return doubt
 }

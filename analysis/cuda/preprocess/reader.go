@@ -15,12 +15,10 @@ type reader struct {
 	out    *Output
 	frames []*frame
 
-	under  doubtID // of the conditions that are open
-	gap    Token   // the gap and flags for the next token
-	unsure bool    // text that was not seen may have defined macros
-	inBody bool
-
-	mayDefine []string
+	under             doubtID // of the conditions that are open
+	gap               Token   // the gap and flags for the next token
+	unsure            bool    // text that was not seen may have defined macros
+	inBody, inMembers bool
 
 	pack   packing
 	packs  []packing
@@ -125,8 +123,10 @@ func (r *reader) run() *Output {
 			}
 			*t = next
 		}
-		if bodies.opensBody(r.out.Tokens, t.Word) {
+		if tagged := bodies.tagged; bodies.opensBody(r.out.Tokens, t.Word) {
 			*t = r.skipBody(*t)
+		} else if t.Word == '{' && tagged && len(bodies.open) == 0 {
+			*t = r.skipMembers(*t)
 		}
 		if r.kept++; r.kept > MaxTokens {
 			r.refuse(r.span(*t, *t), fmt.Sprintf("the unit has more than %d tokens outside function bodies", MaxTokens))

@@ -20,9 +20,9 @@ const (
 	Punct              // the longest operator, so `>>` is one token and `<<<` is `<<`, `<`
 	Other              // a stray byte
 
-	// Body is a whole `{ ... }` that was not read: a function's body or an array's initialiser. Its text is "{}", and
-	// Output.Expand gives its tokens. It is told from a class's body by the tokens before it, so in odd code a body can
-	// come as plain tokens, and a class's members as a Body.
+	// Body is a whole `{ ... }` that was not read: a function's body, an array's initialiser, or the members of a class in
+	// a header. Its text is "{}", and Output.Expand gives its tokens. It is told by the tokens before it, so in odd code a
+	// body can come as plain tokens, and any class's members as a Body.
 	Body
 )
 
@@ -45,11 +45,12 @@ type Token struct {
 type tokenFlags uint8
 
 const (
-	spaced    tokenFlags = 1 << iota // white space comes before it
-	painted                          // names a macro that it may never invoke
-	generated                        // comes from a macro's body
-	abandoned                        // a hole for an invocation that was past a limit
-	afterPart                        // what its gap dropped is less than whole declarations
+	spaced       tokenFlags = 1 << iota // white space comes before it
+	painted                             // names a macro that it may never invoke
+	generated                           // comes from a macro's body
+	abandoned                           // a hole for an invocation that was past a limit
+	afterPart                           // what its gap dropped is less than whole declarations
+	holdsMembers                        // a Body of a class
 )
 
 // Spaced reports whether white space came before t.

@@ -23,6 +23,8 @@ const (
 	wordNoexcept
 	wordOverride
 	wordFinal
+	wordStruct
+	wordClass
 	wordAlignas
 	wordCAlignas
 	wordAttribute
@@ -37,7 +39,7 @@ var fixedWords = sync.OnceValue(func() []string {
 		texts[c] = string(rune(c))
 	}
 	return append(texts, strings.Fields(`## ... -> && {} __VA_ARGS__ __VA_OPT__ defined const volatile noexcept override
-		final alignas _Alignas __attribute__ __align__ __declspec decltype`)...)
+		final struct class alignas _Alignas __attribute__ __align__ __declspec decltype`)...)
 })
 
 // words numbers the texts of a unit's tokens.

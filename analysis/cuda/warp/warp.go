@@ -4,7 +4,7 @@
 package warp
 
 import (
-	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -64,7 +64,7 @@ func Read(out *preprocess.Output, find Finder, unit fact.Unit) []*fact.Intrinsic
 		return b
 	}
 	wrappers := wrappers{}
-	for _, f := range find(out.Search(mayHoldIntrinsic)) {
+	for _, f := range find(out.Search(MayHoldIntrinsic)) {
 		b := open(f)
 		if add(f, b.calls()); len(b.forwarded) > 0 {
 			wrappers[f.Name] = b.forwarded
@@ -89,14 +89,14 @@ func Read(out *preprocess.Output, find Finder, unit fact.Unit) []*fact.Intrinsic
 	return calls
 }
 
-// mayHoldIntrinsic is the byte search. Macros can paste a name together, so the start of one is enough.
-func mayHoldIntrinsic(text string) bool {
+// MayHoldIntrinsic is the byte search. Macros can paste a name together, so the start of one is enough.
+func MayHoldIntrinsic(text string) bool {
 	for rest := text; ; {
-		_, after, found := strings.Cut(rest, "__")
-		if !found {
+		at := source.IndexPair(rest, '_')
+		if at < 0 {
 			break
 		}
-		rest = after
+		rest = rest[at+2:]
 		switch rest[:min(4, len(rest))] {
 		case "shfl", "all_", "any_", "uni_", "ball", "matc", "redu", "nvvm", "hmma", "imma", "bmma", "dmma", "mma_", "all(", "any(", "all ", "any ", "all", "any":
 			return true
@@ -133,21 +133,33 @@ func useMatters(f Function, call *fact.IntrinsicCall, unit fact.Unit) bool {
 // dropUsed deletes the functions that the unit names anywhere but in their definition.
 func dropUsed(out *preprocess.Output, unit fact.Unit, functions map[string][]*fact.IntrinsicCall) {
 	dropNamed := func(text string) bool {
-		for word := range words(text) {
+		for word := range source.Words(text) {
 			delete(functions, word)
 		}
 		return false
 	}
 	search, seen := out.Search(dropNamed), map[preprocess.Word]bool{}
-	for _, t := range out.Tokens {
-		if search(t); t.Kind == preprocess.Ident && seen[t.Word] {
-			delete(functions, out.Text(t))
+	names := slices.Collect(maps.Keys(functions))
+	mentioned := out.Search(func(text string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return source.IndexWord(text, name) >= 0 })
+	})
+	var walk func(tokens []token)
+	walk = func(tokens []token) {
+		for _, t := range tokens {
+			switch {
+			case len(functions) == 0:
+				return
+			case t.Kind == preprocess.Ident && seen[t.Word]:
+				delete(functions, out.Text(t))
+			case !mentioned(t):
+			case t.HoldsMembers():
+				walk(out.Expand(t))
+			default:
+				search(t)
+			}
+			seen[t.Word] = true
 		}
-		seen[t.Word] = true
 	}
+	walk(out.Tokens)
 	dropNamed(strings.Join(unit.Instances, " "))
-}
-
-func words(text string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(text, func(r rune) bool { return r < 0x80 && !source.IsWordByte(byte(r)) })
 }

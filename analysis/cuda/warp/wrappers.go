@@ -5,6 +5,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // A forward is a mask or a width that a function takes from its caller, and passes on before any branch could test it.
@@ -47,7 +48,7 @@ func (w wrappers) dropOverloaded(functions []Function) {
 }
 
 func (w wrappers) mentionedIn(text string) bool {
-	for word := range words(text) {
+	for word := range source.Words(text) {
 		if w[word] != nil {
 			return true
 		}

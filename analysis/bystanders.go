@@ -1,0 +1,154 @@
+package analysis
+
+import (
+	"context"
+	"slices"
+
+	"github.com/abilsp/abilsp/analysis/config"
+	"github.com/abilsp/abilsp/analysis/cuda"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/parallel"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// heavyUnit is the bytes of text from which a unit is worth not reading twice. Below it every source is read, since the
+// order of its includes alone may change what a header means.
+const heavyUnit = 1 << 20
+
+// A bystander is a source whose facts can only be those of its headers.
+type bystander struct {
+	file    *source.File
+	headers []inclusion
+}
+
+// An inclusion is a header, and the way in which its includer is compiled.
+type inclusion struct {
+	file *source.File
+	way
+}
+
+type way struct {
+	options  string
+	settings *config.Config
+}
+
+type bystanderKey struct{ unitKey }
+
+func (s *survey) wayOf(unit fact.Unit) way {
+	return way{unit.Key(), s.settingsOf(unit.File.Path).Config}
+}
+
+// asBystander gives nil for a source that may have facts of its own.
+func (s *survey) asBystander(file *source.File, builds builds) *bystander {
+	b := &bystander{file: file}
+	for _, options := range builds.of(file.Path) {
+		unit := fileUnit(file, options)
+		headers := s.compute(bystanderKey{keyOf(unit)}, func(files fact.Files) any {
+			files.Open(file.Path)
+			if headers, ok := cuda.Bystander(s.configured(unit, files), files); ok {
+				return headers
+			}
+			return nil
+		}).value
+		if headers == nil {
+			return nil
+		}
+		way := s.wayOf(unit)
+		for _, header := range headers.([]*source.File) {
+			b.headers = append(b.headers, inclusion{header, way})
+		}
+	}
+	return b
+}
+
+// readSources reads C++ sources, and further units with them. A library of templates has thousands of bystanders that
+// each include megabytes. Of those, it reads only enough to have seen every header.
+func (s *survey) readSources(ctx context.Context, sources []*source.File, builds builds, needed func(*source.File) bool, more []fact.Unit) {
+	var waiting []*bystander
+	var next []*source.File
+	for i, b := range parallel.Map(sources, func(file *source.File) *bystander {
+		if fact.LanguageOf(file.Path) != fact.CXX || needed(file) {
+			return nil
+		}
+		return s.asBystander(file, builds)
+	}) {
+		if b == nil {
+			next = append(next, sources[i])
+		} else {
+			waiting = append(waiting, b)
+		}
+	}
+	seen := coverage{covered: map[inclusion]bool{}, tried: map[inclusion]bool{}}
+	for readings := s.readFiles(ctx, next, builds, more); len(waiting) > 0 && ctx.Err() == nil; readings = s.readFiles(ctx, next, builds, nil) {
+		seen.add(s, readings)
+		if next, waiting = seen.choose(waiting); len(next) == 0 {
+			return
+		}
+	}
+}
+
+// coverage is the headers that need not be read again.
+type coverage struct {
+	covered  map[inclusion]bool
+	tried    map[inclusion]bool // a bystander was read for their sake
+	headers  []*source.File
+	carriers []source.Word
+}
+
+// add takes in the headers of each heavy unit, but for those that define a function, which may differ in another source.
+// It takes none if something asks for such a function, since that caller may fit only the other.
+func (c *coverage) add(s *survey, readings []reading) {
+	readings = slices.DeleteFunc(slices.Clone(readings), func(r reading) bool { return r.entry.bytesOpened() < heavyUnit })
+	if len(readings) == 0 {
+		return
+	}
+	asked := map[string]bool{}
+	for _, r := range s.readings {
+		for symbol := range r.Symbols {
+			asked[symbol] = true
+		}
+	}
+	for _, r := range readings {
+		defining, wanted := map[*source.File]bool{r.read.File: true}, false
+		for _, f := range r.Functions {
+			if f.Defined() && !f.Template && f.Span.File != r.read.File {
+				defining[f.Span.File], wanted = true, wanted || asked[f.Symbol] || asked[f.Name]
+			}
+		}
+		if wanted {
+			continue
+		}
+		way := s.wayOf(r.read)
+		for _, o := range r.entry.opened {
+			if header := (inclusion{o.file, way}); o.file != nil && !defining[o.file] && !c.covered[header] {
+				c.covered[header], c.headers = true, append(c.headers, o.file)
+			}
+		}
+	}
+	c.carriers = nil
+	for _, name := range cuda.Carriers(c.headers) {
+		c.carriers = append(c.carriers, source.NewWord(name))
+	}
+}
+
+// choose picks the bystanders to read next: one for each header that was never tried, and all that include one which
+// was tried in vain.
+func (c *coverage) choose(waiting []*bystander) (next []*source.File, rest []*bystander) {
+	carrying := parallel.Map(waiting, func(b *bystander) bool { return slices.ContainsFunc(c.carriers, b.file.Mentions) })
+	claimed := map[inclusion]bool{}
+	for i, b := range waiting {
+		if !carrying[i] && len(b.headers) > 0 &&
+			!slices.ContainsFunc(b.headers, func(h inclusion) bool { return !c.covered[h] && (c.tried[h] || !claimed[h]) }) {
+			rest = append(rest, b)
+			continue
+		}
+		next = append(next, b.file)
+		for _, header := range b.headers {
+			claimed[header] = true
+		}
+	}
+	for header := range claimed {
+		c.tried[header] = true
+	}
+	return next, rest
+}
