@@ -47,6 +47,7 @@ func (r reader) read(module *items.Scope) {
 	for _, item := range r.withoutLibraries(functions) {
 		if f := r.function(item); f != nil {
 			r.facts.Functions = append(r.facts.Functions, f)
+			r.noteSwaps(item, f)
 		}
 	}
 }

@@ -1,81 +1,86 @@
 package outline
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/rust/macro"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// CalledMacros gives, once each, the paths of the macros that Body seems to call, apart from the standard library's.
-// A macro's variable keeps its `$`.
-func (e *Entry) CalledMacros() [][]string {
-	return e.calls.Get(func() (paths [][]string) {
-		inPath := func(c rune) bool { return c > 0x7f || source.IsWordByte(byte(c)) || c == '$' }
-		for before, after, found := strings.Cut(e.BodyText(), "!"); found; before, after, found = strings.Cut(after, "!") {
-			if rest := strings.TrimLeft(after, " "); rest == "" || !strings.ContainsAny(rest[:1], "([{") {
+// A Call is a function's name before a list of arguments. It may be in a comment or a string.
+type Call struct {
+	Name, List Range
+	Arguments  []Argument
+}
+
+// An Argument is one expression of a Call.
+type Argument struct {
+	Range
+	Name string // of the variable or the field that it plainly passes on, or ""
+}
+
+// longestList is how many bytes are searched for the end of a call's arguments.
+const longestList = 1 << 13
+
+type callsKey string
+
+// Calls finds the places where a file seems to call a function, and not a method, of a name.
+func Calls(file *source.File, name string) []Call {
+	return source.Derive(file, callsKey(name), func() (calls []Call) {
+		text := file.Text
+		for end := 0; ; {
+			i := source.IndexWord(text[end:], name)
+			if i < 0 {
+				return calls
+			}
+			start := end + i
+			end = start + len(name)
+			before := strings.TrimRight(text[:start], " \t\n")
+			if !strings.HasPrefix(text[end:], "(") || strings.HasSuffix(before, ".") || strings.HasSuffix(before, "fn") {
 				continue
 			}
-			var path []string
-			for more := true; more && len(path) < longestOpening; before, more = strings.CutSuffix(before, "::") {
-				start := len(strings.TrimRightFunc(before, inPath))
-				if start == len(before) {
-					break
+			if stop := groupEnd(text[:min(len(text), end+longestList)], end); stop > 0 {
+				call := Call{Name: Range{Start: start, End: end}, List: Range{Start: end, End: stop}}
+				for _, tokens := range macro.Lex(text, end+1, stop-1).Arguments() {
+					from, to := tokens.Range()
+					call.Arguments = append(call.Arguments, Argument{Range{Start: from, End: to}, passedOn(tokens)})
 				}
-				path, before = slices.Insert(path, 0, before[start:]), before[:start]
-			}
-			if len(path) > 0 && !IsStandardMacro(path[len(path)-1]) {
-				paths = append(paths, path)
+				calls = append(calls, call)
 			}
 		}
-		slices.SortFunc(paths, slices.Compare)
-		return slices.CompactFunc(paths, slices.Equal)
 	})
 }
 
-// CallsMacros reports whether there are any CalledMacros.
-func (e *Entry) CallsMacros() bool { return len(e.CalledMacros()) > 0 }
-
-// MayPaste reports whether one of Body's `[< ... >]` can make an identifier: each of its fixed parts is in that.
-func (e *Entry) MayPaste(identifier string) bool {
-	patterns := e.pastes.Get(func() (patterns [][]string) {
-		for _, rest, found := strings.Cut(e.BodyText(), "[<"); found; _, rest, found = strings.Cut(rest, "[<") {
-			var inside string
-			inside, rest, _ = strings.Cut(rest, ">")
-			patterns = append(patterns, fixedParts(inside))
-		}
-		slices.SortFunc(patterns, slices.Compare)
-		return slices.CompactFunc(patterns, slices.Equal)
-	})
-	if len(patterns) > 0 {
-		identifier = uncased(identifier)
+// passedOn sees through `&`, `*`, casts, and the methods that only give a buffer's address.
+func passedOn(tokens macro.Tokens) (name string) {
+	i := 0
+	for tokens.Is(i, "&") || tokens.Is(i, "*") || tokens.Is(i, "mut") {
+		i++
 	}
-	return slices.ContainsFunc(patterns, func(parts []string) bool {
-		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(identifier, part) })
-	})
-}
-
-// fixedParts leaves out the variables, what is repeated, and the names of styles.
-func fixedParts(pattern string) (parts []string) {
-	s := scan(pattern, Range{End: len(pattern)})
-	for before, t := "", s.next(); t.kind != end; before, t = t.text, s.next() {
-		if t.kind == word && before != "$" && before != ":" {
-			parts = append(parts, uncased(t.name()))
+	for ; tokens.At(i).Kind == macro.Ident; i += 2 {
+		switch word := tokens[i].Text; {
+		case !tokens.Is(i+1, "("):
+			name = word
+		case word == "cast" || strings.HasPrefix(word, "as_") && strings.HasSuffix(word, "ptr"):
+			i = tokens.After(i+1) - 1
+		default:
+			return ""
+		}
+		if i+1 == len(tokens) || tokens.Is(i+1, "as") && isOnlyCasts(tokens[i+1:]) {
+			return name
+		}
+		if !tokens.Is(i+1, ".") {
+			break
 		}
 	}
-	return parts
+	return ""
 }
 
-// uncased is the same for a name in any of paste!'s styles.
-func uncased(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
-
-// IsStandardMacro reports whether a name is that of one of the standard library's macros that write no functions.
-func IsStandardMacro(name string) bool {
-	switch strings.TrimPrefix(name, "debug_") {
-	case "assert", "assert_eq", "assert_ne", "panic", "todo", "unimplemented", "unreachable", "compile_error", "matches", "dbg",
-		"print", "println", "eprint", "eprintln", "format", "format_args", "write", "writeln", "vec", "concat", "stringify",
-		"cfg", "env", "option_env", "include_str", "include_bytes", "file", "line", "asm", "addr_of", "addr_of_mut", "offset_of":
-		return true
+func isOnlyCasts(tokens macro.Tokens) bool {
+	for i, token := range tokens {
+		if token.Kind != macro.Ident && token.Text != "::" && (token.Text != "*" || !tokens.Is(i+1, "const") && !tokens.Is(i+1, "mut")) {
+			return false
+		}
 	}
-	return false
+	return true
 }

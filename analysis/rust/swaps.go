@@ -1,0 +1,96 @@
+package rust
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/rust/macro"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// The compiler checks a call of a foreign function against its declaration, which leaves one fault: two arguments of
+// one type in each other's place. Only their names show that, so calls are read as tokens.
+
+// noteSwaps adds the calls of a declared host function in each file where one of them looks swapped. The others there
+// may show that it is meant.
+func (r reader) noteSwaps(item *items.Item, declared *fact.Function) {
+	if declared.Defined() || declared.Space != abi.HostSide || declared.Inactive || declared.Uncounted || !hasTwins(declared.Params) {
+		return
+	}
+	for _, path := range r.Files.Mentioning(fact.Rust, item.Name) {
+		file := r.Files.Open(path)
+		if file == nil {
+			continue
+		}
+		sites := outline.Calls(file, item.Name)
+		swapped := func(site outline.Call) bool { return looksSwapped(callAt(file, site, declared), declared) }
+		if !slices.ContainsFunc(sites, swapped) {
+			continue
+		}
+		for _, site := range sites {
+			if call, caller := callAt(file, site, declared), r.callerOf(item, file, site); call != nil && caller != nil {
+				call.Intended = caller.ExpectsFailure()
+				r.facts.Calls = append(r.facts.Calls, call)
+			}
+		}
+	}
+}
+
+func hasTwins(params []fact.Value) bool {
+	for i, param := range params {
+		if slices.ContainsFunc(params[:i], func(other fact.Value) bool { return other.Type.Name == param.Type.Name }) {
+			return true
+		}
+	}
+	return false
+}
+
+// callAt gives a call the declaration's types and its own names. It is nil if the numbers of those differ.
+func callAt(file *source.File, site outline.Call, declared *fact.Function) *fact.Call {
+	if len(site.Arguments) != len(declared.Params) {
+		return nil
+	}
+	span := file.Span(site.Name.Start, site.Name.End)
+	call := &fact.Call{
+		Span: span, Convention: abi.RustExtern, Restates: true, ArgsSpan: file.Span(site.List.Start, site.List.End),
+		Lookup: &fact.Lookup{Span: span, Names: []fact.Name{{Text: declared.Symbol, Span: span}}, Space: abi.HostSide},
+	}
+	for i, argument := range site.Arguments {
+		value := abi.Value{Name: argument.Name, Type: declared.Params[i].Type}
+		call.Args = append(call.Args, fact.Value{Value: value, Span: file.Span(argument.Start, argument.End), Declared: true})
+	}
+	return call
+}
+
+func looksSwapped(call *fact.Call, declared *fact.Function) bool {
+	return call != nil && slices.ContainsFunc(
+		abi.RustExtern.Compare(abi.Side{Values: fact.Values(call.Args)}, abi.Side{Values: fact.Values(declared.Params)}),
+		func(m abi.Mismatch) bool { return m.Kind == abi.Swapped })
+}
+
+// callerOf is the function whose code has a call, if the path there means the callee. Else it is nil.
+func (r reader) callerOf(callee *items.Item, file *source.File, site outline.Call) (caller *items.Item) {
+	name := file.Span(site.Name.Start, site.Name.End)
+	for item := range r.Module(file).All(callee.Name) {
+		if item.Kind == items.Function && item.Scope.File == file && item.Scope.Span(item.Node()).Contains(name) {
+			caller = item // the innermost comes last
+		}
+	}
+	if caller == nil || caller.Enabled == items.No {
+		return nil
+	}
+	tokens := macro.Lex(file.Text, caller.Node().Start(), caller.Node().End())
+	at := slices.IndexFunc(tokens, func(t macro.Token) bool { return int(t.Start) == name.Start })
+	path := []string{callee.Name}
+	for i := at; tokens.Is(i-1, "::") && tokens.At(i-2).Kind == macro.Ident; i -= 2 {
+		path = slices.Insert(path, 0, strings.TrimPrefix(tokens[i-2].Text, "r#"))
+	}
+	if found := caller.Inner().Resolve(name.Start, path, items.Values).Item; at < 0 || found == nil || found.Span() != callee.Span() {
+		return nil
+	}
+	return caller
+}
