@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,8 +27,8 @@ func (a arguments) then(more arguments) arguments {
 }
 
 // listCache gives argumentLists for each case of a launch. Most cases differ only in what has no say in the arguments.
-func (e *evaluator) listCache(pushes []push) func() []arguments {
-	relevant := map[*decision]bool{}
+// It adds the decisions that have one to relevant.
+func (e *evaluator) listCache(pushes []push, relevant map[*decision]bool) func() []arguments {
 	var generics []*items.Type
 	for _, p := range pushes {
 		if e.openDecisions(p.condition, relevant); p.value == nil {
@@ -42,15 +43,18 @@ func (e *evaluator) listCache(pushes []push) func() []arguments {
 			}
 		})
 	}
-	start, cache := e.here, map[string][]arguments{}
+	start, cache, ids := e.here, map[string][]arguments{}, map[*condition]int{}
 	return func() []arguments {
 		var key []byte
 		for _, t := range generics {
 			key = append(append(key, e.final(t).String()...), 0)
 		}
 		for _, c := range e.trail[start.trail:] {
-			if d := c.decision; d != nil && (d.certain || relevant[d]) {
-				key = fmt.Appendf(key, "%p%d", c, c.assumed)
+			if d := c.decision; d != nil && (d.certain || relevant[d] || d.scale != nil) {
+				if ids[c] == 0 {
+					ids[c] = len(ids) + 1
+				}
+				key = binary.AppendVarint(key, int64(ids[c])*int64(c.assumed))
 			}
 		}
 		if cache[string(key)] == nil {
@@ -68,6 +72,10 @@ func (e *evaluator) argumentLists(pushes []push) []arguments {
 	var stretches [][]arguments
 	count, uneven := 1, 0
 	for len(pushes) > 0 {
+		if plain, rest := e.decidedPushes(pushes); len(rest) < len(pushes) {
+			stretches, pushes = append(stretches, []arguments{plain}), rest
+			continue
+		}
 		length, certain := e.stretchAt(pushes)
 		alternatives := e.alternatives(pushes[:length], arguments{}, nil)
 		if pushes = pushes[length:]; len(alternatives) == 0 {
@@ -82,6 +90,9 @@ func (e *evaluator) argumentLists(pushes []push) []arguments {
 		}
 		stretches, count = append(stretches, alternatives), max(count, len(alternatives))
 	}
+	if len(stretches) == 1 {
+		return stretches[0]
+	}
 	lists := make([]arguments, count)
 	for _, alternatives := range stretches {
 		if uneven > 1 && !sameLengths(alternatives) { // one branch may make up for another
@@ -92,6 +103,23 @@ func (e *evaluator) argumentLists(pushes []push) []arguments {
 		}
 	}
 	return lists
+}
+
+// decidedPushes takes those at the start that the current route either makes or leaves out, as it does most.
+func (e *evaluator) decidedPushes(pushes []push) (made arguments, rest []push) {
+	for i, p := range pushes {
+		switch t := e.truthOf(p.condition); {
+		case t == undecided:
+			return made, pushes[i:]
+		case t == no || made.open != "":
+		case p.open != "":
+			made = made.then(e.pushed(p))
+		default:
+			sent, needsCaller := e.sent(p.placed)
+			made.values, made.needsCaller = append(slices.Grow(made.values, len(pushes)-i), sent), made.needsCaller || needsCaller
+		}
+	}
+	return made, nil
 }
 
 // stretchAt measures the first stretch, and reports whether it has only decisions whose branches are all meant.

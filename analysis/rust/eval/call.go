@@ -260,7 +260,7 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 		e.runClosure(v)
 	}
 	deferred := func(on *route) *value {
-		v := e.laterOn(on, result, follow)
+		v := e.laterOn(on, result, follow).from(c.inputs()...)
 		body, _ := callee.Item.Body()
 		v.costly = strings.Contains(body, "let ") || strings.Contains(body, "?")
 		return v
@@ -296,7 +296,7 @@ func (e *evaluator) lendTo(method *items.Item, c *call) {
 // mustFollow reports whether a call can have an effect on a launch, apart from its result.
 func (e *evaluator) mustFollow(callee *items.Item, result *items.Type, c *call) bool {
 	return e.wrappers[callee] || e.holdsAny(result, builderTypes) || slices.ContainsFunc(c.inputs(), e.isBuilder) ||
-		slices.ContainsFunc(c.args, isLaunchingClosure) ||
+		slices.ContainsFunc(c.args, isLaunchingClosure) || slices.ContainsFunc(c.args, e.isWrapper) ||
 		e.inBuildScript && (result.Kind == items.Tuple || containsAny(callee.Text(), buildWords...) || containsAny(callee.Text(), configuringWords...))
 }
 
@@ -320,7 +320,12 @@ func (e *evaluator) inline(item *items.Item, bindings items.Bindings, c *call) *
 	outer := e.context
 	e.scope, e.variables = item.Inner(), nil
 	e.frame = &frame{item: item, bindings: bindings, caller: outer.frame, site: c.site, depth: outer.frame.depth + 1, result: result}
-	declared, _ := item.Signature(nil)
+	e.frame.lent = slices.ContainsFunc(c.inputs(), e.isBuilder)
+	declared := e.declared[item]
+	if declared == nil {
+		declared, _ = item.Signature(nil)
+		e.declared[item] = declared
+	}
 	// A function that is told which kernel to launch does not know what it takes, so a fault is its caller's.
 	forwards := e.program.Device || slices.ContainsFunc(declared, func(p items.Parameter) bool { return e.isText(p.Type) })
 	for i, v := range c.inputs() {
@@ -384,9 +389,9 @@ func (e *evaluator) unfollowed(c *call) *value {
 		e.escape(v, "`"+c.name+"`")
 	}
 	if c.receiver != nil && len(c.args) == 0 {
-		return peek(c.receiver).part(c.name+"()", e.unknown)
+		return peek(c.receiver).part(c.name+"()", e.unknown).from(c.receiver)
 	}
-	return e.unknown()
+	return e.unknown().from(c.inputs()...)
 }
 
 // escape hands a value to code that is not followed.

@@ -35,6 +35,12 @@ func isLaunchingClosure(v *value) bool {
 	return ok && f.node.Field("parameters").Named(0).Exists() && containsAny(f.node.Text(), launchWords...)
 }
 
+// isWrapper is true of a function whose callers are being explored, passed as a value.
+func (e *evaluator) isWrapper(v *value) bool {
+	f, ok := peek(v).shape.(functionItem)
+	return ok && e.wrappers[f.ref.Item]
+}
+
 // callValue calls a closure, or a function that a variable holds.
 func (e *evaluator) callValue(callee *value, c *call) *value {
 	return e.each(callee, func(callee *value) *value {

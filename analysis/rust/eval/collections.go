@@ -142,7 +142,7 @@ func (e *evaluator) sequenceMethod(c *call, element *items.Type) *value {
 	case "count":
 		return e.opaque(usizeType)
 	case "is_empty":
-		return e.boolean(e.test(e.lengthOf(v), "0", 0))
+		return e.boolean(e.equalsNumber(e.lengthOf(v), 0))
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/items"
@@ -213,7 +214,16 @@ func (e *evaluator) condition(node grammars.Node) *condition {
 // givesUp reports whether the code that handles a failure only passes it on or stops.
 func givesUp(handler grammars.Node) bool {
 	text := handler.Text()
-	return containsAny(text, "panic!", "bail!", "unreachable!", "exit(") || strings.Contains(text, "Err(") && containsAny(text, "return", "?", "=> Err(")
+	return !containsAny(text, lookupWords...) &&
+		(containsAny(text, "panic!", "bail!", "unreachable!", "exit(") || strings.Contains(text, "Err(") && containsAny(text, "return", "?", "=> Err("))
+}
+
+// allGiveUp is givesUp for the arms of a `match` that a failure can take.
+func allGiveUp(arms []grammars.Node) bool {
+	return !slices.ContainsFunc(arms, func(arm grammars.Node) bool {
+		pattern, handler := arm.Field("pattern").Text(), arm.Field("value")
+		return !strings.HasPrefix(pattern, "Ok") && !strings.HasPrefix(pattern, "Some") && !givesUp(handler) && !strings.HasPrefix(unbraced(handler).Text(), "Err(")
+	})
 }
 
 func (e *evaluator) ifElse(node grammars.Node) *value {
@@ -238,14 +248,14 @@ func (e *evaluator) ifElse(node grammars.Node) *value {
 
 func (e *evaluator) match(node grammars.Node) *value {
 	scrutinee, outer := e.evaluate(node.Field("value")), e.variables
-	if !givesUp(node.Field("body")) {
-		e.markProbe(scrutinee)
-	}
 	var arms []grammars.Node
 	for arm := range node.Field("body").NamedChildren() {
 		if !arm.Child("attribute_item").Exists() || e.scope.Enabled(arm) != items.No {
 			arms = append(arms, arm)
 		}
+	}
+	if isFallible(e.bare(scrutinee.typ)) && !allGiveUp(arms) {
+		e.markProbe(scrutinee)
 	}
 	var untaken []*value
 	var from func(i int) *value

@@ -22,6 +22,7 @@ const (
 	copying    words = "memcpy_htod memcpy_dtoh memcpy_dtod htod_copy_into htod_sync_copy_into dtoh_sync_copy_into dtod_copy"
 	fetching   words = "memcpy_dtov clone_dtoh dtoh_sync_copy sync_reclaim"
 
+	launchNames   words = "launch launch_cooperative launch_on_stream"
 	cudarcMethods words = "arg launch launch_builder load_function load_module slice slice_mut " + allocating + " " + uploading
 )
 
@@ -134,7 +135,7 @@ func (e *evaluator) cudarcMethod(c *call) *value {
 		c.receiver.inside("pushed", unknownType)
 		e.escape(c.args[0], "`arg`")
 		return c.receiver
-	case c.name == "launch" || c.name == "launch_cooperative" || c.name == "launch_on_stream":
+	case launchNames.has(c.name):
 		return e.cudarcLaunch(c, name)
 	case c.name == "record_kernel_launch":
 		return c.receiver
@@ -192,8 +193,23 @@ func (e *evaluator) pushArgument(c *call) *value {
 	where := c.places[0]
 	isPassedOn := where.node != borrowed(c.nodes[0])
 	where.uncastable = where.uncastable || where.span != where.bare && !isLaunched(c.target) || where.span == where.bare && !isPassedOn
+	if where.frame == e.frame && e.frame.lent && e.isBound(c.args[0].typ) { // a helper for any type is not at fault
+		f := e.frame
+		for f.caller.lent {
+			f = f.caller
+		}
+		where = place{span: f.site.arguments, frame: f.caller}
+	}
 	e.eachBuilder(c.receiver, func(b *builder) { e.pushTo(b, push{placed: placed{c.args[0], where}}) })
 	return c.receiver
+}
+
+// isBound reports whether a type is one that the caller chose for a generic parameter of the current function.
+func (e *evaluator) isBound(t *items.Type) bool {
+	return slices.ContainsFunc(e.frame.item.Generics(), func(name string) bool {
+		bound := e.frame.bindings[name]
+		return bound != nil && e.bare(bound) == e.bare(t)
+	})
 }
 
 // pushTo adds to a builder on the current route. Inside a loop, the rest is unknown whichever way one round goes.
@@ -248,7 +264,11 @@ func (e *evaluator) spread(l *launch, params *value, where place) {
 		var pushes []push
 		switch shape := params.shape.(type) {
 		case *list:
-			for _, element := range shape.elements {
+			elements := shape.elements
+			for len(elements) > 0 && isZero(elements[len(elements)-1]) { // a null is the address of no argument
+				elements = elements[:len(elements)-1]
+			}
+			for _, element := range elements {
 				p := pushOf(element, where)
 				if raw, ok := e.force(element).shape.(*rawArgument); ok && (!raw.asIs || !deviceBuffers.has(outsideName(e.pointee(raw.typ)))) {
 					p.placed = raw.placed

@@ -103,7 +103,8 @@ type evaluator struct {
 	inferences           map[*items.Type]*inference
 	generics             map[generic]*decision
 	constants            map[constantKey]*value
-	fields               map[*items.Item][]items.Field // of the structs that are not generic
+	fields               map[*items.Item][]items.Field     // of the structs that are not generic
+	declared             map[*items.Item][]items.Parameter // of functions, under no bindings
 	crates               map[string]*cargo.Crate
 	modules              map[string]*fact.Module
 
@@ -136,7 +137,7 @@ func newEvaluator(module *items.Scope) *evaluator {
 
 		inferences: map[*items.Type]*inference{}, generics: map[generic]*decision{}, constants: map[constantKey]*value{},
 		fields: map[*items.Item][]items.Field{}, crates: map[string]*cargo.Crate{}, modules: map[string]*fact.Module{},
-		wrappers: map[*items.Item]bool{}, surveys: map[survey]map[slot][]*value{},
+		wrappers: map[*items.Item]bool{}, declared: map[*items.Item][]items.Parameter{}, surveys: map[survey]map[slot][]*value{},
 	}
 }
 

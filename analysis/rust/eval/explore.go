@@ -77,7 +77,7 @@ func (e *evaluator) callersOf(callee *items.Item, depth int) []*items.Item {
 		for _, item := range e.itemsMentioning(path, callee.Name) {
 			switch body, _ := item.Body(); {
 			case item == callee || !strings.Contains(body, word) && !strings.Contains(body, "Self::"+callee.Name):
-			case item.Kind == items.Function && calls(body, callee.Name):
+			case item.Kind == items.Function && (calls(body, callee.Name) || callee.Owner == nil && passes(body, callee.Name)):
 				callers = append(callers, item)
 			case item.Kind == items.Macro && depth < maxCallerDepth && calls(body, callee.Name):
 				callers = append(callers, e.callersOf(item, depth+1)...)
@@ -103,6 +103,16 @@ func calls(text, name string) bool {
 	}
 }
 
+// passes reports whether a text may have a function's name as a whole argument.
+func passes(text, name string) bool {
+	for _, before := range []string{"(", ", ", "&"} {
+		if containsAny(text, before+name+",", before+name+")") {
+			return true
+		}
+	}
+	return false
+}
+
 func (e *evaluator) itemsMentioning(path string, words ...string) []*items.Item {
 	file := e.files.Open(path)
 	if file == nil || e.searched > maxSearched {
@@ -123,10 +133,14 @@ func (e *evaluator) itemsMentioning(path string, words ...string) []*items.Item 
 func (e *evaluator) explore(function *items.Item, wanted func(*event) bool, depth int) []outcome {
 	outcomes := e.run(function, wanted)
 	pending := map[source.Span]bool{}
-	onlyLookups := true
+	onlyLookups, allowance := true, maxCallerWork
 	for _, o := range outcomes {
 		if o.needsCaller {
 			pending[o.span], onlyLookups = true, onlyLookups && len(o.lookups) > 0
+			// Callers that only tell a launch's types must not use up what those need that make it a launch at all.
+			if len(o.lookups) > 0 || slices.ContainsFunc(o.calls, func(c *fact.Call) bool { return c.Open != "" }) {
+				allowance = 2 * maxCallerWork
+			}
 		}
 	}
 	if len(pending) == 0 || depth >= maxCallerDepth || e.wrappers[function] {
@@ -136,7 +150,7 @@ func (e *evaluator) explore(function *items.Item, wanted func(*event) bool, dept
 	var fromCallers []outcome
 	for _, caller := range e.callersOf(function, 0) {
 		// A function that launches is checked for its own sake, look-ups and all.
-		if body, _ := caller.Body(); e.callerWork < maxCallerWork && (!onlyLookups || !containsAny(body, launchWords...)) {
+		if body, _ := caller.Body(); e.callerWork < allowance && (!onlyLookups || !containsAny(body, launchWords...)) {
 			spent, callerWork, refusals := e.spent, e.callerWork, e.refusals
 			fromCallers = append(fromCallers, e.explore(caller, func(ev *event) bool { return pending[ev.span] && wanted(ev) }, depth+1)...)
 			e.callerWork, e.refusals = callerWork+e.spent-spent, refusals

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -124,10 +125,18 @@ func splitSuffix(literal string) (digits, suffix string) {
 
 func (e *evaluator) borrow(node grammars.Node) *value {
 	v := e.evaluate(node.Field("value"))
-	if node.Child("mutable_specifier").Exists() {
+	if node.Child("mutable_specifier").Exists() && !isLaunchList(node, v) {
 		e.forgetPlace(node.Field("value"))
 	}
 	return v
+}
+
+// isLaunchList reports whether a list is lent to a launch, which only reads it.
+func isLaunchList(borrow grammars.Node, v *value) bool {
+	if _, isList := peek(v).shape.(*list); !isList || borrow.Parent().Kind() != "arguments" {
+		return false
+	}
+	return launchNames.has(borrow.Parent().Parent().Field("function").Field("field").Text())
 }
 
 func (e *evaluator) unary(node grammars.Node) *value {
@@ -222,10 +231,16 @@ func (e *evaluator) compareOpaque(a, b *value) *condition {
 	if known, ok := b.shape.(*record); ok && isLabel(b) {
 		return e.isVariant(a, known.variant, known.item)
 	}
-	if isLabel(b) {
-		return e.test(a, b.identity(), a.remainders)
+	if n, ok := b.shape.(number); ok {
+		return e.equalsNumber(a, n)
 	}
-	return e.holds(a.inside("=="+b.identity(), boolType))
+	if isLabel(b) {
+		return e.test(a, b.identity(), 0)
+	}
+	if e.isNumeric(a.typ) || e.isNumeric(b.typ) {
+		return e.comparison(a, "=="+b.identity(), b)
+	}
+	return e.holds(a.inside("=="+b.identity(), boolType).from(a, b))
 }
 
 // peek sees through what force has already worked out.
@@ -249,10 +264,12 @@ func (e *evaluator) less(a, b *value) *condition {
 	switch {
 	case aKnown && bKnown:
 		return constantly(x < y)
-	case aKnown: // 4 < b is the opposite of b < 5
-		return not(e.holds(b.inside("<"+strconv.FormatInt(int64(x)+1, 10), boolType)))
+	case aKnown && x < math.MaxInt64: // 4 < b is the opposite of b < 5
+		return not(e.below(b, x+1))
+	case bKnown:
+		return e.below(a, y)
 	}
-	return e.holds(a.inside("<"+b.identity(), boolType))
+	return e.comparison(a, "<"+b.identity(), b)
 }
 
 func (e *evaluator) arithmetic(operator string, a, b *value) *value {
@@ -282,7 +299,7 @@ func (e *evaluator) arithmetic(operator string, a, b *value) *value {
 				return &value{typ: t, shape: wrap(folded, e.bare(t))}
 			}
 			return e.unknown()
-		})
+		}).from(a, b)
 	})
 	if divisor, ok := peek(b).shape.(number); ok && operator == "%" && divisor > 0 {
 		result.remainders = int(divisor)
@@ -353,6 +370,7 @@ func (e *evaluator) cast(node grammars.Node) *value {
 		})
 	})
 	result.fromCaller, result.varies = v.fromCaller, v.varies
+	result.from(v)
 	result.address = v.address || e.bare(v.typ).Kind == items.Pointer
 	return result
 }

@@ -164,5 +164,5 @@ func (e *evaluator) abstractCall(m traitMember, c *call) *value {
 	for _, v := range c.args {
 		e.runClosure(v)
 	}
-	return e.later(result, follow)
+	return e.later(result, follow).from(c.inputs()...)
 }

@@ -61,8 +61,14 @@ type reading struct {
 
 func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 	var readings []reading
-	listsHere, loaded := e.listCache(l.pushes), e.findLookup(l.function, e.isLoaded) != nil
-	read := func(t target) { readings = append(readings, reading{t, listsHere(), e.instance()}) }
+	naming, pushing, before := map[*decision]bool{}, map[*decision]bool{}, len(e.splits)
+	listsHere, loaded := e.listCache(l.pushes, pushing), e.findLookup(l.function, e.isLoaded) != nil
+	read := func(t target) {
+		readings = append(readings, reading{t, listsHere(), e.instance()})
+		for _, d := range e.splits[before:] {
+			naming[d] = true
+		}
+	}
 	e.cases(l.function, func(function *value) {
 		switch found, ok := function.shape.(*lookup); {
 		case ok && (!loaded || e.isLoaded(found)):
@@ -81,7 +87,12 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 		return o
 	}
 	several := slices.ContainsFunc(readings, func(r reading) bool { return r.name.Text != readings[0].name.Text || r.module != readings[0].module })
-	adrift := several && e.isAdrift(l)
+	adrift, tentative := several && e.isAdrift(l), false
+	if several && !adrift || len(pushing) > 0 {
+		entangled := e.entanglement()
+		adrift, tentative = adrift || several && entangled.involves(naming, pushing), entangled.involves(pushing, naming)
+	}
+	probed := slices.ContainsFunc(readings, func(r reading) bool { return r.probe })
 	loose, instances := map[string]*fact.Lookup{}, map[string][]*reading{}
 	for i, r := range readings {
 		instances[r.instance] = append(instances[r.instance], &readings[i])
@@ -90,7 +101,8 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 		lookup := &fact.Lookup{Span: r.span, Names: []fact.Name{r.name}, Space: abi.Kernel, Module: r.module}
 		switch {
 		case !several:
-		case adrift || r.doubtful || !sameLengths(r.lists): // which list goes with which kernel is not known, so any that fits will do
+		// Which list goes with which kernel is not known, or whether a fallback is ever needed, so any that fits will do.
+		case adrift || r.doubtful || !sameLengths(r.lists) || probed && !r.probe:
 			if loose[r.instance] == nil {
 				loose[r.instance] = e.anyOf(instances[r.instance])
 			}
@@ -102,7 +114,7 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 			o.needsCaller = o.needsCaller || r.needsCaller || list.needsCaller
 			o.calls = append(o.calls, &fact.Call{
 				Span: l.callee, Convention: l.convention, Lookup: lookup, Intended: e.frame.expectsFailure(),
-				ArgsSpan: l.arguments, Args: list.values, Open: list.open,
+				ArgsSpan: l.arguments, Args: list.values, Open: list.open, Tentative: tentative,
 			})
 		}
 	}

@@ -12,6 +12,11 @@ type decision struct {
 	certain bool        // the function being checked branches on it itself, so every branch is meant to be reached
 	varies  bool        // on data that is known to differ from run to run
 
+	subject  *value // what is tested, or nil
+	compares bool   // it is about numbers
+	scale    *scale // if it compares an integer with constants
+	limit    number // of one of a scale's limits
+
 	chosen  *condition // the test that is assumed to hold
 	refuted int        // the number of tests that are assumed not to
 }
@@ -130,6 +135,8 @@ func (e *evaluator) judge(c *condition) truth {
 		found = no
 	case d != nil && d.refuted == d.size-1:
 		found = yes
+	case d != nil && d.scale != nil:
+		found = d.scale.judge(c)
 	case d != nil:
 	case c.right == nil:
 		found = -e.judge(c.left)

@@ -100,6 +100,7 @@ type target struct {
 	group  source.Span // speculative names with one root are missing only if all of them are
 
 	doubtful    bool // a helper chose it, by a branch that this caller may never take
+	probe       bool
 	needsCaller bool
 }
 
@@ -108,7 +109,7 @@ func (e *evaluator) targets(l *lookup, visit func(target)) {
 	before := len(e.splits)
 	e.cases(l.name, func(name *value) {
 		printed := e.textOf(name)
-		found := target{span: l.place.span, needsCaller: printed.needsCaller()}
+		found := target{span: l.place.span, probe: l.probe, needsCaller: printed.needsCaller()}
 		// A wrapper that completes a name leaves the caller's part as the place to point at.
 		if call := l.frame.outermost(); call != nil && !call.site.arguments.Contains(found.span) {
 			if i := slices.IndexFunc(printed.pieces, func(p piece) bool { return call.site.arguments.Contains(p.span) }); i >= 0 {
@@ -155,7 +156,7 @@ func (e *evaluator) union(modules []*fact.Module) *fact.Module {
 	}
 	all := &fact.Module{}
 	for _, m := range modules {
-		all.Unknown = cmp.Or(all.Unknown, m.Unknown)
+		all.Unknown, all.Presumed = cmp.Or(all.Unknown, m.Unknown), all.Presumed || m.Presumed
 		all.Units, all.Files, all.Folders = append(all.Units, m.Units...), append(all.Files, m.Files...), append(all.Folders, m.Folders...)
 	}
 	return e.intern(all)

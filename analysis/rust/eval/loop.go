@@ -61,7 +61,7 @@ func (e *evaluator) roundsOf(sequence *value, element *items.Type, pushes bool) 
 func (e *evaluator) loop(node grammars.Node, head func() *condition) {
 	outer, start, changed := e.variables, e.here, e.changedBy(node)
 	for _, v := range changed {
-		if slices.Contains(functionTypes, outsideName(e.bare(v.value.typ))) && containsAny(node.Text(), v.name+" = ", "mut "+v.name) {
+		if slices.Contains(functionTypes, outsideName(e.bare(v.value.typ))) && replaces(node.Text(), v.name) {
 			v.value = e.opaque(v.value.typ) // forget keeps a handle, but this one is replaced
 		}
 	}
@@ -81,6 +81,11 @@ func (e *evaluator) loop(node grammars.Node, head func() *condition) {
 	for _, v := range changed {
 		e.forget(v)
 	}
+}
+
+// replaces reports whether some code may put another value in a variable.
+func replaces(text, name string) bool {
+	return strings.Contains(text, name+" = ") || strings.Contains(text, "mut "+name) && containsAny(text, "swap(", "replace(", "take(")
 }
 
 // changedBy lists the variables that some code may change: those that are mutable and that it names.

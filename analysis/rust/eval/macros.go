@@ -119,7 +119,10 @@ func (e *evaluator) assert(name string, node grammars.Node, call macro.Invocatio
 }
 
 // parseStatements reads a text as the inside of a block. The grammar wants a semicolon after the last expression.
-func parseStatements(file *source.File) grammars.Node { return grammars.Rust.Parse(file.Text + ";") }
+// Given as a range, a text that was parsed lately is not parsed again.
+func parseStatements(file *source.File) grammars.Node {
+	return grammars.Rust.Parse(file.Text+";", grammars.Range{End: len(file.Text) + 1})
+}
 
 // withArguments parses what an invocation holds as an array, and reads it in a scope of its own.
 func (e *evaluator) withArguments(node grammars.Node, call macro.Invocation, read func(list grammars.Node)) {

@@ -38,6 +38,9 @@ const (
 // An absent value is the contents of a file that a build makes.
 type absent struct{ path, home string }
 
+// A namesake is code of which only the name is known. It is presumed to be built from the crate's source of that name.
+type namesake struct{ stem, folder string }
+
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 func stem(name string) string {
@@ -83,6 +86,12 @@ func (e *evaluator) environment(name *value) *value {
 func (e *evaluator) contents(name *value, folder string) *value {
 	return e.each(name, func(name *value) *value {
 		written, ok := name.shape.(*text)
+		if ok && written.hasHole() && !written.needsCaller() && isBinary(written.String()) {
+			// A cache's folder, and the hash after a name, say nothing of what a binary is built from.
+			if name, _, _ := strings.Cut(stem(written.String()), fact.Hole); name != "" {
+				return &value{typ: strType, shape: namesake{strings.TrimRight(name, "_-."), written.home}}
+			}
+		}
 		if !ok || written.hasHole() {
 			return &value{typ: strType, fromCaller: e.textOf(name).needsCaller()}
 		}
@@ -117,7 +126,7 @@ type fingerprintKey struct{}
 
 // intern makes equal modules one, so that they compare by pointer.
 func (e *evaluator) intern(m *fact.Module) *fact.Module {
-	key := fmt.Sprint(m.Files, m.Folders, m.Unknown)
+	key := fmt.Sprint(m.Files, m.Folders, m.Unknown, m.Presumed)
 	for _, unit := range m.Units {
 		if key += unit.File.Path + unit.Key(); unit.File.Composed() {
 			key += fmt.Sprint(source.Derive(unit.File, fingerprintKey{}, unit.File.Fingerprint))
@@ -173,6 +182,10 @@ func (e *evaluator) moduleFrom(loaded *image, from *value) *fact.Module {
 	case generated:
 		if loaded.kind != cudaSource {
 			return e.generatedModule(shape)
+		}
+	case namesake:
+		if loaded.kind != cudaSource {
+			return e.presumedModule(shape)
 		}
 	case *text:
 		if shape.size == len(fact.Hole) && shape.hasHole() {
@@ -232,6 +245,14 @@ func (e *evaluator) generatedModule(constant generated) *fact.Module {
 		}
 	}
 	return e.unknownModule("the source of `" + constant.name + "` was not found")
+}
+
+func (e *evaluator) presumedModule(code namesake) *fact.Module {
+	crate := e.crateOf(filepath.Join(code.folder, "Cargo.toml"))
+	if module := e.sourceNamed(crate, buildOf(e.files, e.program.Settings, crate), func(name string) bool { return name == code.stem }); module != nil {
+		return e.intern(&fact.Module{Files: module.Files, Presumed: true})
+	}
+	return e.unknownModule("the source of `" + code.stem + "` was not found")
 }
 
 // sourceNamed finds the one CUDA file whose stem passes a test, among those that the script names or else in its crate.

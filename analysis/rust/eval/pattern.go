@@ -53,6 +53,9 @@ func (e *evaluator) bind(pattern grammars.Node, v *value) *condition {
 		}
 		return true
 	})
+	if pattern.Kind() == "range_pattern" {
+		return e.comparison(peek(v), "matches "+pattern.Text())
+	}
 	return e.holds(v.inside("matches "+pattern.Text(), boolType))
 }
 
@@ -121,7 +124,7 @@ func (e *evaluator) bindElements(pattern grammars.Node, v *value) *condition {
 	if known, ok := peek(v).shape.(*list); ok {
 		all = constantly(len(known.elements) == len(parts))
 	} else if e.pointee(v.typ).Kind != items.Array {
-		all = e.test(e.lengthOf(v), strconv.Itoa(len(parts)), 0)
+		all = e.equalsNumber(e.lengthOf(v), number(len(parts)))
 	}
 	for i, part := range parts {
 		all = and(all, e.bind(part, e.index(v, &value{typ: usizeType, shape: number(i)})))

@@ -20,6 +20,7 @@ type published struct {
 	call, lookup source.Span
 	module       *fact.Module
 	open         string
+	tentative    bool
 	contents     uint64 // a hash of the names and the arguments
 }
 
@@ -55,7 +56,7 @@ func (p *publisher) isNew(l *fact.Lookup, c *fact.Call) bool {
 		maphash.WriteComparable(&hash, argument.Span.Start)
 		maphash.WriteComparable(&hash, argument.Type.Name)
 	}
-	key := published{c.Span, l.Span, l.Module, c.Open, hash.Sum64()}
+	key := published{c.Span, l.Span, l.Module, c.Open, c.Tentative, hash.Sum64()}
 	isNew := !p.seen[key]
 	p.seen[key] = true
 	return isNew

@@ -33,6 +33,7 @@ type frame struct {
 	caller   *frame // nil for the function being checked
 	site     site   // of the call, in the caller
 	depth    int
+	lent     bool // its caller has handed it a builder
 
 	entry   *route
 	result  *items.Type

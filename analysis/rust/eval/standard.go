@@ -24,6 +24,8 @@ func (e *evaluator) standardFunction(c *call) *value {
 			e.assign(c.nodes[1], first)
 		}
 		return e.unit
+	case c.name == "transmute" && len(c.args) == 1 && len(c.generics) == 0 && outsideName(e.bare(first.typ)) == "Function":
+		return first // which changes only its lifetime
 	case c.name == "size_of" && len(c.generics) == 1:
 		return e.later(usizeType, func() *value { return e.sizeOf(c.generics[0]) })
 	case c.name == "size_of_val" || c.name == "align_of":
@@ -56,7 +58,7 @@ func (e *evaluator) standardFunction(c *call) *value {
 		return e.retyped(first, outsideType("core::collections::HashMap", argumentOf(pair, 0), argumentOf(pair, 1)))
 	case (c.owner == "LazyLock" || c.owner == "LazyCell" || c.owner == "Lazy") && c.name == "new":
 		return e.apply(first, c.site)
-	case slices.Contains(smartPointers, c.owner) && words("new clone leak make_mut").has(c.name):
+	case slices.Contains(smartPointers, c.owner) && words("new clone leak make_mut downgrade").has(c.name):
 		return first
 	case slices.Contains(smartPointers, c.owner) && c.name == "get_mut":
 		return e.opaque(optionOf(first.typ))
@@ -69,9 +71,9 @@ func (e *evaluator) standardFunction(c *call) *value {
 	case (c.name == "min" || c.name == "max") && len(c.args) == 2 && (c.owner == "cmp" || c.owner == "" || isNumberType(c.owner)):
 		if e.unify(first.typ, c.args[1].typ); isNumberType(c.owner) {
 			e.unify(first.typ, items.NewPrimitive(c.owner))
-			return e.opaque(items.NewPrimitive(c.owner))
+			return e.opaque(items.NewPrimitive(c.owner)).from(c.args...)
 		}
-		return e.opaque(first.typ)
+		return e.opaque(first.typ).from(c.args...)
 	case isNumberType(c.owner) || isHalf(c.ownerType):
 		return e.conversion(c)
 	case c.name == "default" && c.ownerType.Kind == items.Named:
@@ -124,9 +126,9 @@ func (e *evaluator) conversion(c *call) *value {
 	e.unfollowed(c)
 	switch {
 	case c.name == "try_from" || strings.HasPrefix(c.name, "from_str"):
-		return e.opaque(resultOf(t))
+		return e.opaque(resultOf(t)).from(c.args...)
 	case c.name == "default" || strings.HasPrefix(c.name, "from"):
-		return &value{typ: t, varies: c.argument(0).varies}
+		return &value{typ: t, varies: c.argument(0).varies, operands: c.args}
 	}
 	return e.unknown()
 }
@@ -175,6 +177,10 @@ func (e *evaluator) standardMethod(c *call) *value {
 		e.markProbe(v)
 	}
 	switch {
+	case c.name == "upgrade" && e.holdsAny(t, handleTypes):
+		return e.retyped(v, optionOf(t))
+	case c.name == "as_ptr" && slices.Contains(handleTypes, outsideName(t)): // of an Arc or a Weak
+		return e.retyped(v, &items.Type{Kind: items.Pointer, Args: []*items.Type{t}})
 	case isOwn(t.Def) && c.name == "to_string":
 		return e.retyped(e.displayed(v), strType)
 	case outsideName(t) == "Formatter" && (c.name == "write_str" || c.name == "pad"):
@@ -184,6 +190,9 @@ func (e *evaluator) standardMethod(c *call) *value {
 	case outsideName(t) == "RefCell" && strings.HasPrefix(c.name, "borrow"):
 		return e.retyped(v, argumentOf(t, 0))
 	case t.Kind == items.Pointer && (c.name == "as_ref" || c.name == "as_mut"):
+		if e.holdsAny(t, handleTypes) {
+			return e.retyped(v, optionOf(t.Args[0]))
+		}
 		return e.opaque(optionOf(t.Args[0]))
 	case isHalf(t) && (c.name == "to_f32" || c.name == "to_f64"):
 		return e.opaque(items.NewPrimitive(c.name[len("to_"):]))
@@ -233,7 +242,7 @@ func (e *evaluator) converted(c *call) *value {
 	t := e.generic(c)
 	e.doubt(c.receiver.typ)
 	if c.name != "into" {
-		return e.opaque(resultOf(t))
+		return e.opaque(resultOf(t)).from(c.receiver)
 	}
 	return e.retyped(c.receiver, t)
 }
@@ -246,7 +255,7 @@ func (e *evaluator) numberMethod(c *call) *value {
 			e.unify(t, v.typ)
 		}
 		if !sameNumber.has(c.name) {
-			return e.opaque(optionOf(t))
+			return e.opaque(optionOf(t)).from(c.inputs()...)
 		}
 	case c.name == "pow":
 		e.unify(c.argument(0).typ, items.NewPrimitive("u32"))
@@ -255,7 +264,7 @@ func (e *evaluator) numberMethod(c *call) *value {
 	default:
 		return nil
 	}
-	return &value{typ: t, varies: c.receiver.varies}
+	return &value{typ: t, varies: c.receiver.varies, operands: c.inputs()}
 }
 
 // fallibleMethod knows Option and Result.

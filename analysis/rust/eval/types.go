@@ -81,7 +81,7 @@ func isOwn(d items.Def) bool {
 
 var (
 	libraryCrates = []string{"cudarc", "cust", "cust_core", "rustacuda", "cuda_builder", "cuda_core", "cuda_host", "bindgen_cuda", "cudaforge"}
-	smartPointers = []string{"Box", "Arc", "Rc", "Cow", "Ref", "RefMut", "MutexGuard", "RwLockReadGuard", "RwLockWriteGuard", "LazyLock", "LazyCell", "Lazy", "ManuallyDrop"}
+	smartPointers = []string{"Box", "Arc", "Rc", "Weak", "Cow", "Ref", "RefMut", "MutexGuard", "RwLockReadGuard", "RwLockWriteGuard", "LazyLock", "LazyCell", "Lazy", "ManuallyDrop"}
 )
 
 // pointee looks through smart pointers too.

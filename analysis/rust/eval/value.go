@@ -19,6 +19,8 @@ type value struct {
 	forced   *value
 
 	parts    map[string]*value // what has been derived from it, so that asking twice gives the same value
+	whole    *value            // of which it is a part
+	operands []*value          // see from
 	decision *decision
 	pushed   *[]*value // of a vector: the handles that were put in it, in whatever order and however often
 	siblings []*value  // of a literal: those in the branches that a constant ruled out
@@ -173,6 +175,19 @@ func (e *evaluator) each(v *value, f func(*value) *value) *value {
 
 // where is the condition under which v passes a test.
 func (e *evaluator) where(v *value, test func(*value) *condition) *condition {
+	reached := false
+	c := e.whereReached(v, func(v *value) *condition {
+		reached = true
+		return test(v)
+	})
+	// A call that seems never to return was more likely not followed well, and must not hide the code after it.
+	if !reached && !e.here.dead {
+		return e.guess()
+	}
+	return c
+}
+
+func (e *evaluator) whereReached(v *value, test func(*value) *condition) *condition {
 	for inner := v; inner != nil; inner = inner.forced {
 		if inner.costly && (inner.deferred != nil || inner.decision != nil) {
 			return test(inner)
@@ -186,7 +201,7 @@ func (e *evaluator) where(v *value, test func(*value) *condition) *condition {
 		if !e.spend(stepCost) {
 			return e.guess()
 		}
-		return either(shape.condition, e.where(shape.then, test), e.where(shape.otherwise, test))
+		return either(shape.condition, e.whereReached(shape.then, test), e.whereReached(shape.otherwise, test))
 	}
 	return test(v)
 }
@@ -212,7 +227,7 @@ func (e *evaluator) guess() *condition { return e.test(e.unknown(), "true", 2) }
 // test is the condition that an opaque value has a label, of size in all.
 func (e *evaluator) test(v *value, label string, size int) *condition {
 	if v.decision == nil {
-		v.decision = &decision{size: size, varies: v.varies, maker: e.frame.root().item}
+		v.decision = &decision{subject: v, size: size, varies: v.varies, maker: e.frame.root().item}
 	}
 	v.decision.certain = v.decision.certain || e.frame.caller == nil
 	return v.decision.is(label)
@@ -235,7 +250,7 @@ func (v *value) part(key string, derive func() *value) *value {
 		if v.parts == nil {
 			v.parts = map[string]*value{}
 		}
-		v.parts[key] = derived
+		v.parts[key], derived.whole = derived, v
 	}
 	return v.parts[key]
 }
@@ -272,7 +287,7 @@ func (e *evaluator) derive(v *value, t *items.Type, f func(*value) *value) *valu
 	if _, isChoice := v.shape.(*choice); !isChoice && v.deferred == nil && v.forced == nil {
 		return e.each(v, f)
 	}
-	derived := e.later(t, func() *value { return e.each(v, f) })
+	derived := e.later(t, func() *value { return e.each(v, f) }).from(v)
 	derived.fromCaller, derived.varies = v.fromCaller, v.varies
 	return derived
 }
@@ -284,7 +299,7 @@ func (e *evaluator) retyped(v *value, t *items.Type) *value {
 
 // inside is an opaque part of v.
 func (v *value) inside(key string, t *items.Type) *value {
-	return v.part(key, func() *value { return &value{typ: t, fromCaller: v.fromCaller, varies: v.varies} })
+	return v.part(key, func() *value { return &value{typ: t, fromCaller: v.fromCaller, varies: v.varies, operands: v.operands} })
 }
 
 // field reads a field of a struct or a tuple, or the payload of a variant, whose type is t.

@@ -179,8 +179,9 @@ type expanded struct {
 	err   error
 }
 
-// written expands a call once for all units, and again whenever it means another definition.
-func written(rules *macro.Rules, call macro.Invocation, whole outline.Range) (*source.File, error) {
+// written expands a call once for all units, and again whenever it means another definition. What a unit expands past
+// maxKeptBytes goes with that unit.
+func (p *Program) written(rules *macro.Rules, call macro.Invocation, whole outline.Range) (*source.File, error) {
 	latest := source.Derive(call.File, expansionKey(whole), func() *atomic.Pointer[expanded] { return new(atomic.Pointer[expanded]) })
 	made := latest.Load()
 	if made == nil || made.rules != rules || made.crate != call.Crate {
@@ -189,7 +190,9 @@ func written(rules *macro.Rules, call macro.Invocation, whole outline.Range) (*s
 		} else {
 			made.file, made.err = rules.Expand(call)
 		}
-		latest.Store(made)
+		if p.expandedBytes < maxKeptBytes {
+			latest.Store(made)
+		}
 	}
 	return made.file, made.err
 }
@@ -224,7 +227,7 @@ func (s *Scope) expand(path []string, whole, arguments outline.Range) (file *sou
 	}
 	err := macro.ErrLimit
 	if !origin.repeats() {
-		file, err = written(rules, call, whole)
+		file, err = s.Program.written(rules, call, whole)
 	}
 	switch {
 	case errors.Is(err, macro.ErrLimit):

@@ -96,7 +96,7 @@ func conventionalParents(path string, pkg *cargo.Crate) []string {
 }
 
 func within(path, folder string) bool {
-	return strings.HasPrefix(path, folder+string(filepath.Separator))
+	return len(path) > len(folder) && path[len(folder)] == filepath.Separator && strings.HasPrefix(path, folder)
 }
 
 // mentioningIn lists the files of a package that hold a word.

@@ -24,6 +24,7 @@ const (
 	maxExpansions         = 1 << 14              // that follow from one macro call in a file
 	maxExpandedBytes      = 8 << 20              // likewise
 	maxTotalExpandedBytes = 3 * maxExpandedBytes // for all the calls that one unit reads
+	maxKeptBytes          = 2 << 20              // of those, for other units
 	maxTypeParts          = 1024                 // names and brackets in one type, with its aliases written out
 )
 

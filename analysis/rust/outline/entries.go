@@ -52,6 +52,9 @@ func scanBlocks(text string, within Range) []*List {
 		if atStart && s.mayStartItem() {
 			if entry := s.entry(nil); entry != nil {
 				if entry.Kind == MacroCall && IsStandardMacro(entry.Name) {
+					if entry.Name == "vec" { // its elements are ordinary code
+						s.pos, atStart = entry.Body.Start-1, false
+					}
 					continue
 				}
 				if top.list == nil {
