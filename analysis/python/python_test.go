@@ -172,3 +172,20 @@ func BenchmarkLaunches(b *testing.B) {
 		})
 	}
 }
+
+// TestLargeFiles puts each program in a file that is too large to be followed whole.
+func TestLargeFiles(t *testing.T) {
+	const prelude = "import cupy\ndef raw(code, name):\n    return cupy.RawKernel(code, name)\n"
+	remarks := strings.Repeat("    # A remark that makes the function long.\n", 20)
+	for name, program := range map[string]string{
+		"a factory with a long source": "def make():\n    return raw('''\n" + strings.Repeat("// A line of the kernel.\n", 100) + "''', 'fade')\n" +
+			"def run():\n    make()((1,), (1,), ())\n",
+		"a table of source files": "def sources():\n" + remarks + "    return {'fade': 'fade.cu'}\n" +
+			"def run():\n    raw('', sources()['fade'][:4])((1,), (1,), ())\n",
+	} {
+		calls := read(prelude + program + strings.Repeat("# Filling.\n", 2000)).Calls
+		if len(calls) != 1 || len(calls[0].Lookup.Names) != 1 || calls[0].Lookup.Names[0].Text != "fade" {
+			t.Errorf("%s: the launch was not traced", name)
+		}
+	}
+}

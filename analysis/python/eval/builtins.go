@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // builtin is one of Python's built-in functions, or nil.
@@ -177,8 +178,19 @@ func (in *Interp) collect(name string, call *Call) Value {
 		return in.Index(content, &Slice{None, None, NewInt(-1)})
 	case "tuple":
 		return content
+	case "sorted":
+		items := *in.Items(content)
+		if !items.Open && len(call.Keywords) == 0 && !call.OpenKeywords && areNames(&items) && in.Spend(len(items.Items)) {
+			items.Items = slices.SortedFunc(slices.Values(items.Items), func(a, b Item) int { return strings.Compare(a.Value.(*Str).Text, b.Value.(*Str).Text) })
+			return in.NewList(&items)
+		}
 	}
 	return &Tuple{Open: true, Rest: in.Items(content).any()}
+}
+
+// areNames reports whether a sequence has items, which are all known texts.
+func areNames(t *Tuple) bool {
+	return t != nil && len(t.Items) > 0 && !slices.ContainsFunc(t.Items, func(item Item) bool { _, known := AsText(item.Value); return !known })
 }
 
 // maxRange is the length of the longest range whose numbers are told apart.

@@ -86,11 +86,21 @@ func (c *Call) Without(count int) *Call {
 type Carried interface{ Carried() }
 
 func isCarried(v Value) bool {
-	carried := func(one Value) bool { _, ok := one.(Carried); return ok }
-	if t, ok := v.(*Tuple); ok {
-		return slices.ContainsFunc(t.Items, func(item Item) bool { return carried(item.Value) })
+	return holdsCarried(v, 2)
+}
+
+// holdsCarried looks into so many levels of tuples.
+func holdsCarried(v Value, levels int) bool {
+	switch v := v.(type) {
+	case *Either:
+		return holdsCarried(v.yes, levels) || holdsCarried(v.no, levels)
+	case *Tuple:
+		return levels > 0 && slices.ContainsFunc(v.Items, func(item Item) bool { return holdsCarried(item.Value, levels-1) })
+	case *Instance:
+		return v.core != nil
 	}
-	return slices.ContainsFunc(Alternatives(v), carried)
+	_, carried := v.(Carried)
+	return carried
 }
 
 func (c *Call) carries() bool {
@@ -222,6 +232,9 @@ func (in *Interp) callOne(callee Value, call *Call) Value {
 		if method := in.Member(callee.Class, "__call__"); method != nil {
 			return in.Call(in.bindMember(method, callee), call)
 		}
+		if core := in.coreOf(callee); core != nil {
+			return in.Call(core, call)
+		}
 	case *Builtin:
 		if callee.Raw {
 			return callee.Run(call)
@@ -281,7 +294,7 @@ func (in *Interp) unfollowed(callee Value, call *Call) Value {
 	}
 	path := PathOf(callee)
 	if self, ok := call.Arg(0).Value.(*Instance); ok && strings.HasSuffix(path, ".__init__") {
-		self.BaseArgs = call.Items()[1:]
+		in.initBase(self, call.Without(1))
 		return None
 	}
 	if root, _, _ := strings.Cut(path, "."); !isReader(path) && root != "logging" && !in.host.Opaque(root) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // maxAncestors bounds the classes that one inherits from.
@@ -28,6 +29,8 @@ type Instance struct {
 	BaseArgs []Item
 
 	attrs *scope
+	// core is what that constructor made of it, if that is one of the Host's Carried objects, such as a kernel.
+	core Value
 	// part is set for an object that was made for a typical instance.
 	part bool
 	// typical, for the `self` of a method whose caller is not known, is the instance that stands for all of the class.
@@ -188,7 +191,7 @@ func (in *Interp) instantiate(c *Class, call *Call) Value {
 		in.Call(constructor, call.With(Item{Value: self}))
 		return self
 	}
-	self.BaseArgs = call.Items()
+	in.initBase(self, call)
 	for _, keyword := range call.Keywords {
 		self.attrs.cell(keyword.Keyword).value = keyword.Value
 	}
@@ -203,7 +206,27 @@ func (in *Interp) instantiate(c *Class, call *Call) Value {
 	return self
 }
 
-func (in *Interp) instanceAttr(self *Instance, name string) Value {
+// initBase stands for the constructor of a base outside the workspace.
+func (in *Interp) initBase(self *Instance, call *Call) {
+	self.BaseArgs = call.Items()
+	for _, ancestor := range in.Ancestry(self.Class) {
+		if base, ok := ancestor.(*Builtin); ok && self.core == nil {
+			if made := in.Call(base, call); isCarried(made) {
+				self.core = made
+			}
+		}
+	}
+}
+
+// coreOf is the Host's object that an instance is by inheritance, or nil.
+func (in *Interp) coreOf(self *Instance) Value {
+	if self.core == nil && self.typical != nil {
+		return self.typical.core
+	}
+	return self.core
+}
+
+func (in *Interp) instanceAttr(self *Instance, name string, at source.Span) Value {
 	if c := self.attrs.cells[name]; c != nil && c.value != nil && (self.ran == nil || self.ran[name]) {
 		if _, number := c.value.(*Number); self.part && !in.typifying && (number || c.value == None) {
 			return &Unknown{} // the owner's other methods may well have replaced it
@@ -230,6 +253,9 @@ func (in *Interp) instanceAttr(self *Instance, name string) Value {
 			if fallback := in.Member(self.Class, "__getattr__"); fallback != nil {
 				return in.Invoke(fallback, self.Class.Source.NameSpan, Item{Value: self}, Item{Value: Text(name)})
 			}
+		}
+		if core := in.coreOf(self); v == nil && core != nil {
+			return in.attrAt(core, name, at)
 		}
 		f, method := v.(*Function)
 		switch {
@@ -350,8 +376,15 @@ func (in *Interp) superAttr(s *super, name string) Value {
 	if member := in.classMember(class, name, s.after); member != nil {
 		return in.bindMember(member, s.self)
 	}
-	if name == "__init__" && instance != nil {
-		return &Builtin{Raw: true, Run: func(call *Call) Value { instance.BaseArgs = call.Items(); return None }}
+	switch {
+	case instance == nil:
+		return nil
+	case name == "__init__":
+		return &Builtin{Raw: true, Run: func(call *Call) Value { in.initBase(instance, call); return None }}
+	case in.coreOf(instance) == nil:
+		return nil
+	case name == "__call__":
+		return in.coreOf(instance)
 	}
-	return nil
+	return in.Attr(in.coreOf(instance), name)
 }

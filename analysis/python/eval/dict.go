@@ -117,20 +117,24 @@ func (in *Interp) search(content, key Value, hit func(Item) Value, miss func(ope
 		}
 		return in.Each(choice, func(one Value) Value { return in.search(t, one, hit, miss) })
 	}
-	if len(t.keys) >= maxAlternatives {
+	var candidates []int
+	pattern, _ := key.(*Str)
+	for i, k := range t.keys {
+		if text, known := AsText(k.Value); !isSymbolic(k.Value) && (pattern == nil || !known || pattern.admits(text)) {
+			candidates = append(candidates, i)
+		}
+	}
+	if len(candidates) >= maxAlternatives {
 		return miss(true)
 	}
-	var from func(i int) Value
-	from = func(i int) Value {
-		for i < len(t.keys) && isSymbolic(t.keys[i].Value) {
-			i++
-		}
-		if i == len(t.keys) {
+	var among func(rest []int) Value
+	among = func(rest []int) Value {
+		if len(rest) == 0 {
 			return miss(t.open)
 		}
-		return in.branch(in.equal(key, t.keys[i].Value), func() Value { return hit(t.values[i]) }, func() Value { return from(i + 1) })
+		return in.branch(in.equal(key, t.keys[rest[0]].Value), func() Value { return hit(t.values[rest[0]]) }, func() Value { return among(rest[1:]) })
 	}
-	return from(0)
+	return among(candidates)
 }
 
 // get is `dict.get(key, absent)`.

@@ -191,14 +191,14 @@ func (in *Interp) attrAt(owner Value, name string, at source.Span) Value {
 		if library, ok := owner.(Symbolic); ok {
 			return library.Symbol(newStr(name, at), at)
 		}
-		if v := in.ownAttr(owner, name); v != nil {
+		if v := in.ownAttr(owner, name, at); v != nil {
 			return v
 		}
 		return &Unknown{}
 	}))
 }
 
-func (in *Interp) ownAttr(owner Value, name string) Value {
+func (in *Interp) ownAttr(owner Value, name string, at source.Span) Value {
 	switch owner := owner.(type) {
 	case singleton:
 		return never
@@ -207,7 +207,7 @@ func (in *Interp) ownAttr(owner Value, name string) Value {
 	case namespace:
 		return doubted(in.member(owner, name), func() bool { return owner.module != nil && in.setOutside(in.frame.module, name) })
 	case *Instance:
-		v := in.instanceAttr(owner, name)
+		v := in.instanceAttr(owner, name, at)
 		if unknown, ok := v.(*Unknown); ok && name == "shape" {
 			return cmp.Or(in.host.Guess(unknown, name), v)
 		}

@@ -18,10 +18,13 @@ func (in *Interp) literal(n grammars.Node) Value {
 	opening := n.Child("string_start")
 	prefix := strings.ToLower(opening.Text())
 	if content := in.span(opening.Next()); !strings.ContainsAny(prefix, "bf") && opening.Next().Kind() == "string_content" && !strings.Contains(n.Text(), `\`) {
-		return newStr(content.Text(), content)
+		plain := newStr(content.Text(), content)
+		plain.Decoded = true
+		return plain
 	}
 	empty := newStr("", in.frame.module.File.Span(opening.End(), opening.End()))
 	empty.Bytes = strings.Contains(prefix, "b")
+	empty.Decoded = !empty.Bytes
 	pieces := []Value{empty}
 	for child := range n.NamedChildren() {
 		switch child.Kind() {

@@ -188,7 +188,12 @@ func (in *Interp) enterUnlessCostly(f *Function, call *Call) Value {
 
 // isConverter reports whether a function is short enough to be worth following anywhere, for the type of its result.
 func isConverter(s *outline.Statement) bool {
-	return s.Size() <= converterSize || s.Size() <= wrapperSize && (s.Uses("ctypes") || s.Uses("dtype") || s.Name() == "__init__" || s.Uses("args") && s.Uses("isinstance"))
+	return s.Size() <= converterSize || s.Size() <= wrapperSize && (s.Uses("ctypes") || s.Uses("dtype") || s.Name() == "__init__" || s.Uses("args") && s.Uses("isinstance") || locatesSource(s))
+}
+
+// locatesSource reports whether a statement names a CUDA file, or a place beside its own file.
+func locatesSource(s *outline.Statement) bool {
+	return s.Uses("__file__") || slices.ContainsFunc([]string{`.cu"`, `.cu'`, `.cuh"`, `.cuh'`}, func(suffix string) bool { return source.Contains(s.Text(), suffix) })
 }
 
 // sidestep follows a call for its result alone, as long as that is cheap.
@@ -293,6 +298,7 @@ func (in *Interp) bindParameters(f *Function, call *Call) {
 			case call.blind:
 				v = in.blindParameter(f, name.Text(), p.Field("value"))
 			case rest.Open || call.OpenKeywords:
+				v = in.orDefaultNames(&Unknown{}, p.Field("value"))
 			case f.defaults != nil:
 				v = f.defaults[name.Text()]
 			default:

@@ -19,7 +19,7 @@ type namespace struct {
 
 // starred finds a name among those that a module imports with `*`.
 func (in *Interp) starred(m *Module, name string) Value {
-	if m.starring || len(m.Outline.Binders("*")) == 0 {
+	if m.starring || len(m.Outline.ImportsOf("*")) == 0 {
 		return nil
 	}
 	m.starring = true

@@ -64,6 +64,12 @@ func (p *filePath) Attr(name string) Value {
 		return p.text
 	case "parent":
 		return &filePath{in, parentOf(p.text)}
+	case "name", "stem":
+		if base := filepath.Base(p.text.Text); name == "name" && !strings.Contains(base, Hole) {
+			return Text(base)
+		} else if !strings.Contains(base, Hole) {
+			return Text(strings.TrimSuffix(base, filepath.Ext(base)))
+		}
 	case "parents":
 		parents := &Tuple{Open: true}
 		for path := p.text; path.Known() && parentOf(path).Text != path.Text; {

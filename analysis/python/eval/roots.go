@@ -185,7 +185,18 @@ func (in *Interp) blindParameter(f *Function, name string, byDefault grammars.No
 			parameter.Usual = n
 		}
 	}
-	return parameter
+	return in.orDefaultNames(parameter, byDefault)
+}
+
+// orDefaultNames is a parameter that may not have been given. Of all defaults, only a list of names is kept as an
+// alternative: it says which kernels there are, and cannot make an argument seem to have the wrong type.
+func (in *Interp) orDefaultNames(given *Unknown, byDefault grammars.Node) Value {
+	if kind := byDefault.Kind(); kind == "identifier" || kind == "tuple" || kind == "list" {
+		if v := in.eval(byDefault); areNames(in.Sequence(v)) {
+			return OneOf(v, given)
+		}
+	}
+	return given
 }
 
 func (f *Function) isFixture() bool { return f.decoratedWith("fixture") }

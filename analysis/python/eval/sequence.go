@@ -255,7 +255,12 @@ func (in *Interp) setItem(owner, key Value, item Item) {
 				t.Items[index] = item
 				return
 			}
-			if _, sliced := key.(*Slice); sliced {
+			if part, sliced := key.(*Slice); sliced {
+				start, stop, ok := part.bounds(len(t.Items))
+				if more := in.Items(item.Value); ok && !t.Open && !more.Open && len(t.Items)+len(more.Items) <= maxItems {
+					t.Items = slices.Replace(t.Items, start, stop, more.Items...)
+					return
+				}
 				*t = Tuple{Open: true}
 			}
 			for i := range t.Items {
@@ -345,7 +350,7 @@ func (in *Interp) comprehension(n grammars.Node) Value {
 	if body.Kind() == "pair" {
 		return dict
 	}
-	if items := in.Sequence(in.eval(iterated(body))); items != nil && items.gatherer != in.frame && (items.gatherer != nil || items.relayed) {
+	if items := in.Items(in.eval(iterated(body))); items.gatherer != in.frame && (items.gatherer != nil || items.relayed) {
 		in.change(list, func(t *Tuple) { t.gatherer, t.Span, t.relayed = items.gatherer, items.Span, items.relayed })
 	}
 	return list

@@ -42,8 +42,10 @@ func (in *Interp) standard(path string) Value {
 		b.Run = func(call *Call) Value { return in.mathResult(call, Float) }
 	case "string.Template", "jinja2.Template", "mako.template.Template":
 		b.Run = func(call *Call) Value { return &template{in, in.oneStr(call.Arg(0).Value), rootOf(path)} }
-	case "textwrap.dedent", "inspect.cleandoc", "copy.copy", "os.fspath", "os.fsencode":
+	case "textwrap.dedent", "inspect.cleandoc", "copy.copy", "os.fspath":
 		b.Run = func(call *Call) Value { return in.copyOf(call.Arg(0).Value) }
+	case "os.fsencode":
+		b.Run = func(call *Call) Value { return in.Invoke(in.Attr(in.copyOf(call.Arg(0).Value), "encode"), call.Span) }
 	case "typing.cast":
 		b.Run = func(call *Call) Value { return call.Arg(1).Value }
 	case "functools.partial":

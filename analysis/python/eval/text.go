@@ -23,6 +23,8 @@ const (
 type Str struct {
 	Text  string
 	Bytes bool
+	// Decoded is set where, unless Bytes is, it is certainly a str. With neither, it may be either.
+	Decoded bool
 	// Loose is set where a hole may be any text. Otherwise each is one word, such as a number or a type's name.
 	Loose bool
 	// Torn is set where a hole stands for text that was lost, and so may hide whole definitions even from within a comment.
@@ -51,6 +53,21 @@ func newStr(text string, from source.Span) *Str {
 // Known reports whether s has no hole.
 func (s *Str) Known() bool { return !strings.Contains(s.Text, Hole) }
 
+// admits reports whether some filling of the holes gives a text.
+func (s *Str) admits(text string) bool {
+	known := strings.Split(s.Text, Hole)
+	text, ok := strings.CutPrefix(text, known[0])
+	if len(known) == 1 {
+		return ok && text == ""
+	}
+	for _, piece := range known[1 : len(known)-1] {
+		if ok {
+			_, text, ok = strings.Cut(text, piece)
+		}
+	}
+	return ok && strings.HasSuffix(text, known[len(known)-1])
+}
+
 // AsText gives the text of a string that is known in full.
 func AsText(v Value) (text string, ok bool) {
 	if s, _ := v.(*Str); s != nil && s.Known() {
@@ -76,7 +93,7 @@ func (s *Str) partEnd(i int) int {
 
 // Slice is the bytes from start up to end.
 func (s *Str) Slice(start, end int) *Str {
-	out := &Str{Text: s.Text[start:end], Bytes: s.Bytes}
+	out := &Str{Text: s.Text[start:end], Bytes: s.Bytes, Decoded: s.Decoded}
 	if s.Loose && !out.Known() {
 		out.Loose, out.Torn = true, s.Torn
 	}
@@ -156,7 +173,7 @@ func glue(pieces []*Str) *Str {
 	text.Grow(size)
 	out.parts = make([]part, 0, parts)
 	for _, piece := range pieces {
-		if out.Bytes = out.Bytes || piece.Bytes; piece.Text == "" {
+		if out.Bytes, out.Decoded = out.Bytes || piece.Bytes, out.Decoded || piece.Decoded; piece.Text == "" {
 			continue
 		}
 		for _, p := range piece.parts {
@@ -271,7 +288,7 @@ func (in *Interp) textMethod(s *Str, name string) Value {
 		switch name {
 		case "encode", "decode":
 			recoded := *s
-			recoded.Bytes = name == "encode"
+			recoded.Bytes, recoded.Decoded = name == "encode", name == "decode"
 			return &recoded
 		case "join":
 			return in.joinTexts(s, call.Arg(0).Value)

@@ -16,7 +16,14 @@ type foreignState struct {
 	structures   map[*eval.Class]*abi.Type
 	pointerDepth int
 	// stray is "argtypes" and "restype", if they were set on something that was not traced.
-	stray map[string]bool
+	stray    map[string]bool
+	restyped []restyping
+}
+
+// A restyping is an assignment to `restype`, and the fact that it becomes if the function gets no other.
+type restyping struct {
+	function *foreignRef
+	call     *fact.Call
 }
 
 // A sharedLibrary is what CDLL gives.
@@ -37,6 +44,7 @@ type foreignFunction struct {
 	restype     *fact.Value
 	checked     bool       // an errcheck may replace the result
 	probed      bool       // the program asks whether the library has it
+	stated      bool       // a call or a declaration of it has been
 	listed      eval.Value // argtypes as it was given
 	declaration *fact.Call
 }
@@ -185,6 +193,8 @@ func (f *foreignRef) SetAttr(name string, item eval.Item, target source.Span) {
 		}
 		if f.restype = &result; f.declaration != nil {
 			f.declaration.Result = f.restype
+		} else if call := r.newCall(abi.Ctypes, &eval.Call{Span: target}, &eval.Tuple{Span: target}); call != nil && !strings.Contains(f.name(), eval.Hole) {
+			r.restyped = append(r.restyped, restyping{f, call})
 		}
 	case "argtypes":
 		if f.listed = item.Value; item.Value == eval.None {
@@ -209,7 +219,7 @@ func (f *foreignRef) SetAttr(name string, item eval.Item, target source.Span) {
 
 func (f *foreignRef) state(call *fact.Call) {
 	r := f.library.r
-	call.Lookup = f.lookup
+	call.Lookup, f.stated = f.lookup, true
 	// The name may have been looked up quietly, in another file.
 	r.stateLookup(f.lookup)
 	r.facts.Calls = append(r.facts.Calls, call)
@@ -269,7 +279,7 @@ func (f *foreignRef) addArguments(stated *fact.Call, args *eval.Tuple) {
 		value := r.argument(item, r.sendCtypes, r.ctypesRetype(item))
 		switch {
 		case i < len(f.argtypes) && (stated.Restates || f.argsOpen):
-			value = refine(f.argtypes[i], r.argument(item, r.sendConverted, nil))
+			value = convert(f.argtypes[i], r.argument(item, r.sendConverted, nil))
 		case (value.Bare || value.Refused != "") && (f.argtypesSet || !f.undeclared("argtypes")):
 			value.Value = abi.Value{Type: unknownType("`argtypes` may convert it"), Name: value.Name}
 		}
@@ -298,6 +308,9 @@ func (r *reader) sendCtypes(v eval.Value) abi.Value {
 	case *arrayHandle:
 		return sendAddress(&address{v.a})
 	case *eval.Str:
+		if v.Decoded && !v.Bytes {
+			return abi.Value{Type: abi.NewPointer("str", r.wideCharacter())}
+		}
 		if v.Bytes || v.Text != eval.Hole { // a lone hole may be what an unknown object's method gave
 			return abi.Value{Type: abi.NewPointer("string", abi.NewVoid("char"))}
 		}
@@ -322,4 +335,35 @@ func (r *reader) sendConverted(v eval.Value) abi.Value {
 		return sendAddress(at)
 	}
 	return r.sendCtypes(v)
+}
+
+// wideCharacter is what a str is made of when ctypes passes it.
+func (r *reader) wideCharacter() *abi.Type {
+	if r.settings.Host == abi.Windows {
+		return r.scalar("uint16").Named("wchar_t")
+	}
+	return r.scalar("int32").Named("wchar_t")
+}
+
+// convert is what an item of argtypes makes of a value.
+func convert(declared, actual fact.Value) fact.Value {
+	switch d, a := declared.Type, actual.Type; {
+	case d.Kind == abi.Int && a.Kind == abi.Float && actual.Bare:
+		actual.Refused = "`argtypes` has " + d.Name + ", which raises ArgumentError on a Python float"
+	case d.Name == "c_char_p" && a.Name == "str":
+		actual.Refused = "`argtypes` has c_char_p, which raises ArgumentError on a str, and takes bytes"
+	default:
+		return refine(declared, actual)
+	}
+	return actual
+}
+
+// finishForeign states each restype that has nothing else with it, here or in another file.
+func (r *reader) finishForeign() {
+	for _, lone := range r.restyped {
+		if f := lone.function; !f.stated && len(r.files.Mentioning(fact.Python, f.name())) <= 1 {
+			lone.call.Result, lone.call.Declares, lone.call.Open = f.restype, true, "only its `restype` is declared"
+			f.state(lone.call)
+		}
+	}
 }

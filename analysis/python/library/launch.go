@@ -56,6 +56,10 @@ func conventionByForm(call *eval.Call, isKernel bool) *abi.Convention {
 	isExtent := func(item eval.Item, word string) bool {
 		return isTuple(item) || strings.Contains(strings.ToLower(item.Name), word)
 	}
+	isArgs := func(item eval.Item) bool {
+		_, list := item.Value.(*eval.List)
+		return list || isTuple(item) || strings.HasSuffix(item.Name, "args")
+	}
 	named := func(keyword string) bool {
 		return slices.ContainsFunc(call.Keywords, func(k eval.Keyword) bool { return k.Keyword == keyword })
 	}
@@ -65,7 +69,7 @@ func conventionByForm(call *eval.Call, isKernel bool) *abi.Convention {
 		return abi.CuPy
 	case named("block") && (isKernel || importsFrom(call.Span.File, "pycuda")):
 		return abi.PyCUDA
-	case three && isExtent(call.Arg(0), "grid") && isExtent(call.Arg(1), "block") && (isTuple(call.Arg(2)) || call.Arg(2).Name == "args") &&
+	case three && isExtent(call.Arg(0), "grid") && isExtent(call.Arg(1), "block") && isArgs(call.Arg(2)) &&
 		importsFrom(call.Span.File, "cupy") && (call.Arg(0).Name != "" || isDimensions(call.Arg(0).Value)):
 		return abi.CuPy
 	}
@@ -85,7 +89,7 @@ func isDimensions(v eval.Value) bool {
 func looksLikeLaunch(s *outline.Statement) bool {
 	has := func(text string) bool { return source.Contains(s.Text(), text) }
 	return s.Uses("block") && has("block=") && (importsFrom(s.File, "pycuda") || has("args=") && importsFrom(s.File, "cupy")) ||
-		(s.Uses("block") && has("(grid, block,") || s.Uses("kernel") && has(",), (")) && importsFrom(s.File, "cupy")
+		(s.Uses("block") && has("(grid, block,") || s.Uses("self.block") && has("(self.grid, self.block,") || s.Uses("kernel") && has(",), (")) && importsFrom(s.File, "cupy")
 }
 
 // launchUntraced counts a call of an unknown value as a launch, if it has the form of one.

@@ -23,6 +23,11 @@ func marksOf(s *outline.Statement) uint8 {
 	for _, mention := range s.Mentions() {
 		marks |= markOf(mention, s)
 	}
+	for _, lead := range s.Leads() {
+		if imports := outline.Of(s.File).ImportsOf(lead.Head); len(imports) > 0 && imports[0].Member != lead.Head && imports[0].Member != "" {
+			marks |= markOf(imports[0].Member, s) // under another name
+		}
+	}
 	if marks == 0 && looksLikeLaunch(s) {
 		marks = eval.Crosses
 	}

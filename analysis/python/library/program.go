@@ -17,12 +17,13 @@ type program struct {
 	r          *reader
 	convention *abi.Convention // nil if the library is not known
 
-	text    *eval.Str // C++ or PTX; nil for none
-	home    source.Span
-	options fact.Options
-	files   []string // what a binary was built from
-	linked  []*program
-	unknown string
+	text     *eval.Str // C++ or PTX; nil for none
+	home     source.Span
+	options  fact.Options
+	files    []string // what a binary was built from
+	presumed bool     // text is such a source
+	linked   []*program
+	unknown  string
 
 	// openInstances is set where it may be asked for template instances beyond those in options.
 	openInstances bool
@@ -64,6 +65,9 @@ func (r *reader) loadProgram(path eval.Item, compiler abi.Family, convention *ab
 			return r.newProgram(eval.Item{Value: r.in.ReadFile(eval.Text(place)), Span: path.Span}, compiler, convention)
 		}
 	}
+	if p := r.builtVariant(path, convention); p != nil {
+		return p
+	}
 	p := &program{r: r, convention: convention, unknown: "the module's path is chosen at run time"}
 	for _, place := range places {
 		p.unknown = "`" + filepath.Base(place) + "` is not source in the project"
@@ -81,6 +85,29 @@ func (r *reader) loadProgram(path eval.Item, compiler abi.Family, convention *ab
 		p.unknown = ""
 	}
 	return p
+}
+
+// builtVariant is the program behind "name_{arch}.cubin", if "name.cu" lies there, or nil. What tells the variants
+// apart may be macros.
+func (r *reader) builtVariant(path eval.Item, convention *abi.Convention) *program {
+	text, _ := eval.Collapse(r.in.Str(path.Value)).(*eval.Str)
+	if text == nil || text.Known() || !slices.Contains([]string{".cubin", ".ptx", ".fatbin"}, filepath.Ext(text.Text)) {
+		return nil
+	}
+	stem, rest, _ := strings.Cut(text.Text, eval.Hole)
+	for !strings.Contains(rest, "/") {
+		end := strings.LastIndexAny(stem, "_-./")
+		if end <= 0 || stem[end] == '/' {
+			break
+		}
+		stem = stem[:end]
+		if code := r.in.ReadFile(eval.Text(stem + ".cu")); code.Known() {
+			p := r.newProgram(eval.Item{Value: code, Span: path.Span}, "", convention)
+			p.options.Unsure, p.presumed = true, true
+			return p
+		}
+	}
+	return nil
 }
 
 // texts reads a string or a sequence of strings. Complete is false if there may be others.
@@ -240,7 +267,7 @@ func (p *program) fill(module *fact.Module, files map[textKey]*source.File, dept
 	if module.Unknown == "" {
 		module.Unknown = p.unknown
 	}
-	module.Files, module.Presumed = append(module.Files, p.files...), module.Presumed || p.files != nil
+	module.Files, module.Presumed = append(module.Files, p.files...), module.Presumed || p.presumed || p.files != nil
 	if p.text != nil {
 		key := textKey{p.text.Text, p.home}
 		if files[key] == nil {

@@ -39,6 +39,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 		r.in.Globals(r.nameType)
 	}
 	r.finishNumba()
+	r.finishForeign()
 	r.finishLaunches()
 
 	facts := r.facts // a copy, so that the evaluator's state can be freed

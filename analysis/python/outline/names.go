@@ -19,6 +19,16 @@ type Import struct {
 	Package bool
 }
 
+// path is the dotted name of what is imported.
+func (one Import) path() string {
+	if one.Member == "" || strings.HasSuffix(one.Module, ".") {
+		return one.Module + one.Member
+	}
+	return one.Module + "." + one.Member
+}
+
+const standIn = "sys.modules[__name__] = "
+
 // ReadImports reads a logical line, if it is an import statement.
 func ReadImports(span source.Span) []Import {
 	code := span.Text()

@@ -37,6 +37,7 @@ type Statement struct {
 	Decorators []source.Span
 	Members    []*Statement // of a Class
 
+	prose     int  // the bytes that Size leaves out
 	docstring line // zero for none
 	header    line // the first line after the decorators
 
@@ -59,8 +60,8 @@ func (s *Statement) Extends(base string) bool {
 	return s.Kind == Class && source.IndexWord(s.File.Text[s.NameSpan.End:s.header.end], base) >= 0
 }
 
-// Size is the length of the statement in bytes, without its docstring.
-func (s *Statement) Size() int { return s.End - s.Start - (s.docstring.end - s.docstring.start) }
+// Size is the length of the statement in bytes, without its docstring and the middle of its long strings.
+func (s *Statement) Size() int { return s.End - s.Start - s.prose }
 
 // Marks keeps what a client makes of the statement's words. That must depend on its file alone.
 func (s *Statement) Marks(compute func(*Statement) uint8) uint8 {
@@ -93,6 +94,12 @@ func Of(file *source.File) *Outline {
 				}
 			}
 			o.Imports = append(o.Imports, ReadImports(file.Span(l.start, l.end))...)
+			// A module that puts another in its own place offers all of that one's names.
+			if other, ok := strings.CutPrefix(file.Text[l.start:l.end], standIn); ok && l.indent == 0 {
+				if i := slices.IndexFunc(o.Imports, func(one Import) bool { return one.Bound == other }); i >= 0 {
+					o.Imports = append(o.Imports, Import{Span: file.Span(l.start, l.end), Bound: "*", Module: o.Imports[i].path()})
+				}
+			}
 		}
 		for _, one := range o.Imports {
 			o.imported[one.Bound] = append(o.imported[one.Bound], one)
@@ -174,6 +181,13 @@ func group(file *source.File, lines []line, nesting int) []*Statement {
 		s.classify()
 		if s.IsDefinition() && count > 2 && strings.HasSuffix(file.Text[:lines[1].end], `"""`) && FirstWord(strings.TrimPrefix(file.Text[lines[1].start:], "r")) == "" {
 			s.docstring = lines[1]
+		}
+		if s.prose = s.docstring.end - s.docstring.start; s.Kind == Function {
+			for _, l := range lines[1:count] {
+				if l != s.docstring {
+					middles(file.Text, l, func(start, end int) { s.prose += end - start })
+				}
+			}
 		}
 		if s.Kind == Class && nesting < maxClassNesting {
 			s.Members = group(file, lines[1:count], nesting+1)

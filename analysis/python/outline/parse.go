@@ -56,7 +56,7 @@ func (p *parts) omit(start, end int) {
 func (s *Statement) needed() parts {
 	text := s.File.Text[:s.End]
 	p := parts{{Start: s.header.start, End: s.End}}
-	p.omitTexts(text, s.header)
+	middles(text, s.header, p.omit)
 	inner, previous := -1, s.header // the indentation of the definition that is being left out
 	for l := range logicalLines(text, s.header.end+1) {
 		if code := text[l.start:l.end]; l == s.docstring || inner >= 0 && l.indent > inner {
@@ -69,7 +69,7 @@ func (s *Statement) needed() parts {
 			if strings.HasPrefix(code, "raise ") {
 				p.omit(l.start+len("raise"), l.end)
 			} else {
-				p.omitTexts(text, l)
+				middles(text, l, p.omit)
 			}
 		}
 		previous = l
@@ -77,8 +77,8 @@ func (s *Statement) needed() parts {
 	return p
 }
 
-// omitTexts leaves out all but the first and the last line of each long string that has no fields.
-func (p *parts) omitTexts(text string, l line) {
+// middles visits all but the first and the last line of each long string that has no fields.
+func middles(text string, l line, visit func(start, end int)) {
 	for i := l.start; i+longText < l.end; i++ {
 		switch text[i] {
 		case '#':
@@ -86,8 +86,8 @@ func (p *parts) omitTexts(text string, l line) {
 		case '"', '\'':
 			end := endOfString(text, i)
 			literal, prefix := text[i:end], text[max(l.start, i-2):i]
-			if len(literal) > longText && literal[1] == literal[0] && !strings.ContainsAny(prefix, "fFtT") {
-				p.omit(i+strings.IndexByte(literal, '\n')+1, i+strings.LastIndexByte(literal, '\n'))
+			if len(literal) > longText && literal[1] == literal[0] && !strings.ContainsAny(prefix, "fFtT") && strings.Count(literal, "\n") > 1 {
+				visit(i+strings.IndexByte(literal, '\n')+1, i+strings.LastIndexByte(literal, '\n'))
 			}
 			i = end - 1
 		}
