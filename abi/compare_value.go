@@ -197,9 +197,11 @@ func (c *Convention) comparePointers(arg, param Value) Mismatch {
 	}
 	m := c.comparePointees(meaning(arg.Type).Elem, meaning(param.Type).Elem)
 	switch {
-	case m.found():
+	case m.found() && !readsAs(param.CastTo, meaning(arg.Type).Elem):
 		m.Behind = true
 		return m
+	case m.found():
+		return Mismatch{}
 	case c.Placement == Converted:
 		if arg.Rank > 0 && param.Rank > 0 && arg.Rank != param.Rank {
 			m = Mismatch{Kind: Rank, Severity: Error}
@@ -209,6 +211,16 @@ func (c *Convention) comparePointers(arg, param Value) Mismatch {
 	}
 	m.Sent, m.Expected = arg.Type, param.Type
 	return m
+}
+
+// readsAs reports whether a cast's target is made of just the scalars that are sent. Bytes and 16-byte vectors are not
+// evidence, since they move data of any type.
+func readsAs(target, sent *Type) bool {
+	if target == nil || !target.Known() || target.Size <= 1 || target.Size >= 16 {
+		return false
+	}
+	a, b := soleScalar(target), soleScalar(sent)
+	return a != nil && b != nil && sameScalar(a, b)
 }
 
 // comparePointees judges the elements behind two pointers. C reinterprets memory on purpose in many ways, and each

@@ -42,8 +42,9 @@ type Value struct {
 	// Slot is set where the value stands for one .param of a PTX header.
 	Slot *Slot
 
-	GridConstant bool // a C++ __grid_constant__ parameter
-	Unread       bool // a parameter that the body ignores, or a result that never comes or may never be read
+	GridConstant bool  // a C++ __grid_constant__ parameter
+	Unread       bool  // a parameter that the body ignores, or a result that never comes or may never be read
+	CastTo       *Type // the only type that the body reads through this pointer, if that is not its own
 
 	Bare     bool   // a Python number or None, whose type the launcher chose
 	Number   *int64 // the argument's value, if it is a known integer

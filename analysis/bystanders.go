@@ -13,7 +13,7 @@ import (
 
 // heavyUnit is the bytes of text from which a unit is worth not reading twice. Below it every source is read, since the
 // order of its includes alone may change what a header means.
-const heavyUnit = 1 << 20
+const heavyUnit = 128 << 10
 
 // A bystander is a source whose facts can only be those of its headers.
 type bystander struct {
@@ -62,7 +62,7 @@ func (s *survey) asBystander(file *source.File, builds builds) *bystander {
 }
 
 // readSources reads C++ sources, and further units with them. A library of templates has thousands of bystanders that
-// each include megabytes. Of those, it reads only enough to have seen every header.
+// each include the same headers. Of those, it reads only enough to have seen every header.
 func (s *survey) readSources(ctx context.Context, sources []*source.File, builds builds, needed func(*source.File) bool, more []fact.Unit) {
 	var waiting []*bystander
 	var next []*source.File

@@ -16,8 +16,9 @@ import (
 // option reaches which file: a hint only withholds a finding that some build would not have.
 type buildHints struct {
 	macros         []string
-	oldest, newest abi.Arch // 0 if none is named
+	oldest, newest abi.Arch // by the nearest folder that names any, or 0
 	choosesArch    bool     // a variable or the machine may pick another
+	hip, nvcc      bool     // which compilers the nearest folder with either names
 }
 
 type buildHintsKey string
@@ -40,10 +41,20 @@ func hintsFor(files fact.Files, folder string) buildHints {
 			hints = hintsFor(files, above)
 			hints.macros = slices.Clip(hints.macros)
 		}
+		above := hints
+		hints.oldest, hints.newest, hints.hip, hints.nvcc = 0, 0, false, false
 		for _, name := range []string{"Makefile", "CMakeLists.txt"} {
 			if file := files.Open(filepath.Join(folder, name)); file != nil {
 				hints.read(file.Text)
 			}
+		}
+		if !hints.hip && !hints.nvcc {
+			hints.hip, hints.nvcc = above.hip, above.nvcc
+		}
+		if hints.newest == 0 {
+			hints.oldest, hints.newest = above.oldest, above.newest
+		} else if above.newest != 0 && above.newest != hints.newest {
+			hints.choosesArch = true
 		}
 		return hints
 	})
@@ -52,6 +63,8 @@ func hintsFor(files fact.Files, folder string) buildHints {
 func (h *buildHints) read(text string) {
 	for line := range strings.Lines(text) {
 		code, _, _ := strings.Cut(line, "#")
+		h.hip = h.hip || strings.Contains(code, "hipcc")
+		h.nvcc = h.nvcc || strings.Contains(code, "nvcc")
 		if strings.Contains(code, "-D") {
 			for _, match := range definedMacro().FindAllStringSubmatch(code, -1) {
 				h.macros = append(h.macros, match[1])

@@ -66,6 +66,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	for i, f := range r.functions {
 		r.offerFixes(f)
 		r.noteUnreadResult(f)
+		r.noteCasts(f)
 		facts.Functions[i] = f.Function
 	}
 	if unit.Detail {

@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
@@ -11,7 +12,7 @@ import (
 
 // intrinsics hands the bodies of functions to warp.
 func (r *reader) intrinsics() []*fact.IntrinsicCall {
-	if passFor(r.unit) != preprocess.DevicePass {
+	if passFor(r.unit) != preprocess.DevicePass || r.isHIP() {
 		return nil
 	}
 	calls := warp.Read(r.outline.Output, r.findBodies, r.unit)
@@ -21,6 +22,13 @@ func (r *reader) intrinsics() []*fact.IntrinsicCall {
 		}
 	}
 	return calls
+}
+
+// isHIP reports whether the unit is for AMD's compiler, whose warps are wider and whose intrinsics differ.
+func (r *reader) isHIP() bool {
+	hints := hintsOf(r.unit, r.files)
+	return hints.hip && !hints.nvcc ||
+		slices.ContainsFunc(r.outline.Unresolved, func(include preprocess.Include) bool { return strings.HasPrefix(include.Name, "hip/") })
 }
 
 // findBodies is a warp.Finder.

@@ -239,6 +239,13 @@ func (o *Output) AppendBody(buffer []Token, body Token) []Token {
 	return tokens
 }
 
+// Written reports whether some stretch of a Body's own source matches. Unlike Search, it overlooks what macros write.
+func (o *Output) Written(body Token, matches func(text string) bool) bool {
+	return body.Kind == Body && slices.ContainsFunc(o.partsOf(body), func(p part) bool { return p.tokens == nil && matches(o.sourceOf(p)) })
+}
+
+func (t *tables) sourceOf(p part) string { return t.files[p.text.file].Text[p.text.start:p.text.end] }
+
 // Search gives a test of whether expanding a Body may give text that matches. The test expands nothing: it shows matches
 // stretches of source, single tokens, and the text of macros, and follows those by their names.
 func (o *Output) Search(matches func(text string) bool) func(body Token) bool {
@@ -259,7 +266,7 @@ func (o *Output) Search(matches func(text string) bool) func(body Token) bool {
 	var byWord []answer
 	foundIn := func(p part) bool {
 		if p.tokens == nil {
-			return found(o.files[p.text.file].Text[p.text.start:p.text.end])
+			return found(o.sourceOf(p))
 		}
 		byWord = append(byWord, make([]answer, len(o.texts)-len(byWord))...)
 		for i := range p.tokens {

@@ -71,8 +71,10 @@ func (p *Program) evalEnumerators(e *enum) {
 			failure = unknown(d.Name, "the enumerators of "+quoted(e.name)+" do not parse")
 			next = failure
 		case d.Is(syntax.Initialised):
-			if next = p.integerOf(d.Value(), s); !next.failed() {
+			if next = p.integerOf(d.Value(), s); next.kind == constant {
 				next = p.convert(next, p.promote(next.elem))
+			} else if !next.failed() {
+				next = unknown(d.Name, quoted(d.Name)+" depends on a template's parameter")
 			}
 		}
 		if e.fixed() && !next.failed() {

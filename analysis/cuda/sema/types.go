@@ -1,6 +1,8 @@
 package sema
 
 import (
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/source"
@@ -34,6 +36,13 @@ func (p *Program) LocalTypeNames(d *syntax.Decl) []*fact.TypeName {
 	}
 	p.finishPointees()
 	return c.names
+}
+
+// TypeNamed is the type that some tokens name beside a declaration at namespace scope.
+func (p *Program) TypeNamed(d *syntax.Decl, tokens []preprocess.Token) *abi.Type {
+	p.asked = d
+	defer p.finishPointees()
+	return p.layout(p.typeOf(d.Source().TypeID(tokens), p.scopeOf(d)))
 }
 
 type typeCollector struct {

@@ -94,6 +94,9 @@ func (o *Outline) QualifiedAs(name string) []*Decl { return o.index[indexKey{nam
 // Expression parses a text such as the name of a template instance.
 func (s *Source) Expression(tokens []preprocess.Token) *Expr { return run{s, tokens}.expression() }
 
+// TypeID parses the name of a type.
+func (s *Source) TypeID(tokens []preprocess.Token) *Expr { return run{s, tokens}.typeID() }
+
 type outliner struct {
 	*Outline
 	worthReading func(preprocess.Branch) bool

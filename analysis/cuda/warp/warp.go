@@ -71,10 +71,11 @@ func Read(out *preprocess.Output, find Finder, unit fact.Unit) []*fact.Intrinsic
 		}
 	}
 	if len(wrappers) > 0 {
-		wrappers.dropOverloaded(find(func(token) bool { return true }))
+		mentions := out.Search(mentioning(wrappers))
+		wrappers.dropOverloaded(find(func(body token) bool { return !body.HoldsMembers() || mentions(body) }))
 	}
 	if len(wrappers) > 0 {
-		for _, f := range find(out.Search(wrappers.mentionedIn)) {
+		for _, f := range find(out.Search(mentioning(wrappers))) {
 			add(f, open(f).callsThrough(wrappers))
 		}
 	}
@@ -130,6 +131,23 @@ func useMatters(f Function, call *fact.IntrinsicCall, unit fact.Unit) bool {
 	}))
 }
 
+// mentioning gives a test of whether a text holds one of a map's keys as a word.
+func mentioning[V any](byName map[string]V) func(text string) bool {
+	const fewNames = 12 // for which a search apiece is faster than splitting the text
+	names := slices.Collect(maps.Keys(byName))
+	return func(text string) bool {
+		if len(names) <= fewNames {
+			return slices.ContainsFunc(names, func(name string) bool { return source.IndexWord(text, name) >= 0 })
+		}
+		for word := range source.Words(text) {
+			if _, ok := byName[word]; ok {
+				return true
+			}
+		}
+		return false
+	}
+}
+
 // dropUsed deletes the functions that the unit names anywhere but in their definition.
 func dropUsed(out *preprocess.Output, unit fact.Unit, functions map[string][]*fact.IntrinsicCall) {
 	dropNamed := func(text string) bool {
@@ -139,10 +157,7 @@ func dropUsed(out *preprocess.Output, unit fact.Unit, functions map[string][]*fa
 		return false
 	}
 	search, seen := out.Search(dropNamed), map[preprocess.Word]bool{}
-	names := slices.Collect(maps.Keys(functions))
-	mentioned := out.Search(func(text string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return source.IndexWord(text, name) >= 0 })
-	})
+	mentioned := out.Search(mentioning(functions))
 	var walk func(tokens []token)
 	walk = func(tokens []token) {
 		for _, t := range tokens {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
-	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // A forward is a mask or a width that a function takes from its caller, and passes on before any branch could test it.
@@ -45,15 +44,6 @@ func (w wrappers) dropOverloaded(functions []Function) {
 			seen[f.Name] = true
 		}
 	}
-}
-
-func (w wrappers) mentionedIn(text string) bool {
-	for word := range source.Words(text) {
-		if w[word] != nil {
-			return true
-		}
-	}
-	return false
 }
 
 // callsThrough gives the intrinsics that the body reaches through wrappers, with the constants that it passes them.
