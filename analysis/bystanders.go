@@ -78,7 +78,7 @@ func (s *survey) readSources(ctx context.Context, sources []*source.File, builds
 			waiting = append(waiting, b)
 		}
 	}
-	seen := coverage{covered: map[inclusion]bool{}, tried: map[inclusion]bool{}}
+	seen := coverage{covered: map[inclusion]bool{}, tried: map[inclusion]bool{}, templates: map[string]bool{}}
 	for readings := s.readFiles(ctx, next, builds, more); len(waiting) > 0 && ctx.Err() == nil; readings = s.readFiles(ctx, next, builds, nil) {
 		seen.add(s, readings)
 		if next, waiting = seen.choose(waiting); len(next) == 0 {
@@ -89,10 +89,11 @@ func (s *survey) readSources(ctx context.Context, sources []*source.File, builds
 
 // coverage is the headers that need not be read again.
 type coverage struct {
-	covered  map[inclusion]bool
-	tried    map[inclusion]bool // a bystander was read for their sake
-	headers  []*source.File
-	carriers []source.Word
+	covered   map[inclusion]bool
+	tried     map[inclusion]bool // a bystander was read for their sake
+	headers   []*source.File
+	carriers  []source.Word
+	templates map[string]bool // of kernels
 }
 
 // add takes in the headers of each heavy unit, but for those that define a function, which may differ in another source.
@@ -114,6 +115,9 @@ func (c *coverage) add(s *survey, readings []reading) {
 			if f.Defined() && !f.Template && f.Span.File != r.read.File {
 				defining[f.Span.File], wanted = true, wanted || asked[f.Symbol] || asked[f.Name]
 			}
+			if f.Template && f.Span.File != r.read.File {
+				c.templates[f.Span.Text()] = true
+			}
 		}
 		if wanted {
 			continue
@@ -131,10 +135,16 @@ func (c *coverage) add(s *survey, readings []reading) {
 	}
 }
 
+// carries reports whether a source may have facts of its own through what the headers define.
+func (c *coverage) carries(b *bystander) bool {
+	return slices.ContainsFunc(c.carriers, b.file.Mentions) ||
+		len(c.templates) > 0 && slices.ContainsFunc(cuda.Instantiated(b.file.Text), func(word string) bool { return c.templates[word] })
+}
+
 // choose picks the bystanders to read next: one for each header that was never tried, and all that include one which
 // was tried in vain.
 func (c *coverage) choose(waiting []*bystander) (next []*source.File, rest []*bystander) {
-	carrying := parallel.Map(waiting, func(b *bystander) bool { return slices.ContainsFunc(c.carriers, b.file.Mentions) })
+	carrying := parallel.Map(waiting, c.carries)
 	claimed := map[inclusion]bool{}
 	for i, b := range waiting {
 		if !carrying[i] && len(b.headers) > 0 &&

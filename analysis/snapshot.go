@@ -77,7 +77,7 @@ func (s *Snapshot) conclude(survey *survey) *Result {
 		}
 	}
 	var guard shield.Shield
-	result.Project = pair.Join(units, survey.resolve, survey.previewing, &guard)
+	result.Project = pair.Join(units, survey, survey.previewing, &guard)
 	result.Findings = rules.Run(&result.Joined, func(path string) map[string]abi.Severity { return s.settingsOf(path).Severity }, &guard)
 	result.Failures, result.Refusals = append(result.Failures, guard.Failures...), append(result.Refusals, guard.Refusals...)
 	slices.SortStableFunc(result.Refusals, func(a, b fact.Refusal) int { return a.Span.Compare(b.Span) })

@@ -217,8 +217,18 @@ func isHeader(path string) bool {
 	return fact.LanguageOf(path) == fact.CXX && (strings.Contains(suffix, "h") || suffix == ".inl")
 }
 
-// resolve gives the units of a module.
-func (s *survey) resolve(module *fact.Module) (units []*pair.Unit, unknown string) {
+// Used is part of pair.Survey.
+func (s *survey) Used(home *pair.Unit, declaration *fact.Function) bool {
+	if declaration.Used || declaration.Language != fact.CXX {
+		return declaration.Used
+	}
+	unit := s.readings[slices.IndexFunc(s.readings, func(r reading) bool { return r.Unit == home })].read
+	unit.Detail = true
+	return slices.ContainsFunc(s.read(unit).Functions, func(f *fact.Function) bool { return f.Used && f.Symbol == declaration.Symbol })
+}
+
+// Resolve is part of pair.Survey.
+func (s *survey) Resolve(module *fact.Module) (units []*pair.Unit, unknown string) {
 	unknown = module.Unknown
 	for _, unit := range module.Units {
 		units = append(units, s.byKey[keyOf(unit)])

@@ -11,7 +11,8 @@ import (
 )
 
 // Bystander reports whether a source's facts can only be those of its headers, and lists the ones that it names. Most
-// users of a template library are such. It holds only as long as the source mentions none of the headers' Carriers.
+// users of a template library are such. It holds only as long as the source mentions none of the headers'
+// Carriers, and instantiates none of their kernels.
 func Bystander(unit fact.Unit, files fact.Files) (headers []*source.File, ok bool) {
 	if HoldsDeviceCode(unit.File) || hasSigns(unit.File.Text) || slices.ContainsFunc(unit.Defines, mayGiveFacts) {
 		return nil, false
@@ -26,25 +27,22 @@ func Carriers(headers []*source.File) []string {
 
 func mayGiveFacts(text string) bool { return marksDeviceCode(text) || hasSigns(text) }
 
-// hasSigns reports whether text without device marks may still export a function, launch or instantiate a kernel, or
-// use an intrinsic.
+// hasSigns reports whether text without device marks may still export a function, launch a kernel, or use an intrinsic.
 func hasSigns(text string) bool {
-	return source.Contains(text, `extern "C"`) || source.Contains(text, "<<<") || source.Contains(text, "_Pragma") ||
-		instantiates(text) || warp.MayHoldIntrinsic(text)
+	return source.Contains(text, `extern "C"`) || source.Contains(text, "<<<") || source.Contains(text, "_Pragma") || warp.MayHoldIntrinsic(text)
 }
 
-// instantiates reports whether a statement starts with `template` and no list of parameters.
-func instantiates(text string) bool {
+// Instantiated lists the words that may name a function template which a text instantiates explicitly.
+func Instantiated(text string) (words []string) {
 	const keyword = "template"
-	for {
-		at := source.IndexWord(text, keyword)
-		if at < 0 {
-			return false
-		}
-		before := strings.TrimRight(text[:at], " \t")
-		text = text[at+len(keyword):]
-		if (before == "" || strings.ContainsAny(before[len(before)-1:], "\n;{})/")) && strings.HasPrefix(strings.TrimSpace(text), "void") {
-			return true
+	for at := source.IndexWord(text, keyword); at >= 0; at = source.IndexWord(text, keyword) {
+		if text = strings.TrimSpace(text[at+len(keyword):]); !strings.HasPrefix(text, "<") {
+			end := strings.IndexAny(text, "(;{")
+			words, text = slices.AppendSeq(words, source.Words(text[:max(end, 0)])), text[max(end, 0):]
+			if end < 0 {
+				break
+			}
 		}
 	}
+	return words
 }

@@ -82,7 +82,7 @@ func TestFunctions(t *testing.T) {
 		name, file, text string
 		options          fact.Options
 		want             string
-		partial          bool
+		partial, detail  bool
 	}{
 		{name: "unknown name spoils only itself", text: kernel + "k(Missing a, Missing* b, short c) {}", want: "k(? *? 2)"},
 		{name: "unknown member spoils its class", text: "struct S { Missing m; }; struct P { Missing* m; };" + kernel + "k(S a, S* b, P c) {}", want: "k(? *? 8)"},
@@ -122,7 +122,7 @@ func TestFunctions(t *testing.T) {
 			text: "template <class T> __global__ void k(T a, T* b, int n) {}", want: "~k(? *? 4); _Z1kIdEvT_PS0_i(8 *8 4); ~k<?>(? *? 4)"},
 		{name: "only what others can reach", text: `static __device__ int a(); __device__ int a() { return 1; } inline __device__ void b() {}
 			extern "C" void c(char); void c(char) {} void d(int) {} static void e() {} namespace n { void f() {} }`, want: "c(1); ~d(...)"},
-		{name: "used declarations", text: `extern "C" { __device__ void a(); __device__ void b(); __global__ void k() { a(); } }`, want: "a() used; b(); k()"},
+		{name: "used declarations", detail: true, text: `extern "C" { __device__ void a(); __device__ void b(); __global__ void k() { a(); } }`, want: "a() used; b(); k()"},
 		{name: "C", file: "a.c", text: "struct class { char new[3]; }; void f(struct class this, double* restrict p, double _Complex z) {} static void g(void) {}", want: "f(3 *8 16)"},
 		{name: "C's own bool", file: "a.c", text: "void f(bool a, double complex* z) {} typedef int bool; void g(bool a) {}", want: "f(1 *16); g(4)"},
 		{name: "undefined macro in a parameter", text: kernel + "k(unsigned WORD a, float* RESTRICT b) {}", want: "k(? *4)"},
@@ -137,7 +137,7 @@ func TestFunctions(t *testing.T) {
 				c.file = "a.cu"
 			}
 			unit := unitOf(c.file, c.text)
-			unit.Options = c.options
+			unit.Options, unit.Detail = c.options, c.detail
 			facts := Read(unit, noFiles{})
 			if got := summary(facts); got != c.want || (facts.Partial != "") != c.partial {
 				t.Errorf("got %s, partial %q\nwant %s, partial %t", got, facts.Partial, c.want, c.partial)

@@ -109,7 +109,7 @@ func (r *reader) interestIn(d *syntax.Decl) interest {
 }
 
 // readInstances adds the instances that the options name and those that the code launches. It also finds
-// out which declarations the code uses.
+// out which declarations the code uses, which takes long: a check asks only of those that a compiler mishandles.
 func (r *reader) readInstances() {
 	var instances []sema.Function
 	for _, text := range r.unit.Instances {
@@ -124,7 +124,7 @@ func (r *reader) readInstances() {
 		case f.Inactive || f.Redundant || f.Space == abi.HostSide:
 		case f.Template && f.Space == abi.Kernel && (r.unit.Detail || r.mayTakeAggregate(f)):
 			templates = append(templates, f.Decl.Name)
-		case !f.Template && !f.Defined():
+		case !f.Template && !f.Defined() && (r.unit.Detail || len(f.Prototype().Quirks) > 0):
 			declared = append(declared, f.Decl.Name)
 		}
 	}

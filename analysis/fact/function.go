@@ -34,7 +34,7 @@ type Function struct {
 	Template bool   // a C++ template or a Rust generic itself, and not an instance: its parameters may be unknown
 	Instance string // the text in Options.Instances that asked for it
 	Inactive bool   // defined only under an #if branch or a cfg that is off
-	Used     bool   // a declaration that its unit calls; compilers emit no other
+	Used     bool   // a declaration that its unit calls; compilers emit no other. For C++, certain only under Unit.Detail
 	Intended bool   // in a test that expects a failure
 
 	// Module ties a declaration to its definition's source, as Numba's `link=` does. If nil, the symbol does.

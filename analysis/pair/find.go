@@ -60,7 +60,7 @@ func (p *Project) find(module *fact.Module, space abi.Space, name string, from s
 	if module == nil {
 		return p.findBySymbol(space, name, from)
 	}
-	units, unknown := p.resolve(module)
+	units, unknown := p.survey.Resolve(module)
 	name = withoutSpaces(name)
 	var found match
 	for _, unit := range units {
@@ -236,7 +236,7 @@ func (p *Project) offered(module *fact.Module, space abi.Space) []*fact.Function
 		return nil
 	}
 	var offered []*fact.Function
-	units, _ := p.resolve(module)
+	units, _ := p.survey.Resolve(module)
 	for _, unit := range units {
 		for _, f := range unit.Functions {
 			if f.Defined() && f.Space == space && (!f.Mangled || f.Instance != "") && !f.Template {

@@ -16,21 +16,26 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// A Resolver gives the units of a module, and why there may be more, or "".
-type Resolver func(*fact.Module) (units []*Unit, unknown string)
+// A Survey is the units of a project, and can say more of them on demand.
+type Survey interface {
+	// Resolve gives the units of a module, and why there may be more, or "".
+	Resolve(*fact.Module) (units []*Unit, unknown string)
+	// Used reports whether a unit calls one of its declarations. It may read the unit again.
+	Used(home *Unit, declaration *fact.Function) bool
+}
 
 // A Project is the result of a join.
 type Project struct {
 	fact.Joined
-	resolve Resolver
+	survey  Survey
 	built   map[string][]string  // the C++ files that each crate's build script compiles, by the crate's folder
 	symbols map[string][]located // the definitions of what is asked for by symbol alone
 }
 
 // Join pairs the callers in units with their definitions. Given a path, it leaves out the calls and look-ups that
 // have no part in that file.
-func Join(units []*Unit, resolve Resolver, path string, guard *shield.Shield) *Project {
-	j := &joiner{Project: &Project{resolve: resolve, built: indexBuilds(units), symbols: indexSymbols(units)}, byPlace: map[place]*fact.Boundary{}}
+func Join(units []*Unit, survey Survey, path string, guard *shield.Shield) *Project {
+	j := &joiner{Project: &Project{survey: survey, built: indexBuilds(units), symbols: indexSymbols(units)}, byPlace: map[place]*fact.Boundary{}}
 	for _, unit := range units {
 		j.Functions = append(j.Functions, unit.Functions...)
 		j.Intrinsics = append(j.Intrinsics, unit.Intrinsics...)
@@ -160,7 +165,7 @@ func (j *joiner) joinDeclaration(declaration *fact.Function, home *Unit) {
 // builtFor finds the definitions behind a declaration that links no source. Only Rust is looked for, since it can be
 // linked in no other way: other code that is not named may as well belong to another program.
 func (j *joiner) builtFor(declaration *fact.Function) []*fact.Function {
-	if units, _ := j.resolve(declaration.Module); len(units) > 0 {
+	if units, _ := j.survey.Resolve(declaration.Module); len(units) > 0 {
 		return nil
 	}
 	return slices.DeleteFunc(j.findBySymbol(declaration.Space, declaration.Symbol, declaration.Span).definitions,
@@ -169,12 +174,12 @@ func (j *joiner) builtFor(declaration *fact.Function) []*fact.Function {
 
 // unmangledFor finds the C symbol that a called C++ declaration misses for want of extern "C".
 func (j *joiner) unmangledFor(declaration *fact.Function, home *Unit) *fact.Function {
-	if !declaration.Used || home.Partial != "" {
+	if home.Partial != "" {
 		return nil
 	}
 	for _, definition := range j.find(nil, declaration.Space, declaration.Name, declaration.Span).definitions {
 		// With other parameters it may as well be an overload that a library defines.
-		if len(definition.Params) == len(declaration.Params) {
+		if len(definition.Params) == len(declaration.Params) && j.survey.Used(home, declaration) {
 			return definition
 		}
 	}
@@ -184,7 +189,7 @@ func (j *joiner) unmangledFor(declaration *fact.Function, home *Unit) *fact.Func
 // overloadFor finds the definition that a called C++ declaration has drifted from: the project's only one of that name,
 // which the caller's unit does not know as another overload.
 func (j *joiner) overloadFor(declaration *fact.Function, home *Unit) *fact.Function {
-	if !declaration.Used || home.Partial != "" || declaration.Language != fact.CXX || strings.Contains(declaration.Name, "<") {
+	if home.Partial != "" || declaration.Language != fact.CXX || strings.Contains(declaration.Name, "<") {
 		return nil
 	}
 	var only *fact.Function
@@ -195,7 +200,8 @@ func (j *joiner) overloadFor(declaration *fact.Function, home *Unit) *fact.Funct
 		}
 		only = f.Function
 	}
-	if only == nil || slices.ContainsFunc(home.Functions, func(f *fact.Function) bool { return f.Symbol == only.Symbol }) {
+	if only == nil || slices.ContainsFunc(home.Functions, func(f *fact.Function) bool { return f.Symbol == only.Symbol }) ||
+		!j.survey.Used(home, declaration) {
 		return nil
 	}
 	return only
