@@ -180,6 +180,10 @@ func TestLargeFiles(t *testing.T) {
 	for name, program := range map[string]string{
 		"a factory with a long source": "def make():\n    return raw('''\n" + strings.Repeat("// A line of the kernel.\n", 100) + "''', 'fade')\n" +
 			"def run():\n    make()((1,), (1,), ())\n",
+		"a base's constructor": "class Base:\n    def __init__(self, name):\n        self.name = name\n" +
+			"class Middle(Base):\n    def __init__(self, name):\n        super().__init__(name)\n" +
+			"class Fade(Middle):\n    def __init__(self):\n        super().__init__('fade')\n" +
+			"def run():\n    raw('', Fade().name)((1,), (1,), ())\n",
 		"a table of source files": "def sources():\n" + remarks + "    return {'fade': 'fade.cu'}\n" +
 			"def run():\n    raw('', sources()['fade'][:4])((1,), (1,), ())\n",
 	} {

@@ -277,6 +277,7 @@ type Cell struct {
 	value  Value
 	born   moment
 	origin source.Span // of a parameter or a loop's variable
+	undone int         // the last attempt that took a write to it back
 }
 
 // A moment orders the births of cells and branches. Work that is detached has an era of its own.
@@ -315,10 +316,11 @@ func (in *Interp) attempt(f func() Value) (Value, []write) {
 
 	var writes []write
 	if len(in.trail) > mark {
-		seen := make(map[*Cell]bool, len(in.trail)-mark)
+		in.undos++
+		writes = make([]write, 0, min(len(in.trail)-mark, 16))
 		for _, w := range in.trail[mark:] {
-			if !seen[w.cell] {
-				seen[w.cell] = true
+			if w.cell.undone != in.undos {
+				w.cell.undone = in.undos
 				writes = append(writes, write{w.cell, w.old, w.cell.value})
 				w.cell.value = w.old
 			}

@@ -68,6 +68,24 @@ func (c *Call) Items() []Item {
 	return items
 }
 
+// Values yields the values of the arguments, positional and named.
+func (c *Call) Values(yield func(Value) bool) {
+	for i := range len(c.Args.Items) + len(c.Keywords) {
+		if !yield(*c.slot(i)) {
+			return
+		}
+	}
+}
+
+func (c *Call) passes(test func(Value) bool) bool {
+	for v := range c.Values {
+		if test(v) {
+			return true
+		}
+	}
+	return false
+}
+
 // With is the same call with further arguments before its own.
 func (c *Call) With(first ...Item) *Call {
 	longer, args := *c, *c.Args
@@ -101,10 +119,6 @@ func holdsCarried(v Value, levels int) bool {
 	}
 	_, carried := v.(Carried)
 	return carried
-}
-
-func (c *Call) carries() bool {
-	return slices.ContainsFunc(c.Items(), func(item Item) bool { return isCarried(item.Value) })
 }
 
 // A Builtin is a function that is written in Go. It is called once for each combination of its arguments'
@@ -297,9 +311,9 @@ func (in *Interp) unfollowed(callee Value, call *Call) Value {
 		in.initBase(self, call.Without(1))
 		return None
 	}
-	if root, _, _ := strings.Cut(path, "."); !isReader(path) && root != "logging" && !in.host.Opaque(root) {
-		for _, item := range call.Items() {
-			in.forget(item.Value)
+	if root := rootOf(path); !isReader(path) && root != "logging" && !in.host.Opaque(root) {
+		for v := range call.Values {
+			in.forget(v)
 		}
 		if first, ok := call.Arg(0).Value.(Attributed); ok && isData(first) {
 			return &Unknown{about: first}
@@ -343,28 +357,25 @@ func (in *Interp) setting(callee Value, call *Call, ask func() Value) Value {
 	return answer
 }
 
-func (c *Call) passesClosure() bool {
-	return slices.ContainsFunc(c.Items(), func(item Item) bool { f, ok := item.Value.(*Function); return ok && f.defaults != nil })
-}
+func isClosure(v Value) bool { f, ok := v.(*Function); return ok && f.defaults != nil }
 
-func (c *Call) hasMutable() bool {
-	return slices.ContainsFunc(c.Items(), func(item Item) bool {
-		switch item.Value.(type) {
-		case *List, *Dict, *Instance, *Function, *Either:
-			return true
-		}
-		return false
-	}) || len(c.Args.Items) == 0
+func isMutable(v Value) bool {
+	switch v.(type) {
+	case *List, *Dict, *Instance, *Function, *Either:
+		return true
+	}
+	return false
 }
 
 func (in *Interp) forget(v Value) {
-	for _, one := range Alternatives(v) {
-		switch one := one.(type) {
-		case *List:
-			in.Store(one.content, &Tuple{Open: true})
-		case *Dict:
-			in.Store(one.content, &table{open: true})
-		}
+	switch v := v.(type) {
+	case *Either:
+		in.forget(v.yes)
+		in.forget(v.no)
+	case *List:
+		in.Store(v.content, &Tuple{Open: true})
+	case *Dict:
+		in.Store(v.content, &table{open: true})
 	}
 }
 

@@ -8,6 +8,9 @@ import (
 	"github.com/abilsp/abilsp/analysis/python/outline"
 )
 
+// manyCarriers is the number of names past which one search for their module is preferred to a search for each.
+const manyCarriers = 32
+
 // exported lists the names that a statement binds, with those that `import *` brings from a module of the workspace.
 func (in *Interp) exported(m *Module, s *outline.Statement) []string {
 	names := s.Binds()
@@ -32,7 +35,7 @@ func (in *Interp) exported(m *Module, s *outline.Statement) []string {
 func (in *Interp) Carriers() []string {
 	m := in.Main
 	var words []string
-	for _, s := range m.Outline.Statements {
+	for i, s := range m.Outline.Statements {
 		if s.Kind == outline.Effect || strings.HasPrefix(s.Text(), "if __name__") {
 			continue
 		}
@@ -40,22 +43,31 @@ func (in *Interp) Carriers() []string {
 			if !m.isPackage() && len(m.Outline.ImportsOf(name)) > 0 {
 				continue // only a package passes on what it imports
 			}
+			if c := m.scope.cells[name]; s.Kind == outline.Compound && m.started[i] && len(m.Outline.ImportsOf("*")) == 0 && (c == nil || isText(c.value)) {
+				continue // a path or an exception, in the statement that loads a library
+			}
 			if strings.HasPrefix(strings.ToLower(name), "test") || strings.HasPrefix(name, "__") || !in.nameReaches(m, name, "", maxHops-1) || !in.isWorthCallers(m, name) {
 				continue
 			}
-			words = append(words, in.rarer(name))
+			words = append(words, name)
 		}
 	}
-	slices.Sort(words)
-	return slices.Compact(words)
+	return in.rarest(words)
 }
 
-// rarer chooses between a name of the main module and the module's own. An importer spells out both, or else a
+// rarest chooses between each name of the main module and the module's own. An importer spells out both, or else a
 // package passes the name on, and is read for either.
-func (in *Interp) rarer(name string) string {
+func (in *Interp) rarest(names []string) []string {
 	users := func(word string) int { return len(in.files.Mentioning(fact.Python, word)) }
-	if stem := in.Main.name(); !in.Main.isPackage() && users(name) > manyFiles && users(stem) < users(name) {
-		return stem
+	stem := in.Main.name()
+	if len(names) > manyCarriers && !in.Main.isPackage() && users(stem) <= manyFiles {
+		return []string{stem}
 	}
-	return name
+	for i, name := range names {
+		if !in.Main.isPackage() && users(name) > manyFiles && users(stem) < users(name) {
+			names[i] = stem
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -159,14 +159,14 @@ func (in *Interp) callFunction(f *Function, call *Call) Value {
 	}
 	m := f.parent.module
 	switch {
-	case call.forced || in.Compiled != nil || f.parent.parent != nil || call.carries(),
+	case call.forced || in.Compiled != nil || f.parent.parent != nil || call.passes(isCarried),
 		!call.Used && in.host.Marks(f.Source)&Declares != 0:
 		return in.enter(f, call)
 	case in.wraps(m, f.Source) && (owner != nil || in.frame.module != in.Main || !in.isDetour(m, f.Name())) && in.reaches(m, f.Source, owner, maxHops):
 		return in.enterUnlessCostly(f, call)
-	case !call.Used && !call.hasMutable():
+	case !call.Used && len(call.Args.Items) > 0 && !call.passes(isMutable):
 	case (in.frame.eager || m == in.Main && len(m.File.Text) <= smallFile) && f.Source.Size() <= helperSize && in.frame.sidestep < maxEagerSidestep,
-		isConverter(f.Source) && in.frame.sidestep < maxSidestep && !call.passesClosure():
+		isConverter(f.Source) && (in.frame.sidestep < maxSidestep || in.continuesConstructor(f, call)) && !call.passes(isClosure):
 		return in.setting(f, call, func() Value { return in.sidestep(f, call) })
 	}
 	return in.skip(f, call)
@@ -184,6 +184,11 @@ func (in *Interp) enterUnlessCostly(f *Function, call *Call) Value {
 		in.costlyCalls[f.Source]++
 	}
 	return result
+}
+
+// continuesConstructor reports whether a call is of a base's constructor, on the object that is being made.
+func (in *Interp) continuesConstructor(f *Function, call *Call) bool {
+	return f.Name() == "__init__" && in.frame.self != nil && in.frame.self == call.Arg(0).Value
 }
 
 // isConverter reports whether a function is short enough to be worth following anywhere, for the type of its result.

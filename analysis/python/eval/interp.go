@@ -90,12 +90,12 @@ type Interp struct {
 	host  Host
 	files fact.Files
 
-	path       []decision
-	equalities map[Value]Value
-	sorted     map[Value]int // the data that a test which was not followed has sent down this path, or down another
-	conditions map[conditionKey]*condition
-	ranked     int // the conditions that have been assumed
-	eras       int
+	path        []decision
+	equalities  map[Value]Value
+	sorted      map[Value]int // the data that a test which was not followed has sent down this path, or down another
+	conditions  map[conditionKey]*condition
+	ranked      int // the conditions that have been assumed
+	eras, undos int
 
 	steps, fileSteps int
 

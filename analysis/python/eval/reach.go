@@ -113,6 +113,7 @@ func (in *Interp) bindingReaches(m *Module, name, rest string, hops int) bool {
 			if hops > 0 && in.wraps(m, s) && in.reaches(m, s, nil, hops-1) {
 				return true
 			}
+		case in.host.Marks(s) == Builds: // a mere source matters only to code that is marked itself
 		case (s.Kind == outline.Assignment || len(m.Outline.ImportsOf(name)) == 0) && in.reaches(m, s, nil, hops):
 			return true
 		}

@@ -1,8 +1,10 @@
 package library
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
@@ -179,7 +181,9 @@ func (r *reader) argument(item eval.Item, send sender, retype func(*abi.Type) *f
 	return fact.Value{Value: value, Span: item.Span, Retype: retype}
 }
 
-func unknownValue() abi.Value { return abi.Value{Type: unknownType("its type is not known")} }
+var untyped = unknownType("its type is not known")
+
+func unknownValue() abi.Value { return abi.Value{Type: untyped} }
 
 func common(a, b abi.Value) abi.Value {
 	switch {
@@ -261,14 +265,16 @@ func (r *reader) finishLaunches() {
 		p.fill(p.module, files, 0)
 		essences[p.module] = moduleEssence(p.module)
 	}
+	lookups := map[*fact.Lookup]string{nil: ""}
 	lookupEssence := func(l *fact.Lookup) string {
-		if l == nil {
-			return ""
+		if essence, known := lookups[l]; known {
+			return essence
 		}
 		essence := placeOf(l.Span) + essences[l.Module] + fmt.Sprint(l.Intended)
 		for _, name := range l.Names {
 			essence += name.Text + placeOf(name.Span)
 		}
+		lookups[l] = essence
 		return essence
 	}
 	r.facts.Lookups = slices.DeleteFunc(r.facts.Lookups, func(l *fact.Lookup) bool { return !r.isNew(lookupEssence(l)) })
@@ -282,12 +288,14 @@ func placeOf(span source.Span) string {
 }
 
 func valuesEssence(values []fact.Value) string {
-	var essence strings.Builder
+	var essence []byte
 	for _, v := range values {
-		fmt.Fprint(&essence, v.Span.Start, v.Type.Name, v.Type.Size, v.Strided, v.Rank, v.Refused)
-		if v.Number != nil {
-			fmt.Fprint(&essence, *v.Number>>31, *v.Number == 0)
+		for _, n := range [...]int64{int64(v.Span.Start), v.Type.Size, int64(v.Rank)} {
+			essence = binary.AppendVarint(essence, n)
+		}
+		if essence = append(strconv.AppendBool(append(essence, v.Type.Name...), v.Strided), v.Refused...); v.Number != nil {
+			essence = strconv.AppendBool(binary.AppendVarint(essence, *v.Number>>31), *v.Number == 0)
 		}
 	}
-	return essence.String()
+	return string(essence)
 }

@@ -38,8 +38,10 @@ func markOf(mention string, s *outline.Statement) eval.Mark {
 	file := s.File
 	switch name := mention[strings.LastIndexByte(mention, '.')+1:]; name {
 	case "RawKernel", "RawModule", "SourceModule", "DynamicSourceModule", "nvrtcCreateProgram",
-		"declare_device", "compile_ptx", "compile_all", "compile_for_current_device", "compile_ptx_for_current_device", "CUSource", "PTXSource":
+		"declare_device", "compile_ptx", "compile_all", "compile_for_current_device", "compile_ptx_for_current_device":
 		return eval.Crosses | eval.Builds
+	case "CUSource", "PTXSource":
+		return eval.Builds
 	case "get_function", "get_kernel":
 		// Compilers have methods of these names too.
 		if !importsFrom(file, "numba") && !importsFrom(file, "llvmlite") || importsFrom(file, "cupy") || importsFrom(file, "pycuda") || importsFrom(file, "cuda") {

@@ -160,8 +160,8 @@ func (r *reader) Unfollowed(callee eval.Value, call *eval.Call) eval.Value {
 	if extension := r.numbaTypeOf(callee); extension != nil {
 		return extension.Call(call)
 	}
-	for _, item := range call.Items() {
-		if handed, ok := item.Value.(interface{ handOver() }); ok && !strings.HasPrefix(eval.PathOf(callee), "builtins.") {
+	for v := range call.Values {
+		if handed, ok := v.(interface{ handOver() }); ok && !strings.HasPrefix(eval.PathOf(callee), "builtins.") {
 			handed.handOver()
 		}
 	}
