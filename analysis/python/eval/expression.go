@@ -280,7 +280,7 @@ func (in *Interp) setAttr(owner Value, name string, item Item, target source.Spa
 	case namespace:
 		if owner.module != nil {
 			in.global(owner.module, name)
-			owner.module.replaced[name] = nil // from here on, it is what this code makes it
+			owner.module.stored[name] = item.Value
 			in.Store(owner.module.scope.cell(name), item.Value)
 		}
 	case *Unknown:

@@ -19,12 +19,12 @@ func (in *Interp) literal(n grammars.Node) Value {
 	prefix := strings.ToLower(opening.Text())
 	if content := in.span(opening.Next()); !strings.ContainsAny(prefix, "bf") && opening.Next().Kind() == "string_content" && !strings.Contains(n.Text(), `\`) {
 		plain := newStr(content.Text(), content)
-		plain.Decoded = true
+		plain.decoded = true
 		return plain
 	}
 	empty := newStr("", in.frame.module.File.Span(opening.End(), opening.End()))
 	empty.Bytes = strings.Contains(prefix, "b")
-	empty.Decoded = !empty.Bytes
+	empty.decoded = !empty.Bytes
 	pieces := []Value{empty}
 	for child := range n.NamedChildren() {
 		switch child.Kind() {

@@ -23,6 +23,7 @@ type Module struct {
 	touchers map[string][]int
 	effects  map[string][]int // the statements that may change what a name holds without binding it
 	settled  map[string]bool  // the names whose writers have all been run
+	stored   map[string]Value // what such a module was last seen to set it to
 	final    map[string]*Cell // the names that one definition or import has bound, so that nothing is left to run
 	written  map[writerKey]bool
 	replaced map[string]Value // what stands for a global that another module sets; nil if none does
@@ -51,7 +52,7 @@ func (in *Interp) newModule(file *source.File) *Module {
 	m := &Module{File: file, folder: filepath.Dir(file.Path), prelude: "builtins", Outline: outline.Of(file), history: map[string][]version{}, touchers: map[string][]int{}, settled: map[string]bool{}}
 	m.scope = &scope{module: m, cells: map[string]*Cell{}, born: moment{era: -1}}
 	m.definitions, m.written = map[*outline.Statement]Value{}, map[writerKey]bool{}
-	m.replaced, m.final = map[string]Value{}, map[string]*Cell{}
+	m.replaced, m.stored, m.final = map[string]Value{}, map[string]Value{}, map[string]*Cell{}
 	m.position = len(m.Outline.Statements)
 	m.started = make([]bool, m.position)
 	return m

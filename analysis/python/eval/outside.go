@@ -146,6 +146,9 @@ func (in *Interp) isSetOnClass(c *Class, name string) bool {
 
 // replacement stands for a global that another module may have set since the top level ran. It is nil if none does.
 func (in *Interp) replacement(m *Module, name string, c *Cell) Value {
+	if c.value == m.stored[name] {
+		return nil
+	}
 	standIn, known := m.replaced[name]
 	if known || m.position < len(m.started) || !in.assigns(m, name) {
 		return standIn

@@ -86,6 +86,10 @@ func (in *Interp) standard(path string) Value {
 		return in.External("builtins.open")
 	case "pathlib.Path", "pathlib.PurePath":
 		b.Run = func(call *Call) Value { return &filePath{in, in.joinPath(call.Args.Items)} }
+	case "sys.version_info":
+		return release{}
+	case "six.PY2", "six.PY3":
+		return NewBool(path == "six.PY3")
 	case "os.sep", "os.path.sep":
 		return Text("/")
 	case "os.getcwd", "pathlib.Path.cwd":
@@ -108,6 +112,43 @@ func (in *Interp) standard(path string) Value {
 		return nil
 	}
 	return b
+}
+
+// A release is `sys.version_info`, or a start of it. Only the major number is known.
+type release struct{}
+
+const majorRelease = 3
+
+// Attr implements Attributed.
+func (release) Attr(name string) Value {
+	if name == "major" {
+		return NewInt(majorRelease)
+	}
+	return nil
+}
+
+// Index implements Indexed.
+func (r release) Index(key Value) Value {
+	if part, ok := key.(*Slice); ok && same(part.Stop, NewInt(2)) && (part.Start == None || same(part.Start, NewInt(0))) {
+		return r
+	}
+	if same(key, NewInt(0)) {
+		return NewInt(majorRelease)
+	}
+	return nil
+}
+
+// Operate implements Operand.
+func (release) Operate(operator string, other Value, _ bool) Value {
+	bound, _ := other.(*Tuple)
+	if bound == nil || len(bound.Items) == 0 || operator != "<" && operator != "<=" && operator != ">" && operator != ">=" {
+		return nil
+	}
+	major, known := AsInt(bound.Items[0].Value)
+	if !known || major == majorRelease && len(bound.Items) > 1 && !same(bound.Items[1].Value, NewInt(0)) {
+		return nil
+	}
+	return NewBool(major <= majorRelease == (operator[0] == '>'))
 }
 
 func (in *Interp) mathResult(call *Call, kind NumberKind) Value {

@@ -23,15 +23,14 @@ const (
 type Str struct {
 	Text  string
 	Bytes bool
-	// Decoded is set where, unless Bytes is, it is certainly a str. With neither, it may be either.
-	Decoded bool
 	// Loose is set where a hole may be any text. Otherwise each is one word, such as a number or a type's name.
 	Loose bool
 	// Torn is set where a hole stands for text that was lost, and so may hide whole definitions even from within a comment.
 	Torn bool
 
-	parts []part
-	file  *source.File // set if it is that whole file
+	decoded bool // see IsStr
+	parts   []part
+	file    *source.File // set if it is that whole file
 }
 
 // A part is the text from offset up to the next part.
@@ -52,6 +51,9 @@ func newStr(text string, from source.Span) *Str {
 
 // Known reports whether s has no hole.
 func (s *Str) Known() bool { return !strings.Contains(s.Text, Hole) }
+
+// IsStr reports whether s is certainly a str. Without that or Bytes, it may be either.
+func (s *Str) IsStr() bool { return s.decoded && !s.Bytes }
 
 // admits reports whether some filling of the holes gives a text.
 func (s *Str) admits(text string) bool {
@@ -93,7 +95,7 @@ func (s *Str) partEnd(i int) int {
 
 // Slice is the bytes from start up to end.
 func (s *Str) Slice(start, end int) *Str {
-	out := &Str{Text: s.Text[start:end], Bytes: s.Bytes, Decoded: s.Decoded}
+	out := &Str{Text: s.Text[start:end], Bytes: s.Bytes, decoded: s.decoded}
 	if s.Loose && !out.Known() {
 		out.Loose, out.Torn = true, s.Torn
 	}
@@ -132,7 +134,7 @@ func (s *Str) File(home source.Span) *source.File {
 // Join implements Joiner. It keeps the whole lines that both start and end with.
 func (s *Str) Join(other Value) Value {
 	t, ok := other.(*Str)
-	if !ok {
+	if !ok || s.IsStr() && t.Bytes || s.Bytes && t.IsStr() {
 		return nil
 	}
 	if !s.Loose && !t.Loose && s.Text != "" && t.Text != "" && !strings.ContainsAny(s.Text, ",;{\n") && !strings.ContainsAny(t.Text, ",;{\n") {
@@ -173,7 +175,7 @@ func glue(pieces []*Str) *Str {
 	text.Grow(size)
 	out.parts = make([]part, 0, parts)
 	for _, piece := range pieces {
-		if out.Bytes, out.Decoded = out.Bytes || piece.Bytes, out.Decoded || piece.Decoded; piece.Text == "" {
+		if out.Bytes, out.decoded = out.Bytes || piece.Bytes, out.decoded || piece.decoded; piece.Text == "" {
 			continue
 		}
 		for _, p := range piece.parts {
@@ -288,7 +290,7 @@ func (in *Interp) textMethod(s *Str, name string) Value {
 		switch name {
 		case "encode", "decode":
 			recoded := *s
-			recoded.Bytes, recoded.Decoded = name == "encode", name == "decode"
+			recoded.Bytes, recoded.decoded = name == "encode", name == "decode"
 			return &recoded
 		case "join":
 			return in.joinTexts(s, call.Arg(0).Value)

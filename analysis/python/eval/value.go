@@ -183,7 +183,7 @@ func same(a, b Value) bool {
 		return ok && a.Known && *a == *b
 	case *Str:
 		if b, ok := b.(*Str); ok {
-			return a.Text == b.Text && a.Known()
+			return a.Text == b.Text && a.Known() && (a.Bytes == b.Bytes || !a.IsStr() && !b.IsStr())
 		}
 	}
 	if key, ok := constantKey(a); ok {

@@ -308,7 +308,7 @@ func (r *reader) sendCtypes(v eval.Value) abi.Value {
 	case *arrayHandle:
 		return sendAddress(&address{v.a})
 	case *eval.Str:
-		if v.Decoded && !v.Bytes {
+		if v.IsStr() {
 			return abi.Value{Type: abi.NewPointer("str", r.wideCharacter())}
 		}
 		if v.Bytes || v.Text != eval.Hole { // a lone hole may be what an unknown object's method gave
