@@ -103,6 +103,7 @@ func (c *Convention) compareTypes(arg, param Value) Mismatch {
 		if (sent.Kind == Pointer) != (expected.Kind == Pointer) && (param.Rank > 0 && !sent.IsAggregate() || arg.Rank > 0 && isScalar(expected)) {
 			m = Mismatch{Kind: PointerValue, Severity: Error}
 		}
+	case isSplit(sent, expected) || isSplit(expected, sent):
 	case sent.IsAggregate() || expected.IsAggregate():
 		m = compareAggregates(sent, expected)
 	case sent.Kind == Pointer || expected.Kind == Pointer:
@@ -246,6 +247,7 @@ func (c *Convention) comparePointees(sent, expected *Type) Mismatch {
 		if a.Kind != b.Kind || a.Size != b.Size {
 			m = Mismatch{Kind: Pointee, Severity: Error}
 		}
+	case isSplit(sent, expected) || isSplit(expected, sent):
 	case sameScalar(a, b), isByte(b), isByte(a) && (c.UntypedBytes || bRecord):
 	case a.Size == b.Size && a.Size <= 2 && (a.Kind == Int || b.Kind == Int): // the bits of a small float
 	case a.Kind == Float && a.Size <= 2 && b.Size > a.Size && (bRecord || b.Kind == Int): // small floats, loaded several at once
@@ -255,6 +257,15 @@ func (c *Convention) comparePointees(sent, expected *Type) Mismatch {
 	}
 	m.Sent, m.Expected = sent, expected
 	return m
+}
+
+// isSplit reports whether a record is a 128-bit integer in two halves.
+func isSplit(whole, record *Type) bool {
+	if whole.Kind != Int || whole.Size != 16 || record.Size != 16 {
+		return false
+	}
+	half := soleScalar(record)
+	return half != nil && half.Kind == Int && half.Size == 8
 }
 
 func isByte(t *Type) bool { return t.Kind == Int && t.Size == 1 }
