@@ -111,7 +111,7 @@ func (e *evaluator) pathCall(ref items.Ref, c *call) *value {
 	case isOwn(ref.Def) && item.Kind == items.Function:
 		return e.invoke(items.Member{Item: item, Bindings: ref.Bindings}, c)
 	}
-	for _, library := range []func(*call) *value{e.cudarcFunction, e.oxideFunction, e.custFunction, e.buildFunction, e.standardFunction} {
+	for _, library := range []func(*call) *value{e.cudarcFunction, e.oxideFunction, e.custFunction, e.buildFunction, e.standardFunction, e.generatedFunction} {
 		if result := library(c); result != nil {
 			return result
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
+	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -253,6 +254,23 @@ func (e *evaluator) presumedModule(code namesake) *fact.Module {
 		return e.intern(&fact.Module{Files: module.Files, Presumed: true})
 	}
 	return e.unknownModule("the source of `" + code.stem + "` was not found")
+}
+
+// generatedFunction is a call, on one string, of a function in a module that a build script writes.
+func (e *evaluator) generatedFunction(c *call) *value {
+	if len(c.args) != 1 || !e.isText(c.args[0].typ) || c.path.Kind() != "scoped_identifier" {
+		return nil
+	}
+	module := e.scope.Resolve(c.path.Start(), strings.Split(strings.ReplaceAll(c.path.Field("path").Text(), " ", ""), "::"), items.Types).Item
+	if module == nil || module.Kind != items.Module || !module.Inner().Generated() {
+		return nil
+	}
+	return e.derive(c.args[0], unknownType, func(name *value) *value {
+		if written := e.plainText(name); written != "" {
+			return &value{typ: unknownType, shape: namesake{written, module.Scope.Crate.Package.Folder}}
+		}
+		return &value{typ: unknownType, fromCaller: e.textOf(name).needsCaller()}
+	})
 }
 
 // sourceNamed finds the one CUDA file whose stem passes a test, among those that the script names or else in its crate.

@@ -214,3 +214,6 @@ func (s *Scope) ModuleFiles() (paths []string, ok bool) {
 	ok = add(s.module) && slices.Contains(paths, s.realFile().Path)
 	return paths, ok
 }
+
+// Generated reports whether a module has source that is not in the workspace, once a name has been looked for in it.
+func (s *Scope) Generated() bool { return s.generated }
