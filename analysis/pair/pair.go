@@ -276,7 +276,7 @@ func alsoInOrder(swapped *fact.Pairing, m abi.Mismatch, boundaries []*fact.Bound
 	args := swapped.Call.Args
 	return slices.ContainsFunc(boundaries, func(boundary *fact.Boundary) bool {
 		return boundary.Span.File == swapped.Call.Span.File && slices.ContainsFunc(boundary.Pairings, func(other *fact.Pairing) bool {
-			return other.Definition.Span == swapped.Definition.Span && len(other.Call.Args) == len(args) &&
+			return other.Declaration == nil && other.Definition.Span == swapped.Definition.Span && len(other.Call.Args) == len(args) &&
 				other.Call.Args[m.Arg].Name == args[m.Partner].Name && other.Call.Args[m.Partner].Name == args[m.Arg].Name
 		})
 	})
