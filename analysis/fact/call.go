@@ -36,6 +36,8 @@ type Lookup struct {
 	Space  abi.Space
 	Module *Module // nil if only the symbol ties it to a definition, as for ctypes
 
+	// Unlisted is set where a library offers only the names that it was given with the module, and those lack this one.
+	Unlisted bool
 	// AnyOf is set where it is not known which of Names goes with a call, which is then at fault only if it fits none.
 	AnyOf bool
 	// Intended is set where a failure is meant or handled: in a test that expects one, or a probe with a fallback.

@@ -47,6 +47,8 @@ type Missing struct {
 	Mangled, Unmangled *Function
 	// Overload is set where a C++ declaration has no definition, and one of its name has other parameters.
 	Overload *Function
+	// Unlisted is set where the module defines it: see Lookup.Unlisted.
+	Unlisted bool
 	// Offered is what the module has instead.
 	Offered []*Function
 }

@@ -216,6 +216,9 @@ func (j *joiner) findMissing(lookup *fact.Lookup) {
 	someExist := false
 	for _, name := range lookup.Names {
 		found := j.find(lookup.Module, lookup.Space, name.Text, lookup.Span)
+		if len(found.definitions) > 0 && lookup.Unlisted {
+			j.Missing = append(j.Missing, fact.Missing{Name: name, Language: fact.Rust, Space: lookup.Space, Unlisted: true})
+		}
 		if len(found.definitions) > 0 || found.mangled == nil && !found.complete || hasHole(name.Text) || name.Text == "" {
 			someExist = true
 			continue

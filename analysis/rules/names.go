@@ -19,6 +19,9 @@ func checkName(m fact.Missing) Finding {
 		abi.HostSide: "The symbol is undefined, so linking or loading it fails.",
 	}[m.Space]
 	switch {
+	case m.Unlisted:
+		f.Rule, f.Message = nameNotFound, "The module defines "+quote(m.Name.Text)+", but `load_ptx` does not list it"
+		f.Note = prose("`get_func` gives `None`.", "Add the name to the list.")
 	case m.Mangled != nil:
 		f.Note = prose(effect, wordMangled(f, m))
 	case m.Overload != nil:

@@ -146,7 +146,9 @@ func (e *evaluator) cudarcMethod(c *call) *value {
 	case c.name == "load_ptx" && len(c.args) == 3:
 		return e.loadPTX(c)
 	case c.name == "get_func" && len(c.args) == 2 && perhaps("CudaDevice"):
-		return e.lookUp(c.callee, e.moduleNamed(c.args[0]), c.args[1], c.places[1], optionOf(cudarcType("CudaFunction")))
+		found := e.lookUp(c.callee, e.moduleNamed(c.args[0]), c.args[1], c.places[1], optionOf(cudarcType("CudaFunction")))
+		found.shape.(*lookup).unlisted = e.unlisted(c.args[0], c.args[1])
+		return found
 	case c.name == "as_kernel_param":
 		return &value{typ: unknownType, shape: &rawArgument{placed: placed{c.receiver, e.placeOf(c.target)}}}
 	case deviceBuffers.has(name):
@@ -307,6 +309,7 @@ func (e *evaluator) loadPTX(c *call) *value {
 	module := e.loaded(c.args[0], c)
 	e.each(c.args[1], func(name *value) *value {
 		e.noteKept(slot{name: e.textOf(name).String()}, module, c.callee)
+		e.noteKept(slot{name: e.textOf(name).String(), list: true}, c.args[2], c.callee)
 		return e.unit
 	})
 	e.each(c.args[2], func(names *value) *value {
@@ -341,6 +344,30 @@ func (e *evaluator) moduleNamed(name *value) *value {
 			return &value{typ: unknownType, fromCaller: e.textOf(name).needsCaller()}
 		})
 	})
+}
+
+// unlisted gives a test of whether the crate loads a module under a name, and never lists a kernel with it.
+func (e *evaluator) unlisted(module, kernel *value) func() bool {
+	folder, earlier := e.crate().Folder, slices.Clip(e.events)
+	return func() bool {
+		key, name := slot{name: e.plainText(module), list: true}, e.plainText(kernel)
+		mayList := func(list *value) bool {
+			names, complete := e.strings(list)
+			return !complete || slices.ContainsFunc(names, func(listed string) bool { return listed == name || strings.Contains(listed, fact.Hole) })
+		}
+		if key.name == "" || name == "" || slices.ContainsFunc(earlier, func(ev *event) bool {
+			return ev.store != nil && *ev.store == key && mayList(ev.settle().stored)
+		}) {
+			return false
+		}
+		loads := e.survey(survey{where: folder, word: "load_ptx"}, "load_ptx")
+		for other := range loads {
+			if strings.Contains(other.name, fact.Hole) {
+				return false
+			}
+		}
+		return len(loads[key]) > 0 && !slices.ContainsFunc(loads[key], mayList)
+	}
 }
 
 func (e *evaluator) streamMethod(c *call) *value {

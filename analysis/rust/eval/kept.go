@@ -16,12 +16,13 @@ import (
 type slot struct {
 	owner *items.Item
 	name  string
+	list  bool // of the kernels that were asked for with a module
 }
 
 // noteStore records that a value is put in a field of type t, if a survey may want to know.
 func (e *evaluator) noteStore(owner *items.Type, field string, t *items.Type, v *value, span source.Span) {
 	if isOwn(owner.Def) && len(e.surveys) > 0 && !isFailure(v) && e.holdsAny(t, handleTypes) {
-		e.noteKept(slot{owner.Item, field}, v, span)
+		e.noteKept(slot{owner: owner.Item, name: field}, v, span)
 	}
 }
 
@@ -101,7 +102,7 @@ func (e *evaluator) storedIn(holder *value, field string, t *items.Type) *value 
 		return unknown
 	}
 	stored := e.laterAnywhere(t, func() *value {
-		folder, name, key := e.crateOf(owner.Item.Scope.File.Path).Folder, owner.Name(), slot{owner.Item, field}
+		folder, name, key := e.crateOf(owner.Item.Scope.File.Path).Folder, owner.Name(), slot{owner: owner.Item, name: field}
 		private := slices.ContainsFunc(e.fieldsOf(owner), func(f items.Field) bool { return f.Name == field && f.Private })
 		values := e.survey(survey{folder, name, owner.Item, private}, name+" {", name+"{", name+"(", "Self {", "Self{", "Self(")[key]
 		found := e.agreed(slices.Concat(values, e.survey(survey{folder, field, owner.Item, private}, "."+field+" = ")[key]))

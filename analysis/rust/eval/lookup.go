@@ -22,7 +22,8 @@ type lookup struct {
 	place        place // of the name
 	frame        *frame
 	here         *route
-	probe        bool // its failure is handled
+	probe        bool        // its failure is handled
+	unlisted     func() bool // see fact.Lookup; may be nil
 }
 
 func (e *evaluator) lookUp(at source.Span, module, name *value, where place, t *items.Type) *value {
@@ -195,12 +196,13 @@ func (e *evaluator) settleLookup(l *lookup) (o outcome) {
 		k := key{e.union(modules), t.group}
 		if sets[k] == nil {
 			sets[k] = &fact.Lookup{Span: t.span, Space: abi.Kernel, Module: k.module, Intended: l.probe || l.frame.expectsFailure()}
+			sets[k].Unlisted = len(targets) == 1 && l.unlisted != nil && l.unlisted()
 			o.lookups = append(o.lookups, sets[k])
 		}
 		if t.name.Text != fact.Hole {
 			sets[k].Names = append(sets[k].Names, t.name)
 		}
-		if len(targets) == 1 {
+		if len(targets) == 1 && !sets[k].Unlisted {
 			sets[k].Names = append(sets[k].Names, e.siblingNames(l, k.module)...)
 		}
 	}
