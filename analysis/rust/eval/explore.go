@@ -150,7 +150,13 @@ func (e *evaluator) explore(function *items.Item, wanted func(*event) bool, dept
 	var fromCallers []outcome
 	for _, caller := range e.callersOf(function, 0) {
 		// A function that launches is checked for its own sake, look-ups and all.
-		if body, _ := caller.Body(); e.callerWork < allowance && (!onlyLookups || !containsAny(body, launchWords...)) {
+		switch body, _ := caller.Body(); {
+		case onlyLookups && containsAny(body, launchWords...):
+		case e.callerWork >= allowance:
+			if allowance > maxCallerWork { // the launch is in what the caller passes, so nothing else stands for it
+				e.noteRefusal(function.Span(), fmt.Sprintf("`%s` has more callers than can be evaluated for one file", function.Name))
+			}
+		default:
 			spent, callerWork, refusals := e.spent, e.callerWork, e.refusals
 			fromCallers = append(fromCallers, e.explore(caller, func(ev *event) bool { return pending[ev.span] && wanted(ev) }, depth+1)...)
 			e.callerWork, e.refusals = callerWork+e.spent-spent, refusals
@@ -271,12 +277,14 @@ func implementsTrait(function *items.Item) bool {
 	return function.Owner != nil && function.Owner.Trait().Exists()
 }
 
+func (e *evaluator) noteRefusal(span source.Span, reason string) {
+	e.refusals = appendNew(e.refusals, fact.Refusal{Span: span, Reason: reason})
+}
+
 // refuse drops all that was worked out of a function that is past a limit. Its launches still count, as unchecked.
 func (e *evaluator) refuse(function *items.Item, wanted func(*event) bool) []outcome {
 	reason := fmt.Sprintf("`%s` takes too many steps to evaluate, or nests more than %d deep", function.Name, maxNesting)
-	if refusal := (fact.Refusal{Span: function.Span(), Reason: reason}); !slices.Contains(e.refusals, refusal) {
-		e.refusals = append(e.refusals, refusal)
-	}
+	e.noteRefusal(function.Span(), reason)
 	e.waste += maxWork
 	clear(e.constants) // some were cut short
 	var outcomes []outcome
