@@ -360,8 +360,10 @@ func (in *Interp) setting(callee Value, call *Call, ask func() Value) Value {
 func isClosure(v Value) bool { f, ok := v.(*Function); return ok && f.defaults != nil }
 
 func isMutable(v Value) bool {
-	switch v.(type) {
-	case *List, *Dict, *Instance, *Function, *Either:
+	switch v := v.(type) {
+	case *Either:
+		return isMutable(v.yes) || isMutable(v.no)
+	case *List, *Dict, *Instance, *Function:
 		return true
 	}
 	return false

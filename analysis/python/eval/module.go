@@ -23,10 +23,10 @@ type Module struct {
 	touchers map[string][]int
 	effects  map[string][]int // the statements that may change what a name holds without binding it
 	settled  map[string]bool  // the names whose writers have all been run
-	stored   map[string]Value // what such a module was last seen to set it to
 	final    map[string]*Cell // the names that one definition or import has bound, so that nothing is left to run
 	written  map[writerKey]bool
 	replaced map[string]Value // what stands for a global that another module sets; nil if none does
+	stored   map[string]Value // what such a module was last seen to set it to
 
 	definitions map[*outline.Statement]Value // functions and classes, before their decorators
 

@@ -1,0 +1,116 @@
+package eval
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// This file searches other modules, which are never evaluated for it, for what they set and define.
+
+// settingsOf lists the lines that change an attribute of a module or a class, in the files that name both.
+func (in *Interp) settingsOf(owner, name string) (settings []outline.Setting) {
+	paths := in.files.Mentioning(fact.Python, name)
+	if len(paths) < 2 {
+		return nil
+	}
+	users := in.files.Mentioning(fact.Python, owner)
+	for _, path := range paths {
+		if _, both := slices.BinarySearch(users, path); !both {
+			continue
+		}
+		file := in.files.Open(path)
+		if file == nil {
+			continue
+		}
+		for _, setting := range outline.Settings(file, name) {
+			if lastName(setting.Owner) == owner || setting.Owner != "self" && slices.ContainsFunc(outline.Of(file).ImportsOf(setting.Owner), func(one outline.Import) bool {
+				return cmp.Or(one.Member, lastName(one.Module)) == owner
+			}) {
+				settings = append(settings, setting)
+			}
+		}
+	}
+	return settings
+}
+
+func lastName(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
+
+// isSetOnClass reports whether code that was not evaluated may have replaced a class's attribute.
+func (in *Interp) isSetOnClass(c *Class, name string) bool {
+	return in.inRoot() && (in.setOutside(c.Module(), name) || len(in.settingsOf(c.Source.Name(), name)) > 0)
+}
+
+// replacement stands for a global that another module may have set since the top level ran. It is nil if none does.
+func (in *Interp) replacement(m *Module, name string, c *Cell) Value {
+	if c.value == m.stored[name] {
+		return nil
+	}
+	standIn, known := m.replaced[name]
+	if known || m.position < len(m.started) || !in.assigns(m, name) {
+		return standIn
+	}
+	dict, _ := c.value.(*Dict)
+	if isSetting(c.value) || dict != nil && slices.ContainsFunc(tableOf(dict.content.value).values, func(item Item) bool { return isSetting(item.Value) }) {
+		for _, setting := range in.settingsOf(m.name(), name) {
+			number, _ := c.value.(*Number)
+			switch _, err := strconv.Atoi(setting.Value); {
+			case number != nil && number.Kind == Int && err == nil:
+				standIn = cmp.Or(standIn, like(number))
+			case setting.Item == (dict != nil):
+				standIn = in.withoutSettings(dict)
+			case !setting.Item:
+				standIn = &Unknown{}
+			}
+		}
+	}
+	m.replaced[name] = standIn
+	return standIn
+}
+
+// isSetting reports whether v is of a kind that programs configure each other with. A source text is not.
+func isSetting(v Value) bool {
+	text, _ := v.(*Str)
+	return isData(v) || text != nil && !strings.Contains(text.Text, "\n")
+}
+
+// withoutSettings is a copy of a dictionary that keeps its kernels alone. For nil, it is an unknown value.
+func (in *Interp) withoutSettings(dict *Dict) Value {
+	if dict == nil {
+		return &Unknown{}
+	}
+	t := tableOf(dict.content.value)
+	rest := &table{keys: t.keys, values: slices.Clone(t.values), open: true}
+	for i, item := range rest.values {
+		if isSetting(item.Value) {
+			rest.values[i].Value = &Unknown{}
+		}
+	}
+	return &Dict{content: &Cell{value: rest, born: dict.content.born}}
+}
+
+type nearbyKey struct {
+	*Module
+	question string
+}
+
+// AnyNearby reports whether a file whose objects the code at hand is likely to meet passes a test: its own, the main
+// one, and those that either imports from. The answer is kept under the question's name.
+func (in *Interp) AnyNearby(question string, test func(*source.File) bool) bool {
+	return slices.ContainsFunc([]*Module{in.Main, in.frame.module}, func(m *Module) bool {
+		passes, known := in.nearby[nearbyKey{m, question}]
+		if !known {
+			passes = test(m.File) || slices.ContainsFunc(m.Outline.Imports, func(one outline.Import) bool {
+				from := in.origin(m, one)
+				return from != nil && test(from.File)
+			})
+			in.nearby[nearbyKey{m, question}] = passes
+		}
+		return passes
+	})
+}

@@ -1,0 +1,78 @@
+package library
+
+import (
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+)
+
+// sendCtypes is what ctypes passes for a value without argtypes.
+func (r *reader) sendCtypes(v eval.Value) abi.Value {
+	switch v := v.(type) {
+	case *eval.Number:
+		value := r.sendNumber(v)
+		if v.Kind > eval.Int {
+			return refuse(value, "without `argtypes`, it raises ArgumentError on a Python "+value.Type.Name)
+		}
+		value.Type = r.scalar("int32").Named(value.Type.Name)
+		return value
+	case *address:
+		return abi.Value{Type: r.scalar("int32").Named("int"), Bare: true, Address: true}
+	case *cvalue:
+		return v.sent()
+	case *scalar:
+		if value := r.sendScalar(v); isNumeric(value.Type) {
+			return refuse(value, "without `argtypes`, it raises ArgumentError on a NumPy scalar")
+		}
+	case *arrayHandle:
+		return sendAddress(&address{v.a})
+	case *eval.Str:
+		if v.IsStr() {
+			return abi.Value{Type: abi.NewPointer("str", r.wideCharacter())}
+		}
+		if v.Bytes || v.Text != eval.Hole { // a lone hole may be what an unknown object's method gave
+			return abi.Value{Type: abi.NewPointer("string", abi.NewVoid("char"))}
+		}
+	case *eval.Instance:
+		if t := r.structure(v.Class); t != nil {
+			return abi.Value{Type: t}
+		}
+	case *array:
+		if v.place != anywhere {
+			return refuse(sendArray(v), "without `argtypes`, it raises ArgumentError on an array")
+		}
+	}
+	if v == eval.None {
+		return sendNull()
+	}
+	return unknownValue()
+}
+
+// sendConverted is what a value holds for a pointer in argtypes.
+func (r *reader) sendConverted(v eval.Value) abi.Value {
+	if at := addressOf(v); at != nil {
+		return sendAddress(at)
+	}
+	return r.sendCtypes(v)
+}
+
+// wideCharacter is what a str is made of when ctypes passes it.
+func (r *reader) wideCharacter() *abi.Type {
+	if r.settings.Host == abi.Windows {
+		return r.scalar("uint16").Named("wchar_t")
+	}
+	return r.scalar("int32").Named("wchar_t")
+}
+
+// convert is what an item of argtypes makes of a value.
+func convert(declared, actual fact.Value) fact.Value {
+	switch d, a := declared.Type, actual.Type; {
+	case d.Kind == abi.Int && a.Kind == abi.Float && actual.Bare:
+		actual.Refused = "`argtypes` has " + d.Name + ", which raises ArgumentError on a Python float"
+	case d.Name == "c_char_p" && a.Name == "str":
+		actual.Refused = "`argtypes` has c_char_p, which raises ArgumentError on a str, and takes bytes"
+	default:
+		return refine(declared, actual)
+	}
+	return actual
+}
