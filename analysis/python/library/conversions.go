@@ -74,5 +74,6 @@ func convert(declared, actual fact.Value) fact.Value {
 	default:
 		return refine(declared, actual)
 	}
+	actual.Bare = false // it has its declaration, so that adding one is no cure
 	return actual
 }
