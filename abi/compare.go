@@ -102,12 +102,19 @@ func packedByHand(args, params []Value) bool {
 // so that nothing after it moves.
 func spillsIntoPadding(args, params []Value, i int) bool {
 	arg, param := args[i], params[i].Type
-	if i+1 == len(args) || arg.Type.Kind != Int || param.Kind == Float || arg.Type.Size < param.Size || arg.Address ||
+	if arg.Type.Kind != Int || param.Kind == Float || arg.Type.Size < param.Size || arg.Address ||
 		arg.Number != nil && !fits(*arg.Number, param.Size) {
 		return false
 	}
-	have, want := buffer(args[:i+2]), buffer(params[:i+2])
-	return have != nil && want != nil && have.Fields[i].Offset == want.Fields[i].Offset && have.Fields[i+1].Offset == want.Fields[i+1].Offset
+	count := min(i+2, len(args))
+	have, want := buffer(args[:count]), buffer(params[:count])
+	switch {
+	case have == nil || want == nil || have.Fields[i].Offset != want.Fields[i].Offset:
+		return false
+	case i+1 == count: // published code relies on a buffer that ends within the last word
+		return have.Size <= AlignUp(want.Size, 4)
+	}
+	return have.Fields[i+1].Offset == want.Fields[i+1].Offset
 }
 
 // buffer packs values one after another, as the fields of a struct. It gives nil if a type is not known.
