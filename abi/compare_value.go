@@ -1,5 +1,7 @@
 package abi
 
+import "strings"
+
 // firstPage is the addresses that are never mapped, so a number in it is not meant as one.
 const firstPage = 4096
 
@@ -197,6 +199,9 @@ func (c *Convention) comparePointers(arg, param Value) Mismatch {
 		return Mismatch{} // a result that is never written
 	}
 	m := c.comparePointees(meaning(arg.Type).Elem, meaning(param.Type).Elem)
+	if text := meaning(param.Type).Elem; arg.WideText && isByte(text) && strings.TrimPrefix(text.Name, "const ") == "char" {
+		m = Mismatch{Kind: Pointee, Severity: Error, Sent: arg.Type.Elem, Expected: text}
+	}
 	switch {
 	case m.found() && !readsAs(param.CastTo, meaning(arg.Type).Elem):
 		m.Behind = true

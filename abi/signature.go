@@ -50,6 +50,7 @@ type Value struct {
 	Number   *int64 // the argument's value, if it is a known integer
 	Address  bool   // an integer known to hold an address, such as `a.data.ptr`
 	Writable bool   // a buffer that the caller lends to be written, as by `&mut`
+	WideText bool   // a string of wide characters, which cannot be read as one of `char`
 	Strided  bool   // a view known not to be contiguous in C order
 	OrScalar bool   // an array that may as well be a NumPy scalar of its element type, as `x.astype(t)` may
 	Rank     int    // an array's number of dimensions, or 0 if that is not known

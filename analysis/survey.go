@@ -15,6 +15,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/pair"
 	"github.com/abilsp/abilsp/analysis/parallel"
 	"github.com/abilsp/abilsp/analysis/project"
+	"github.com/abilsp/abilsp/analysis/python"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -225,6 +226,11 @@ func (s *survey) Used(home *pair.Unit, declaration *fact.Function) bool {
 	unit := s.readings[slices.IndexFunc(s.readings, func(r reading) bool { return r.Unit == home })].read
 	unit.Detail = true
 	return slices.ContainsFunc(s.read(unit).Functions, func(f *fact.Function) bool { return f.Used && f.Symbol == declaration.Symbol })
+}
+
+// Redefines is part of pair.Survey.
+func (s *survey) Redefines(attribute string) bool {
+	return slices.ContainsFunc(s.open(s.view.Mentioning(fact.Python, attribute)), func(file *source.File) bool { return python.Redefines(file, attribute) })
 }
 
 // Resolve is part of pair.Survey.

@@ -75,6 +75,10 @@ type Value struct {
 	// Declared is set for an argument whose type a declaration decides. A fault in it is reported there.
 	Declared bool
 
+	// Guess is the Python attribute whose name alone gave the type, such as "size", or "". A fault in the value counts
+	// only if no class of the project means something else by that name.
+	Guess string
+
 	// Retype gives the edit that makes this value the wanted type, or nil if no cure is certain. It may be nil.
 	Retype func(want *abi.Type) *Fix
 }

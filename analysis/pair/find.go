@@ -164,9 +164,35 @@ func (p *Project) findBySymbol(space abi.Space, name string, from source.Span) m
 		}
 	}
 	if len(exact) == 0 && len(mangled) > 0 {
-		return match{mangled: nearest(mangled, from.Path())[0], why: "the name is mangled"}
+		if candidate := nearest(mangled, from.Path())[0]; !p.isOfAnotherLibrary(candidate, from.Path()) {
+			return match{mangled: candidate, why: "the name is mangled"}
+		}
 	}
 	return match{definitions: nearest(p.linkedInto(exact, from.Path()), from.Path()), why: "the project does not define `" + Display(name) + "`"}
+}
+
+// isOfAnotherLibrary reports whether most of the symbols that a file looks up are defined nearer to it than a candidate.
+func (p *Project) isOfAnotherLibrary(candidate *fact.Function, path string) bool {
+	depth, seen, lead := sharedFolders(path, candidate.Span.Path()), map[string]bool{}, 0
+	for _, unit := range p.units {
+		for _, lookup := range unit.Lookups {
+			if lookup.Module != nil || lookup.Space != candidate.Space || lookup.Span.Path() != path || seen[namesOf(lookup)[0].Text] {
+				continue
+			}
+			name, deepest := namesOf(lookup)[0].Text, -1
+			for _, f := range p.symbols[name] {
+				if f.Symbol == name {
+					deepest = max(deepest, sharedFolders(path, f.Span.Path()))
+				}
+			}
+			if seen[name] = true; deepest > depth {
+				lead++
+			} else if deepest >= 0 {
+				lead--
+			}
+		}
+	}
+	return lead > 0
 }
 
 func indexBuilds(units []*Unit) map[string][]string {

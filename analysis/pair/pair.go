@@ -22,12 +22,15 @@ type Survey interface {
 	Resolve(*fact.Module) (units []*Unit, unknown string)
 	// Used reports whether a unit calls one of its declarations. It may read the unit again.
 	Used(home *Unit, declaration *fact.Function) bool
+	// Redefines reports whether any Python class means something else by an attribute than the array libraries do.
+	Redefines(attribute string) bool
 }
 
 // A Project is the result of a join.
 type Project struct {
 	fact.Joined
 	survey  Survey
+	units   []*Unit
 	built   map[string][]string  // the C++ files that each crate's build script compiles, by the crate's folder
 	symbols map[string][]located // the definitions of what is asked for by symbol alone
 }
@@ -35,7 +38,10 @@ type Project struct {
 // Join pairs the callers in units with their definitions. Given a path, it leaves out the calls and look-ups that
 // have no part in that file.
 func Join(units []*Unit, survey Survey, path string, guard *shield.Shield) *Project {
-	j := &joiner{Project: &Project{survey: survey, built: indexBuilds(units), symbols: indexSymbols(units)}, byPlace: map[place]*fact.Boundary{}}
+	j := &joiner{
+		Project: &Project{survey: survey, units: units, built: indexBuilds(units), symbols: indexSymbols(units)},
+		byPlace: map[place]*fact.Boundary{}, redefined: map[string]bool{},
+	}
 	for _, unit := range units {
 		j.Functions = append(j.Functions, unit.Functions...)
 		j.Intrinsics = append(j.Intrinsics, unit.Intrinsics...)
@@ -70,7 +76,8 @@ type place struct {
 
 type joiner struct {
 	*Project
-	byPlace map[place]*fact.Boundary
+	byPlace   map[place]*fact.Boundary
+	redefined map[string]bool // by attribute
 }
 
 // record adds one reading of a boundary. It is checked if any reading is.
@@ -93,7 +100,13 @@ func (j *joiner) joinCall(call *fact.Call) {
 	at := place{span: call.Span}
 	judgeAll := func(name string, found match) {
 		pairings, unchecked := judge(found, func(definition *fact.Function) (*fact.Pairing, string) {
-			return compareCall(call, definition)
+			pairing, unchecked := compareCall(call, definition)
+			if len(pairing.Mismatches) > 0 {
+				if surer := j.withoutDoubtfulGuesses(call); surer != nil {
+					return compareCall(surer, definition)
+				}
+			}
+			return pairing, unchecked
 		})
 		j.record(at, name, pairings, unchecked)
 	}
@@ -120,6 +133,28 @@ func (j *joiner) joinCall(call *fact.Call) {
 			judgeAll(name.Text, found)
 		}
 	}
+}
+
+// withoutDoubtfulGuesses is a call whose arguments are unknown where a class anywhere in the project may belie their
+// guessed types, or nil if there are none such. The search is too wide to be made for calls that fit.
+func (j *joiner) withoutDoubtfulGuesses(call *fact.Call) (surer *fact.Call) {
+	for i, arg := range call.Args {
+		if arg.Guess == "" {
+			continue
+		}
+		if _, known := j.redefined[arg.Guess]; !known {
+			j.redefined[arg.Guess] = j.survey.Redefines(arg.Guess)
+		}
+		if !j.redefined[arg.Guess] {
+			continue
+		}
+		if surer == nil {
+			surer = new(*call)
+			surer.Args = slices.Clone(call.Args)
+		}
+		surer.Args[i].Value = abi.Value{Name: arg.Name, Type: abi.NewUnknown("?", "the project has its own `"+arg.Guess+"`")}
+	}
+	return surer
 }
 
 // namesOf is a look-up's names, with a lone hole if nothing is known.

@@ -38,3 +38,6 @@ func Relevant(file *source.File) bool {
 
 // Read gives the facts of a unit.
 func Read(unit fact.Unit, files fact.Files) *fact.Facts { return library.Read(unit, files) }
+
+// Redefines reports whether a file gives an attribute another meaning than the one behind a [fact.Value.Guess].
+func Redefines(file *source.File, attribute string) bool { return library.Redefines(file, attribute) }

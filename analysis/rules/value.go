@@ -60,7 +60,9 @@ func (c clash) wordValue(f *Finding) (effect, cure string) {
 	case abi.Pointee:
 		f.Rule, effect = pointeeType, "The elements' bytes are read as the other type, with no error."
 		f.Message = fmt.Sprintf("%s, but %s points to %s", c.sends("elements of "+describe(c.Sent)), c.target(), describe(c.Expected))
-		if c.Declaration == nil {
+		if c.arg.WideText {
+			effect, cure = "A `str` is sent as wide characters, so the text ends after its first letter.", "Pass bytes: `b\"...\"` or `.encode()`."
+		} else if c.Declaration == nil {
 			cure = "Make the data in the parameter's element type, or change the parameter."
 		} else {
 			f.Message = fmt.Sprintf("%s, but %s points to %s", c.sends("a pointer to "+describe(c.Sent)), c.target(), describe(c.Expected))
@@ -160,7 +162,9 @@ func (c clash) offerRetype(f *Finding, cure string) string {
 			f.offer(c.arg.Retype(c.param.Type))
 		}
 	}
-	if c.Call.Declare != nil && c.Kind != abi.Pointee && c.Kind != abi.StridedView && (c.arg.Bare || c.Call.Declares) {
+	// `argtypes` converts a Python float for a float alone.
+	unconvertible := c.Kind == abi.Refused && c.arg.Type.Kind == abi.Float && c.param.Type.Kind != abi.Float
+	if c.Call.Declare != nil && !unconvertible && c.Kind != abi.Pointee && c.Kind != abi.StridedView && (c.arg.Bare || c.Call.Declares) {
 		f.offer(c.Call.Declare(c.Definition))
 	}
 	if len(f.Fixes) > 0 {

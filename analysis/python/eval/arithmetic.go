@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"strings"
@@ -49,7 +50,7 @@ func (in *Interp) operate(operator string, a, b Value) Value {
 	}
 	switch a := a.(type) {
 	case *Number:
-		if b, ok := b.(*Number); ok {
+		if b, ok := b.(*Number); ok && (operator != "/" || max(a.Kind, b.Kind) > Int || in.DividesTruly()) {
 			return arithmetic(operator, a, b)
 		}
 	case *Str:
@@ -141,7 +142,7 @@ func arithmetic(operator string, a, b *Number) Value {
 			return &Number{Kind: Float, Known: true, Float: result}
 		}
 	}
-	return &Number{Kind: kind}
+	return &Number{Kind: kind, Guess: cmp.Or(a.Guess, b.Guess)}
 }
 
 func integerResult(operator string, a, b int64) *big.Int {

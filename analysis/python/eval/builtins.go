@@ -105,7 +105,7 @@ func (in *Interp) convert(name string, call *Call) Value {
 		return nil // a compiler gives its own types
 	case name == "abs" && number != nil:
 		return &Number{Kind: min(max(number.Kind, Int), Float)}
-	case name == "abs" || name == "round" && len(call.Items()) > 1:
+	case name == "abs" || name == "round" && (len(call.Items()) > 1 || in.MayBePython2()):
 		return nil
 	case name == "complex":
 		return &Number{Kind: Complex}

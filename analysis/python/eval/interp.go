@@ -110,6 +110,7 @@ type Interp struct {
 	namesReached map[nameKey]bool
 	popular      map[string]bool
 	nearby       map[nearbyKey]bool
+	python2      map[string]bool // by folder
 
 	active      map[*outline.Statement]int // calls in progress
 	costlyCalls map[*outline.Statement]int
@@ -127,7 +128,7 @@ func New(file *source.File, files fact.Files, host Host) *Interp {
 		modules: map[string]*Module{}, imports: map[importKey]*Module{}, externals: map[string]Value{}, settings: map[Value]Value{},
 		reached: map[reachKey]bool{}, namesReached: map[nameKey]bool{}, popular: map[string]bool{}, nearby: map[nearbyKey]bool{},
 		active: map[*outline.Statement]int{}, costlyCalls: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
-		exhausted: map[*outline.Statement]bool{}, deferred: map[string][]topLevel{},
+		exhausted: map[*outline.Statement]bool{}, deferred: map[string][]topLevel{}, python2: map[string]bool{},
 	}
 	in.Main = in.newModule(file)
 	in.modules[file.Path] = in.Main

@@ -34,7 +34,14 @@ func (in *Interp) standard(path string) Value {
 	switch path {
 	case "math.pi", "math.e", "math.inf", "math.nan", "math.tau":
 		return &Number{Kind: Float}
-	case "math.ceil", "math.floor", "math.trunc", "math.isqrt", "math.gcd", "math.comb", "math.factorial", "operator.index":
+	case "math.ceil", "math.floor":
+		b.Run = func(call *Call) Value {
+			if in.MayBePython2() {
+				return nil // there it gives a float
+			}
+			return in.mathResult(call, Int)
+		}
+	case "math.trunc", "math.isqrt", "math.gcd", "math.comb", "math.factorial", "operator.index":
 		b.Run = func(call *Call) Value { return in.mathResult(call, Int) }
 	case "math.sqrt", "math.exp", "math.log", "math.log2", "math.log10", "math.sin", "math.cos", "math.tan", "math.tanh",
 		"math.atan", "math.atan2", "math.pow", "math.fabs", "math.hypot", "math.radians", "time.time", "time.perf_counter",

@@ -6,6 +6,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/abilsp/abilsp/analysis/source"
@@ -100,6 +101,8 @@ type Number struct {
 	Known bool
 	Int   int64 // of a Bool or an Int
 	Float float64
+	// Guess is the attribute whose name alone says that this is a Python number, or "".
+	Guess string
 }
 
 // NewInt is a known int.
@@ -232,7 +235,7 @@ func (n *Number) Join(other Value) Value {
 	switch other := other.(type) {
 	case *Number:
 		if other.Kind == n.Kind {
-			return &Number{Kind: n.Kind}
+			return &Number{Kind: n.Kind, Guess: cmp.Or(n.Guess, other.Guess)}
 		}
 	case *Str, *Tuple, *table:
 	case Joiner:
@@ -284,7 +287,7 @@ func orUnknown(v Value) Value {
 // like is another value of the same sort as v, as one more item of a sequence is.
 func like(v Value) Value {
 	if number, ok := v.(*Number); ok {
-		return &Number{Kind: number.Kind}
+		return &Number{Kind: number.Kind, Guess: number.Guess}
 	}
 	if _, unknown := v.(*Unknown); unknown || v == nil {
 		return &Unknown{}

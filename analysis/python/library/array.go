@@ -30,6 +30,8 @@ const (
 
 // An array is a NumPy, CuPy, PyCUDA or Numba array.
 type array struct {
+	guess string // the attribute whose name alone says that this is an array, or ""
+
 	r     *reader
 	place place
 	dtype eval.Value // as the program gave it, since a branch may decide it later; nil if nothing is known
@@ -380,7 +382,7 @@ func (r *reader) promote(operator string, t *abi.Type, other eval.Value) *abi.Ty
 	}
 	switch {
 	case t.Kind == abi.Int && operator == "/":
-		if u == t && t.Size >= 4 {
+		if u == t && t.Size >= 4 && r.in.DividesTruly() {
 			return r.scalar("float64")
 		}
 	case u == t:

@@ -1,6 +1,8 @@
 package library
 
 import (
+	"strings"
+
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/eval"
@@ -28,10 +30,11 @@ func (r *reader) sendCtypes(v eval.Value) abi.Value {
 		return sendAddress(&address{v.a})
 	case *eval.Str:
 		if v.IsStr() {
-			return abi.Value{Type: abi.NewPointer("str", r.wideCharacter())}
+			// One letter and the zeros after it are the same string at any width.
+			return abi.Value{Type: abi.NewPointer("str", r.wideCharacter()), WideText: len(strings.ReplaceAll(v.Text, eval.Hole, "")) > 1}
 		}
 		if v.Bytes || v.Text != eval.Hole { // a lone hole may be what an unknown object's method gave
-			return abi.Value{Type: abi.NewPointer("string", abi.NewVoid("char"))}
+			return sendBytes()
 		}
 	case *eval.Instance:
 		if t := r.structure(v.Class); t != nil {
@@ -55,6 +58,18 @@ func (r *reader) sendConverted(v eval.Value) abi.Value {
 	}
 	return r.sendCtypes(v)
 }
+
+// inItsPython adapts a sender to Python 2, whose str is bytes, if that may be what calls the function.
+func (f *foreignRef) inItsPython(send sender) sender {
+	return func(v eval.Value) abi.Value {
+		if text, ok := v.(*eval.Str); ok && text.IsStr() && f.library.r.in.MayBePython2(f.library.home) {
+			return sendBytes()
+		}
+		return send(v)
+	}
+}
+
+func sendBytes() abi.Value { return abi.Value{Type: abi.NewPointer("string", abi.NewVoid("char"))} }
 
 // wideCharacter is what a str is made of when ctypes passes it.
 func (r *reader) wideCharacter() *abi.Type {

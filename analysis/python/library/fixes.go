@@ -64,6 +64,7 @@ type spelling struct {
 
 var (
 	numpySpelling  = spelling{[]string{"numpy", "cupy"}, writeNumPy}
+	pycudaSpelling = spelling{numpySpelling.modules, writePyCUDA}
 	ctypesSpelling = spelling{[]string{"ctypes"}, writeCtypes}
 	numbaSpelling  = spelling{[]string{"numba", "numba.types", "numba.core.types", "numba.cuda.types"}, writeNumba}
 )
@@ -93,6 +94,17 @@ func writeNumPy(s *speller, t *abi.Type) string {
 		return s.name(name)
 	}
 	return ""
+}
+
+// writePyCUDA avoids the two types that PyCUDA has no format for.
+func writePyCUDA(s *speller, t *abi.Type) string {
+	switch sizedName(t) {
+	case "bool_":
+		return s.name("uint8")
+	case "float16":
+		return ""
+	}
+	return writeNumPy(s, t)
 }
 
 func writeNumba(s *speller, t *abi.Type) string {
@@ -175,17 +187,13 @@ func (r *reader) retypeScalar(item eval.Item, in spelling) func(*abi.Type) *fact
 		}
 		callee := outline.Expression(span).Field("function")
 		name := callee.Text()[strings.LastIndexByte(callee.Text(), '.')+1:]
-		if _, sized := rowOf(name); !bare && (sized && len(name) > 3 || strings.HasPrefix(name, "c_")) {
+		if _, sized := rowOf(strings.TrimSuffix(name, "_")); !bare && (sized && len(name) > 3 || strings.HasPrefix(name, "c_")) {
 			return s.fix("Change to `"+text+"`", fact.Edit{Span: span.File.Span(callee.Start(), callee.End()), Text: text})
 		} else if wrapped {
 			return nil // one ctypes value cannot be made from another
 		}
 		return s.fix("Wrap in `"+text+"`", fact.Edit{Span: span, Text: text + "(" + span.Text() + ")"})
 	}
-}
-
-func (r *reader) numpyRetype(item eval.Item) func(*abi.Type) *fact.Fix {
-	return r.retypeScalar(item, numpySpelling)
 }
 
 func (r *reader) ctypesRetype(item eval.Item) func(*abi.Type) *fact.Fix {

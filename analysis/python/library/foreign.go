@@ -276,11 +276,11 @@ func (f *foreignRef) addArguments(stated *fact.Call, args *eval.Tuple) {
 	r := f.library.r
 	stated.Restates = f.argtypesSet && !f.argsOpen && (args.Open || len(f.argtypes) == len(args.Items))
 	for i, item := range args.Items {
-		value := r.argument(item, r.sendCtypes, r.ctypesRetype(item))
+		value := r.argument(item, f.inItsPython(r.sendCtypes), r.ctypesRetype(item))
 		switch {
 		case i < len(f.argtypes) && (stated.Restates || f.argsOpen):
-			value = convert(f.argtypes[i], r.argument(item, r.sendConverted, nil))
-		case (value.Bare || value.Refused != "") && (f.argtypesSet || !f.undeclared("argtypes")):
+			value = convert(f.argtypes[i], r.argument(item, f.inItsPython(r.sendConverted), nil))
+		case (value.Bare || value.WideText || value.Refused != "") && (f.argtypesSet || !f.undeclared("argtypes")):
 			value.Value = abi.Value{Type: unknownType("`argtypes` may convert it"), Name: value.Name}
 		}
 		stated.Args = append(stated.Args, value)

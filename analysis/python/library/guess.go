@@ -40,7 +40,7 @@ func (r *reader) guessData(owner *eval.Unknown, name string) eval.Value {
 	if r.redefines(name) {
 		return nil
 	}
-	a := &array{r: r}
+	a := &array{r: r, guess: name}
 	r.in.Unassuming(func() { a.dtype = r.in.Attr(owner, "dtype") })
 	if name == "data_ptr" {
 		return eval.Returning(&address{a})
@@ -52,19 +52,36 @@ func (r *reader) guessData(owner *eval.Unknown, name string) eval.Value {
 func guessMeasure(name string) eval.Value {
 	switch name {
 	case "size", "ndim", "nbytes", "itemsize", "mem_size", "__len__":
-		return anyInt()
+		return &eval.Number{Kind: eval.Int, Guess: name}
 	case "shape", "strides":
-		return &eval.Tuple{Open: true, Rest: anyInt()}
+		return &eval.Tuple{Open: true, Rest: &eval.Number{Kind: eval.Int, Guess: name}}
 	}
 	return nil
 }
 
-// redefines reports whether the objects that the code at hand may meet have an attribute of their own that breaks the
-// array libraries' convention for its name. The language's protocols cannot be broken.
+// guessBehind is the attribute on whose name the nature of a value rests, or "".
+func guessBehind(v eval.Value) string {
+	if number, ok := v.(*eval.Number); ok {
+		return number.Guess
+	}
+	if at := addressOf(v); at != nil && at.of != nil {
+		return at.of.guess
+	}
+	return ""
+}
+
+// redefines reports whether a file whose objects the code at hand is likely to meet Redefines an attribute.
 func (r *reader) redefines(name string) bool {
-	return name != "astype" && !strings.HasPrefix(name, "__") && r.in.AnyNearby(name, func(file *source.File) bool {
-		return slices.ContainsFunc(outline.Definitions(file, name), func(code string) bool { return !keepsConvention(name, strings.TrimSpace(code)) })
-	})
+	return isBreakable(name) && r.in.AnyNearby(name, func(file *source.File) bool { return Redefines(file, name) })
+}
+
+// isBreakable is false for the attributes that mean one thing wherever they occur, as the language's protocols do.
+func isBreakable(name string) bool { return name != "astype" && !strings.HasPrefix(name, "__") }
+
+// Redefines reports whether a file gives its objects an attribute that breaks the array libraries' convention for its name.
+func Redefines(file *source.File, name string) bool {
+	return isBreakable(name) &&
+		slices.ContainsFunc(outline.Definitions(file, name), func(code string) bool { return !keepsConvention(name, strings.TrimSpace(code)) })
 }
 
 // keepsConvention judges the code that defines an attribute. A name that only arrays use is taken to keep its meaning

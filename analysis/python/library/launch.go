@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -119,9 +120,13 @@ func (k *kernel) launchWith(call *eval.Call, args eval.Item) {
 type sender func(eval.Value) abi.Value
 
 func (k *kernel) launch(convention *abi.Convention, call *eval.Call, args *eval.Tuple, send sender) {
+	spelling := numpySpelling
+	if convention == abi.PyCUDA {
+		spelling = pycudaSpelling
+	}
 	if launch := k.r.newCall(convention, call, args); launch != nil {
 		for _, item := range args.Items {
-			launch.Args = append(launch.Args, k.r.argument(item, send, k.r.numpyRetype(item)))
+			launch.Args = append(launch.Args, k.r.argument(item, send, k.r.retypeScalar(item, spelling)))
 		}
 		k.state(launch)
 	}
@@ -151,6 +156,7 @@ func (k *kernel) state(launch *fact.Call) {
 // argument is what is sent for an item. If branches differ on it, only what they agree on is kept.
 func (r *reader) argument(item eval.Item, send sender, retype func(*abi.Type) *fact.Fix) fact.Value {
 	var sent []abi.Value
+	var guess string
 	choices := r.in.Resolve(item.Value)
 	r.in.Each(choices, func(v eval.Value) eval.Value {
 		if unknown, ok := v.(*eval.Unknown); ok && unknown.Usual != nil {
@@ -158,7 +164,7 @@ func (r *reader) argument(item eval.Item, send sender, retype func(*abi.Type) *f
 		}
 		// None is often a placeholder: on a path that does not launch, or in an attribute that other code fills.
 		if v != eval.None || v == choices && !strings.ContainsAny(item.Span.Text(), ".[") {
-			sent = append(sent, send(v))
+			sent, guess = append(sent, send(v)), cmp.Or(guess, guessBehind(v))
 		}
 		return eval.None
 	})
@@ -178,7 +184,7 @@ func (r *reader) argument(item eval.Item, send sender, retype func(*abi.Type) *f
 		value.Number = nil
 	}
 	value.Name = item.Name
-	return fact.Value{Value: value, Span: item.Span, Retype: retype}
+	return fact.Value{Value: value, Span: item.Span, Guess: guess, Retype: retype}
 }
 
 var untyped = unknownType("its type is not known")
@@ -192,7 +198,7 @@ func common(a, b abi.Value) abi.Value {
 	case a.Type.Kind == abi.Pointer && a.Type.Elem != b.Type.Elem:
 		a.Type = abi.NewPointer("pointer", unknownType("its dtype depends on a branch"))
 	}
-	if a.Rank != b.Rank {
+	if a.WideText = a.WideText && b.WideText; a.Rank != b.Rank {
 		a.Rank = 0
 	}
 	a.Bare, a.Address, a.Strided, a.OrScalar = a.Bare || b.Bare, a.Address && b.Address, a.Strided && b.Strided, a.OrScalar || b.OrScalar
@@ -293,7 +299,8 @@ func valuesEssence(values []fact.Value) string {
 		for _, n := range [...]int64{int64(v.Span.Start), v.Type.Size, int64(v.Rank)} {
 			essence = binary.AppendVarint(essence, n)
 		}
-		if essence = append(strconv.AppendBool(append(essence, v.Type.Name...), v.Strided), v.Refused...); v.Number != nil {
+		essence = strconv.AppendBool(strconv.AppendBool(append(essence, v.Type.Name...), v.Strided), v.WideText)
+		if essence = append(append(essence, v.Guess...), v.Refused...); v.Number != nil {
 			essence = strconv.AppendBool(binary.AppendVarint(essence, *v.Number>>31), *v.Number == 0)
 		}
 	}

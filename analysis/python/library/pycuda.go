@@ -218,7 +218,7 @@ func (r *reader) addFormatType(f *format, item eval.Item) {
 		r.addLetters(f, v, item)
 		return
 	case *dtype:
-		if value.Type, value.Retype = v.Type, r.replaceType(item, numpySpelling); !isNumeric(v.Type) {
+		if value.Type, value.Retype = v.Type, r.replaceType(item, pycudaSpelling); !isNumeric(v.Type) {
 			value.Align = 1
 		} else if v.Kind == abi.Bool {
 			value = fact.Value{Span: item.Span, Value: unknownValue()} // np.bool_ is no np.number, but its dtype packs

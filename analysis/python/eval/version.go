@@ -1,0 +1,49 @@
+package eval
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// MayBePython2 reports whether the code at hand, or another file that runs with it, shows Python 2. Where none of
+// them shows a version, the files beside them decide.
+func (in *Interp) MayBePython2(others ...*source.File) bool {
+	files := append(others, in.Main.File, in.frame.module.File)
+	shows := func(version int) bool {
+		return slices.ContainsFunc(files, func(file *source.File) bool { return outline.Version(file) == version })
+	}
+	return shows(2) || !shows(3) && slices.ContainsFunc(files, func(file *source.File) bool { return in.holdsPython2(filepath.Dir(file.Path)) })
+}
+
+type python2Key string
+
+// holdsPython2 reports whether more files of a folder show Python 2 than 3.
+func (in *Interp) holdsPython2(folder string) bool {
+	holds, known := in.python2[folder]
+	if !known {
+		holds = fact.Shared(in.files, python2Key(folder), func(files fact.Files) bool {
+			count := map[int]int{}
+			for _, path := range files.Under(folder) {
+				if filepath.Dir(path) != folder || fact.LanguageOf(path) != fact.Python {
+					continue
+				}
+				if file := files.Open(path); file != nil {
+					count[outline.Version(file)]++
+				}
+			}
+			return count[2] > count[3]
+		})
+		in.python2[folder] = holds
+	}
+	return holds
+}
+
+// DividesTruly reports whether it is certain that `/` makes a float of two integers in the code at hand.
+func (in *Interp) DividesTruly() bool {
+	return slices.ContainsFunc(in.frame.module.Outline.ImportsOf("division"), func(one outline.Import) bool { return one.Module == "__future__" }) ||
+		!in.MayBePython2()
+}
