@@ -66,6 +66,7 @@ func main() {
 		collectLate(serverSlack)
 	} else {
 		collectLate(commandSlack)
+		preferHugePages(commandSlack)
 	}
 	status := run(os.Args[1:], terminal)
 	stopProfile()
