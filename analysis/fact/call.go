@@ -40,6 +40,8 @@ type Lookup struct {
 	Unlisted bool
 	// AnyOf is set where it is not known which of Names goes with a call, which is then at fault only if it fits none.
 	AnyOf bool
+	// ByType is set with AnyOf where a type picks the name. If a kernel is lacking, the call may have that one's types.
+	ByType bool
 	// Intended is set where a failure is meant or handled: in a test that expects one, or a probe with a fallback.
 	Intended bool
 }

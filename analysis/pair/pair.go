@@ -106,6 +106,9 @@ func (j *joiner) joinCall(call *fact.Call) {
 					return compareCall(surer, definition)
 				}
 			}
+			if len(pairing.Mismatches) > 0 && j.lacksAType(call.Lookup) {
+				pairing.Mismatches = slices.DeleteFunc(pairing.Mismatches, func(m abi.Mismatch) bool { return m.Kind != abi.TooFew && m.Kind != abi.TooMany })
+			}
 			return pairing, unchecked
 		})
 		j.record(at, name, pairings, unchecked)
@@ -155,6 +158,13 @@ func (j *joiner) withoutDoubtfulGuesses(call *fact.Call) (surer *fact.Call) {
 		surer.Args[i].Value = abi.Value{Name: arg.Name, Type: abi.NewUnknown("?", "the project has its own `"+arg.Guess+"`")}
 	}
 	return surer
+}
+
+// lacksAType reports whether a type picks among a look-up's names, and one of them has no kernel.
+func (j *joiner) lacksAType(lookup *fact.Lookup) bool {
+	return lookup != nil && lookup.ByType && slices.ContainsFunc(lookup.Names, func(name fact.Name) bool {
+		return len(j.find(lookup.Module, lookup.Space, name.Text, lookup.Span).definitions) == 0
+	})
 }
 
 // namesOf is a look-up's names, with a lone hole if nothing is known.

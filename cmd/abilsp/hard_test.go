@@ -127,6 +127,34 @@ func TestHardFiles(t *testing.T) {
 	}
 }
 
+func TestCallersPastALimitAreNamed(t *testing.T) {
+	const (
+		tooMany = "` has more callers than can be evaluated for one file"
+		wrapper = "use cudarc::driver::*;\nfn get(m: &CudaModule, name: &str) { m.load_function(name); }\n"
+		caller  = "fn f%d(m: &CudaModule) { get(m, \"k%d\"); }"
+	)
+	costly := strings.Replace(caller, "{", "{ /*"+strings.Repeat("x", 1<<16)+"*/", 1)
+	for name, c := range map[string]struct{ text, refusal string }{
+		"few":        {wrapper + steps(8, costly), ""},
+		"costly":     {wrapper + steps(64, costly), "`get" + tooMany},
+		"many":       {wrapper + steps(1100, caller), "`get" + tooMany},
+		"indirect":   {wrapper + "fn outer(m: &CudaModule, name: &str) { get(m, name) }\n" + steps(1100, strings.Replace(caller, "get", "outer", 1)), "`outer" + tooMany},
+		"of a macro": {"macro_rules! get { ($m:expr, $n:expr) => { $m.load_function($n) } }\n" + steps(1100, strings.Replace(caller, "get", "get!", 1)), "`get" + tooMany},
+		"long search": {
+			steps(300, "mod m%d { fn get(m: &cudarc::driver::CudaModule, name: &str) { m.load_function(name); } } // %d"),
+			"the search for the callers",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			out, errOut, _ := abilsp(writeProject(t, []txtar.File{{Name: "lib.rs", Data: []byte(c.text + rustFault)}}), "check")
+			if !strings.Contains(errOut, c.refusal) || strings.Contains(errOut, "skipped") != (c.refusal != "") || !strings.Contains(out, "compiler-crash") {
+				t.Errorf("want %q and the fault after it, got:\n%s%s", c.refusal, errOut, out)
+			}
+		})
+	}
+}
+
 func BenchmarkHardTexts(b *testing.B) {
 	for name := range hardTexts {
 		b.Run(name, func(b *testing.B) {

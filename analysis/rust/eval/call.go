@@ -157,7 +157,7 @@ func (e *evaluator) methodCall(c *call) *value {
 		receiver = e.dereference(receiver)
 	}
 	c.receiver = receiver
-	for _, library := range []func(*call) *value{e.buildMethod, e.cudarcMethod, e.custMethod, e.standardMethod} {
+	for _, library := range []func(*call) *value{e.buildMethod, e.cudarcMethod, e.candleMethod, e.custMethod, e.standardMethod} {
 		if result := library(c); result != nil {
 			return result
 		}
@@ -296,7 +296,7 @@ func (e *evaluator) lendTo(method *items.Item, c *call) {
 // mustFollow reports whether a call can have an effect on a launch, apart from its result.
 func (e *evaluator) mustFollow(callee *items.Item, result *items.Type, c *call) bool {
 	return e.wrappers[callee] || e.holdsAny(result, builderTypes) || slices.ContainsFunc(c.inputs(), e.isBuilder) ||
-		slices.ContainsFunc(c.args, isLaunchingClosure) || slices.ContainsFunc(c.args, e.isWrapper) ||
+		slices.ContainsFunc(c.args, isLaunchingClosure) || slices.ContainsFunc(c.args, e.isWrapper) || e.loadsByName(callee, c) ||
 		e.inBuildScript && (result.Kind == items.Tuple || containsAny(callee.Text(), buildWords...) || containsAny(callee.Text(), configuringWords...))
 }
 

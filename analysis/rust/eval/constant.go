@@ -78,10 +78,18 @@ func (e *evaluator) outsideConstant(node grammars.Node, ref items.Ref, name stri
 		return &value{typ: unknownType, shape: functionItem{ref}}
 	case isNumberType(owner) || owner == "consts":
 		return e.numericConstant(node, ref, name)
+	case name == "NAME" && ref.Self != nil && cudaTypeNames[ref.Self.Name()] != "" && e.frame.item != nil && strings.Contains(e.frame.item.Text(), "CudaTypeName"):
+		return e.newText(piece{text: cudaTypeNames[ref.Self.Name()]})
+	case e.frame.bindings[owner] != nil && owner != "Self": // a constant of an outside trait
+		return e.unknown()
 	case ref.Self != nil && isHalf(ref.Self):
 		return e.opaque(ref.Self)
 	case name != strings.ToUpper(name) || len(owner) > 0 && unicode.IsUpper(rune(owner[0])):
 		return newVariant(unknownType, name) // spelled like a variant of an outside enum
+	}
+	home, _, _ := strings.Cut(ref.Path, "::")
+	if dependency, uses := e.crate().Uses(home); uses && dependency.Folder == "" {
+		return e.unknown()
 	}
 	folder := e.crate().Folder
 	first, _, _ := strings.Cut(node.Text(), "::")

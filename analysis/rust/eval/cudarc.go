@@ -26,6 +26,13 @@ const (
 	cudarcMethods words = "arg launch launch_builder load_function load_module slice slice_mut " + allocating + " " + uploading
 )
 
+// cudaTypeNames is `CudaTypeName::NAME` of each type that cudarc gives one.
+var cudaTypeNames = map[string]string{
+	"bool": "bool", "i8": "char", "i16": "short", "i32": "int", "i64": "long", "isize": "intptr_t",
+	"u8": "unsigned char", "u16": "unsigned short", "u32": "unsigned int", "u64": "unsigned long", "usize": "size_t",
+	"f32": "float", "f64": "double", "f16": "__half", "bf16": "__nv_bfloat16",
+}
+
 var builderTypes = []string{"LaunchArgs"}
 
 func cudarcType(name string, args ...*items.Type) *items.Type {
@@ -47,10 +54,20 @@ type builder struct {
 	loops    int
 }
 
+// namedIn is a variable or a field, by its name in a function.
+type namedIn struct {
+	function *items.Item
+	name     string
+}
+
 // A rawArgument is the address of a value, as a launch takes them in a list.
 type rawArgument struct {
 	placed
 	asIs bool // taken with `&x as *const _`, and not by the library
+}
+
+func (e *evaluator) newBuilder(function *value) *value {
+	return &value{typ: cudarcType("LaunchArgs"), shape: &builder{function: e.functionOf(function), since: e.here, loops: len(e.loops)}}
 }
 
 func (e *evaluator) isBuilder(v *value) bool { return e.holdsAny(v.typ, builderTypes) }
@@ -128,7 +145,7 @@ func (e *evaluator) cudarcMethod(c *call) *value {
 	perhaps := func(names words) bool { return names.has(name) || t.Kind == items.Unknown && e.usesCudarc() }
 	switch {
 	case c.name == "launch_builder" && len(c.args) == 1:
-		return &value{typ: cudarcType("LaunchArgs"), shape: &builder{function: e.functionOf(c.args[0]), since: e.here, loops: len(e.loops)}}
+		return e.newBuilder(c.args[0])
 	case c.name == "arg" && len(c.args) == 1 && name == "LaunchArgs":
 		return e.pushArgument(c)
 	case c.name == "arg" && len(c.args) == 1 && t.Kind == items.Unknown:
@@ -325,6 +342,12 @@ func (e *evaluator) loadPTX(c *call) *value {
 	return e.opaque(resultOf(e.unit.typ))
 }
 
+// loadsByName reports whether a call has a helper load a module that the function being checked then asks for.
+func (e *evaluator) loadsByName(callee *items.Item, c *call) bool {
+	return e.forcing == 0 && e.surveying == 0 && slices.ContainsFunc(c.args, func(v *value) bool { return e.isText(v.typ) }) &&
+		source.Contains(callee.Text(), ".load_ptx(") && source.Contains(e.frame.root().item.Text(), ".get_func(")
+}
+
 // moduleNamed finds what `load_ptx` was given under a name: by the function being checked, or else in its file or its crate.
 func (e *evaluator) moduleNamed(name *value) *value {
 	places, earlier := []string{e.scope.File.Path, e.crate().Folder}, slices.Clip(e.events)
@@ -337,7 +360,7 @@ func (e *evaluator) moduleNamed(name *value) *value {
 				}
 			}
 			for i := 0; i < len(places) && key.name != fact.Hole; i++ {
-				if found := e.agreed(e.survey(survey{where: places[i], word: "load_ptx"}, "load_ptx")[key]); found != nil {
+				if found := e.agreed(e.loadsIn(places[i])[key]); found != nil {
 					return found
 				}
 			}
@@ -346,9 +369,14 @@ func (e *evaluator) moduleNamed(name *value) *value {
 	})
 }
 
+// loadsIn is what the files at or below a path give to `load_ptx`.
+func (e *evaluator) loadsIn(path string) map[slot][]*value {
+	return e.survey(survey{where: path, word: "load_ptx"}, "load_ptx")
+}
+
 // unlisted gives a test of whether the crate loads a module under a name, and never lists a kernel with it.
 func (e *evaluator) unlisted(module, kernel *value) func() bool {
-	folder, earlier := e.crate().Folder, slices.Clip(e.events)
+	file, folder, earlier := e.scope.File.Path, e.crate().Folder, slices.Clip(e.events)
 	return func() bool {
 		key, name := slot{name: e.plainText(module), list: true}, e.plainText(kernel)
 		mayList := func(list *value) bool {
@@ -357,10 +385,10 @@ func (e *evaluator) unlisted(module, kernel *value) func() bool {
 		}
 		if key.name == "" || name == "" || slices.ContainsFunc(earlier, func(ev *event) bool {
 			return ev.store != nil && *ev.store == key && mayList(ev.settle().stored)
-		}) {
+		}) || slices.ContainsFunc(e.loadsIn(file)[key], mayList) {
 			return false
 		}
-		loads := e.survey(survey{where: folder, word: "load_ptx"}, "load_ptx")
+		loads := e.loadsIn(folder)
 		for other := range loads {
 			if strings.Contains(other.name, fact.Hole) {
 				return false
@@ -427,6 +455,8 @@ func (e *evaluator) bufferMethod(c *call, t *items.Type) *value {
 	case "transmute":
 		e.unify(c.argument(0).typ, usizeType)
 		view.Args[0] = e.generic(c)
+		where := e.placeOf(c.target)
+		e.transmuted[namedIn{where.frame.item, where.name}] = where.name != ""
 		return e.opaque(optionOf(view))
 	case "try_clone":
 		return e.opaque(resultOf(t))

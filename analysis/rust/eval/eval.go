@@ -4,10 +4,11 @@
 // condition (logic.go), and a call is entered only when its result is needed (call.go). Each launch, look-up or
 // intrinsic that it passes is an event, settled at the function's end, when inference has seen every use: only then
 // are the conditions split into the cases that can happen. An event that needs a parameter is tried again from each
-// caller (explore.go). Each library is one file on top: cudarc.go, cust.go, oxide.go, warp.go and build.go.
+// caller (explore.go). Each library is one file on top: cudarc.go, candle.go, cust.go, oxide.go, warp.go and build.go.
 package eval
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/abilsp/abilsp/analysis/fact"
@@ -50,7 +51,7 @@ var (
 	launchWords   = append(slices.Clip(launchMethods), "launch!")
 	// Many projects have a `launch!` of their own for host calls. A library's is told by its name or its brackets.
 	libraryLaunchWords = append(slices.Clip(launchMethods), "cuda_launch!", "<<<", "<< <")
-	lookupWords        = []string{".load_function(", ".get_function(", ".get_func(", ".load_ptx("}
+	lookupWords        = []string{".load_function(", ".get_function(", ".get_func(", ".load_ptx(", ".get_or_load_custom_func(", ".get_or_load_func("}
 )
 
 // anySign rules out most files in one pass.
@@ -84,7 +85,11 @@ func Read(module *items.Scope, facts *fact.Facts) {
 	for _, root := range e.roots(module) {
 		out.add(e.explore(root, func(ev *event) bool { return ev.store == nil }, 0))
 	}
-	facts.Refusals = append(facts.Refusals, e.refusals...)
+	facts.Refusals = slices.Concat(facts.Refusals, e.refusals, e.unfinished)
+	if e.cutShort {
+		reason := fmt.Sprintf("the search for the callers of this file's functions meets more than %d items", maxSearched)
+		facts.Refusals = append(facts.Refusals, fact.Refusal{Span: module.File.Span(0, 0), Reason: reason})
+	}
 }
 
 // An evaluator serves one unit.
@@ -92,7 +97,8 @@ type evaluator struct {
 	context
 	program  *items.Program
 	files    fact.Files
-	searched int // see maxSearched
+	searched int  // see maxSearched
+	cutShort bool // a search was given up for that
 
 	start, here *route
 	trail       []*condition // what is assumed here, in order
@@ -113,17 +119,20 @@ type evaluator struct {
 	wrappers     map[*items.Item]bool // functions whose callers are being explored
 	wrapperNames []string
 	surveys      map[survey]map[slot][]*value
+	transmuted   map[namedIn]bool  // the buffers that are also viewed as another type
 	commands     []*command        // of a build script
 	exported     map[string]string // by a build script
 
 	inBuildScript bool
+	surveying     int // how many surveys are under way
 	forcing       int // how many deferred values are being worked out
 	rounds        int // the product of the lengths of the loops being run element by element
 
 	work, waste, nesting int
 	spent, callerWork    int // by the functions that have been run, and by the callers among them
 	exhausted            bool
-	refusals             []fact.Refusal
+	refusals             []fact.Refusal // of functions
+	unfinished           []fact.Refusal // of the callers of wrappers
 }
 
 func newEvaluator(module *items.Scope) *evaluator {
@@ -138,6 +147,7 @@ func newEvaluator(module *items.Scope) *evaluator {
 		inferences: map[*items.Type]*inference{}, generics: map[generic]*decision{}, constants: map[constantKey]*value{},
 		fields: map[*items.Item][]items.Field{}, crates: map[string]*cargo.Crate{}, modules: map[string]*fact.Module{},
 		wrappers: map[*items.Item]bool{}, declared: map[*items.Item][]items.Parameter{}, surveys: map[survey]map[slot][]*value{},
+		transmuted: map[namedIn]bool{},
 	}
 }
 

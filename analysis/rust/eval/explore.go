@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/items"
@@ -52,14 +53,24 @@ func (e *evaluator) roots(module *items.Scope) []*items.Item {
 		case item.Kind == items.Function:
 			roots = append(roots, item)
 		case item.Kind == items.Macro && isOwn(items.Def{Item: item}):
-			roots = append(roots, e.callersOf(item, 0)...)
+			roots = append(roots, e.rootsThrough(item)...)
 		}
 	}
 	return roots
 }
 
+// rootsThrough lists the callers of something that is checked only in them.
+func (e *evaluator) rootsThrough(callee *items.Item) []*items.Item {
+	callers, all := e.callersOf(callee, 0)
+	if !all {
+		e.refuseCallers(callee)
+	}
+	return callers
+}
+
 // callersOf lists the functions that name a function or a macro, directly or through macros, where they can see it.
-func (e *evaluator) callersOf(callee *items.Item, depth int) []*items.Item {
+// Past maxCallers it lists none.
+func (e *evaluator) callersOf(callee *items.Item, depth int) (callers []*items.Item, all bool) {
 	home := e.crateOf(callee.Scope.File.Path)
 	visible := callee.Public || callee.Has("macro_export") || callee.Owner != nil && (callee.Owner.Kind == items.Trait || implementsTrait(callee))
 	// A function without `self` is called by its type's name, which is far rarer than `new`.
@@ -68,7 +79,6 @@ func (e *evaluator) callersOf(callee *items.Item, depth int) []*items.Item {
 		!strings.HasPrefix(callee.Header().Field("parameters").Text(), "(self") {
 		word = owner.Name()
 	}
-	var callers []*items.Item
 	for _, path := range e.files.Mentioning(fact.Rust, word) {
 		crate := e.crateOf(path)
 		if _, depends := crate.Uses(home.Name); crate.Folder != home.Folder && (!visible || !depends) {
@@ -78,16 +88,50 @@ func (e *evaluator) callersOf(callee *items.Item, depth int) []*items.Item {
 			switch body, _ := item.Body(); {
 			case item == callee || !strings.Contains(body, word) && !strings.Contains(body, "Self::"+callee.Name):
 			case item.Kind == items.Function && (calls(body, callee.Name) || callee.Owner == nil && passes(body, callee.Name)):
-				callers = append(callers, item)
+				if !meansAnother(item, callee) {
+					callers = append(callers, item)
+				}
 			case item.Kind == items.Macro && depth < maxCallerDepth && calls(body, callee.Name):
-				callers = append(callers, e.callersOf(item, depth+1)...)
+				more, all := e.callersOf(item, depth+1)
+				if !all {
+					return nil, false
+				}
+				callers = append(callers, more...)
 			}
 		}
 		if len(callers) > maxCallers {
-			return nil
+			return nil, false
 		}
 	}
-	return callers
+	return callers, true
+}
+
+func (e *evaluator) refuseCallers(wrapper *items.Item) {
+	reason := fmt.Sprintf("`%s` has more callers than can be evaluated for one file", wrapper.Name)
+	e.unfinished = appendNew(e.unfinished, fact.Refusal{Span: wrapper.Span(), Reason: reason})
+}
+
+// meansAnother reports whether, in a caller, the name of a macro or a free function is that of another one.
+func meansAnother(caller, callee *items.Item) bool {
+	body, _ := caller.Body()
+	namespace, redefining := items.Values, []string{"use ", "fn " + callee.Name}
+	if callee.Kind == items.Macro {
+		namespace, redefining = items.Macros, []string{"macro_rules"}
+	}
+	if callee.Owner != nil || containsAny(body, redefining...) {
+		return false
+	}
+	for i := source.IndexWord(body, callee.Name); i >= 0; i = source.IndexWord(body, callee.Name) {
+		start := len(strings.TrimRightFunc(body[:i], func(r rune) bool { return r == ':' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }))
+		path := strings.Split(body[start:i+len(callee.Name)], "::")
+		meant := caller.Inner().Resolve(caller.Header().Start(), path, namespace).Item
+		// A macro whose path leads nowhere will not be expanded either.
+		if meant == callee || meant == nil && (callee.Kind != items.Macro || path[0] != "crate" || strings.HasSuffix(body[:start], "$")) {
+			return false
+		}
+		body = body[i+len(callee.Name):]
+	}
+	return true
 }
 
 // calls reports whether a text has a name before `(`, `!` or a turbofish.
@@ -115,7 +159,7 @@ func passes(text, name string) bool {
 
 func (e *evaluator) itemsMentioning(path string, words ...string) []*items.Item {
 	file := e.files.Open(path)
-	if file == nil || e.searched > maxSearched {
+	if e.cutShort = e.cutShort || e.searched > maxSearched; file == nil || e.cutShort {
 		return nil
 	}
 	var found []*items.Item
@@ -148,19 +192,21 @@ func (e *evaluator) explore(function *items.Item, wanted func(*event) bool, dept
 	}
 	e.wrappers[function], e.wrapperNames = true, append(e.wrapperNames, function.Name)
 	var fromCallers []outcome
-	for _, caller := range e.callersOf(function, 0) {
+	callers, all := e.callersOf(function, 0)
+	for _, caller := range callers {
 		// A function that launches is checked for its own sake, look-ups and all.
 		switch body, _ := caller.Body(); {
 		case onlyLookups && containsAny(body, launchWords...):
 		case e.callerWork >= allowance:
-			if allowance > maxCallerWork { // the launch is in what the caller passes, so nothing else stands for it
-				e.noteRefusal(function.Span(), fmt.Sprintf("`%s` has more callers than can be evaluated for one file", function.Name))
-			}
+			all = false
 		default:
 			spent, callerWork, refusals := e.spent, e.callerWork, e.refusals
 			fromCallers = append(fromCallers, e.explore(caller, func(ev *event) bool { return pending[ev.span] && wanted(ev) }, depth+1)...)
 			e.callerWork, e.refusals = callerWork+e.spent-spent, refusals
 		}
+	}
+	if !all && allowance > maxCallerWork { // the launch is in what the caller passes, so nothing else stands for it
+		e.refuseCallers(function)
 	}
 	delete(e.wrappers, function)
 	e.wrapperNames = e.wrapperNames[:len(e.wrapperNames)-1]
@@ -277,14 +323,10 @@ func implementsTrait(function *items.Item) bool {
 	return function.Owner != nil && function.Owner.Trait().Exists()
 }
 
-func (e *evaluator) noteRefusal(span source.Span, reason string) {
-	e.refusals = appendNew(e.refusals, fact.Refusal{Span: span, Reason: reason})
-}
-
 // refuse drops all that was worked out of a function that is past a limit. Its launches still count, as unchecked.
 func (e *evaluator) refuse(function *items.Item, wanted func(*event) bool) []outcome {
 	reason := fmt.Sprintf("`%s` takes too many steps to evaluate, or nests more than %d deep", function.Name, maxNesting)
-	e.noteRefusal(function.Span(), reason)
+	e.refusals = appendNew(e.refusals, fact.Refusal{Span: function.Span(), Reason: reason})
 	e.waste += maxWork
 	clear(e.constants) // some were cut short
 	var outcomes []outcome

@@ -213,8 +213,16 @@ func (e *evaluator) equal(a, b *value) *condition {
 	}
 	return e.where(a, func(a *value) *condition {
 		return e.where(b, func(b *value) *condition {
-			if isLabel(a) && isLabel(b) {
+			_, aNamed := a.shape.(*record)
+			_, bNamed := b.shape.(*record)
+			switch {
+			case !isLabel(a) || !isLabel(b):
+			case aNamed == bNamed:
 				return constantly(a.identity() == b.identity())
+			case aNamed: // what was spelled like an outside variant is a constant
+				a = e.globals.inside("constant "+a.identity(), b.typ)
+			default:
+				b = e.globals.inside("constant "+b.identity(), a.typ)
 			}
 			return e.compareOpaque(a, b)
 		})

@@ -59,6 +59,8 @@ func (e *evaluator) survey(search survey, texts ...string) map[slot][]*value {
 	}
 	found := map[slot][]*value{}
 	e.surveys[search] = found
+	e.surveying++
+	defer func() { e.surveying-- }()
 	wanted := func(ev *event) bool { return ev.store != nil && ev.store.owner == search.owner }
 	for _, path := range e.surveyed(search) {
 		for _, item := range e.itemsMentioning(path, texts...) {
@@ -73,6 +75,9 @@ func (e *evaluator) survey(search survey, texts ...string) map[slot][]*value {
 				}
 			}
 		}
+	}
+	if e.cutShort { // what was not seen may disagree
+		clear(found)
 	}
 	return found
 }

@@ -126,6 +126,7 @@ func (e *evaluator) anyOf(readings []*reading) *fact.Lookup {
 	lookup := &fact.Lookup{Span: readings[0].span, Space: abi.Kernel, AnyOf: true}
 	var modules []*fact.Module
 	for _, r := range readings {
+		lookup.ByType = lookup.ByType || r.doubtful && r.instance == "" && e.frame.isInstance()
 		lookup.Names, modules = appendNew(lookup.Names, r.name), appendNew(modules, r.module)
 	}
 	lookup.Module = e.union(modules)
@@ -209,6 +210,9 @@ func (e *evaluator) sent(p placed) (sent fact.Value, needsCaller bool) {
 		needsCaller = needsCaller || t.Kind == items.Param && t.Item != nil && t.Item.Kind == items.Function && !implementsTrait(t.Item)
 	})
 	sent = fact.Value{Value: abi.Value{Name: p.place.name, Type: e.layout(t), Address: p.address}, Span: p.place.span}
+	if deviceBuffers.has(outsideName(t)) && p.place.frame != nil && e.transmuted[namedIn{p.place.frame.item, p.place.name}] {
+		sent.Type = abi.NewPointer(t.String(), abi.NewUnknown("_", "the buffer is also viewed as another type"))
+	}
 	if n, ok := e.decided(p.value).shape.(number); ok {
 		sent.Number = new(int64(n))
 	}

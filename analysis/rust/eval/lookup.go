@@ -172,7 +172,7 @@ func appendNew[T comparable](list []T, element T) []T {
 
 // settleLookup looks each name up in all the sources that it may meet, since it need not meet every one.
 func (e *evaluator) settleLookup(l *lookup) (o outcome) {
-	if l.frame.caller != nil && !e.isLoaded(l) && !l.module.fromCaller {
+	if l.frame.caller != nil && (l.probe && l.unlisted != nil || !e.isLoaded(l) && !l.module.fromCaller) {
 		return o // no name can be missing from it, and its wrapper has shown that already
 	}
 	var targets []target

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -51,6 +52,9 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 			e.scope = outer
 			return result
 		}
+	}
+	if result := e.candleMacro(name, node, call); result != nil {
+		return result
 	}
 	// An outside macro that wraps a launch or a look-up most likely evaluates its arguments.
 	if containsAny(tree.Text(), launchWords...) || containsAny(tree.Text(), lookupWords...) || containsAny(tree.Text(), e.wrapperNames...) {
@@ -193,7 +197,7 @@ func (e *evaluator) builtinMacro(name string, node grammars.Node, call macro.Inv
 		call.Start, call.End = tokens[min(len(tokens.FirstArgument())+1, len(tokens)):].Range()
 		e.withArguments(node, call, func(list grammars.Node) { result = e.formatMacro(list) })
 	case "matches":
-		return e.matches(node, call)
+		return cmp.Or(e.expandBy(matchesRules, node, call), e.opaque(boolType))
 	case "concat", "env", "include_str", "include_bytes":
 		if args, ok := e.arguments(node, call, tokensOf(call)); ok && len(args) > 0 {
 			return e.compileTimeText(name, args, call)
@@ -258,10 +262,11 @@ func (e *evaluator) formatMacro(list grammars.Node) *value {
 // matchesRules is matches! as the standard library has it, in effect.
 const matchesRules = `($v:expr, $($p:pat_param)|+ $(if $g:expr)? $(,)?) => { match $v { $($p)|+ $(if $g)? => true, _ => false } }`
 
-func (e *evaluator) matches(node grammars.Node, call macro.Invocation) *value {
-	file, err := macro.Define(&source.File{Text: matchesRules}, 0, len(matchesRules)).Expand(call)
+// expandBy evaluates a library's macro by rules that stand for it. It gives nil if they do not match.
+func (e *evaluator) expandBy(rules string, node grammars.Node, call macro.Invocation) *value {
+	file, err := macro.Define(&source.File{Text: rules}, 0, len(rules)).Expand(call)
 	if err != nil || !e.spend(expansionCost+len(file.Text)) {
-		return e.opaque(boolType)
+		return nil
 	}
 	outer := e.scope
 	e.scope = outer.Within(node.Start(), file)

@@ -231,6 +231,10 @@ func (e *evaluator) builtModule(output, home string) *fact.Module {
 			return module
 		}
 	}
+	// It may be copied from where a build left it, or be built by hand.
+	if sources := e.files.Find(stem(output) + ".cu"); len(sources) > 0 {
+		return e.intern(&fact.Module{Files: sources, Presumed: true})
+	}
 	return e.unknownModule("the source of `" + filepath.Base(output) + "` was not found")
 }
 

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/abilsp/abilsp/analysis/rust/items"
@@ -43,6 +44,7 @@ type (
 	choice struct {
 		condition       *condition
 		then, otherwise *value
+		searchedFor     *value // by canBe, which so visits a shared choice once
 	}
 	list struct{ elements []*value } // an array or a vector
 	// A record is a tuple, a struct or a variant.
@@ -111,7 +113,7 @@ func (e *evaluator) force(v *value) *value {
 		if compute := v.deferred; compute != nil {
 			v.deferred = nil // a value that needs itself stays opaque
 			if e.enter() {
-				if found := compute(); !e.isBlank(found) && peek(found) != v {
+				if found := compute(); !e.isBlank(found) && !e.canBe(found, v) {
 					v.forced = found
 				}
 				e.leave()
@@ -135,6 +137,19 @@ func (e *evaluator) force(v *value) *value {
 	}
 }
 
+// canBe reports whether a value is another on some route, as when two helpers return each other's result.
+func (e *evaluator) canBe(v, other *value) bool {
+	if v = peek(v); v == other || !e.spend(lookCost) {
+		return true
+	}
+	picked, ok := v.shape.(*choice)
+	if !ok || picked.searchedFor == other {
+		return false
+	}
+	picked.searchedFor = other
+	return e.canBe(picked.then, other) || e.canBe(picked.otherwise, other)
+}
+
 // isBlank is true of a value of which nothing at all is known.
 func (e *evaluator) isBlank(v *value) bool {
 	return v.shape == nil && v.deferred == nil && v.forced == nil && v.origin == nil && v.pushed == nil && !v.fromCaller && !v.varies && !e.known(v.typ)
@@ -155,7 +170,7 @@ func (e *evaluator) choose(c *condition, a, b *value) *value {
 	if a == e.never || !e.known(typ) && e.known(b.typ) {
 		typ = b.typ
 	}
-	return &value{typ: typ, shape: &choice{c, a, b}, fromCaller: a.fromCaller || b.fromCaller}
+	return &value{typ: typ, shape: &choice{condition: c, then: a, otherwise: b}, fromCaller: a.fromCaller || b.fromCaller}
 }
 
 // each applies f to every value that v can be, under the condition that it is.
@@ -189,7 +204,7 @@ func (e *evaluator) where(v *value, test func(*value) *condition) *condition {
 
 func (e *evaluator) whereReached(v *value, test func(*value) *condition) *condition {
 	for inner := v; inner != nil; inner = inner.forced {
-		if inner.costly && (inner.deferred != nil || inner.decision != nil) {
+		if (inner.deferred != nil || inner.decision != nil) && (inner.costly || e.surveying > 0 && e.needsCostly(inner, 0)) {
 			return test(inner)
 		}
 	}
@@ -204,6 +219,18 @@ func (e *evaluator) whereReached(v *value, test func(*value) *condition) *condit
 		return either(shape.condition, e.whereReached(shape.then, test), e.whereReached(shape.otherwise, test))
 	}
 	return test(v)
+}
+
+// needsCostly reports whether working out a value may enter a long function. A survey has many functions to get through,
+// and only what they store is of interest.
+func (e *evaluator) needsCostly(v *value, depth int) bool {
+	if v = peek(v); depth > maxTypeDepth || !e.spend(lookCost) {
+		return false
+	}
+	if picked, ok := v.shape.(*choice); ok {
+		return e.needsCostly(picked.then, depth+1) || e.needsCostly(picked.otherwise, depth+1)
+	}
+	return v.deferred != nil && (v.costly || slices.ContainsFunc(v.operands, func(v *value) bool { return e.needsCostly(v, depth+1) }))
 }
 
 // cases visits every value that v can be on a feasible route, with the decisions behind it assumed.

@@ -63,7 +63,7 @@ func (e *evaluator) intrinsicCallers(module *items.Scope) (callers []*items.Item
 	}
 	for item := range module.All("extern") {
 		if item.Kind == items.Function && item.Foreign() && item.Enabled != items.No && abi.LookupIntrinsic(item.Symbol()) != nil {
-			callers = append(callers, e.callersOf(item, 0)...)
+			callers = append(callers, e.rootsThrough(item)...)
 		}
 	}
 	return callers
