@@ -73,3 +73,20 @@ __device__ inline int next(int x) { return __shfl_down_sync(~0u, x, 1, WIDTH); }
 		}
 	}
 }
+
+func TestABystanderIsReadOnceAnEditGivesItAKernel(t *testing.T) {
+	root := t.TempDir()
+	const library = "struct Big { char bytes[40000]; };\n//"
+	filler, header := strings.Repeat("-", heavyUnit), filepath.Join(root, "library.cuh")
+	save(t, header, "#define STAMP(name)\n"+library+filler)
+	save(t, filepath.Join(root, "a.cu"), "#include \"library.cuh\"")
+	save(t, filepath.Join(root, "b.cu"), "#include \"library.cuh\"\nSTAMP(k)")
+	workspace := NewWorkspace(root, config.Values{})
+	if got := outcome(t, workspace.Snapshot()); got != "" {
+		t.Fatal(got)
+	}
+	workspace.Edit(header, "#define STAMP(name) __global__ void name(Big big) {}\n"+library+filler)
+	if got := outcome(t, workspace.Snapshot()); !strings.Contains(got, "b.cu") {
+		t.Errorf("no finding in b.cu: %s", got)
+	}
+}
