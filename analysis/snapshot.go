@@ -21,6 +21,8 @@ type Snapshot struct {
 	revision uint64
 	computed sync.Map // a key to the func that gives its *entry
 
+	supposing string // see Workspace.Suppose
+
 	checking chan struct{} // a lock that a cancelled caller can stop waiting for
 	result   *Result
 }
@@ -58,11 +60,13 @@ func (s *Snapshot) Check(ctx context.Context, progress func(done, total int)) (*
 		return s.result, nil
 	}
 	survey := newSurvey(s, progress)
+	survey.previewing = s.supposing
 	if err := survey.run(ctx); err != nil {
 		return nil, err
 	}
-	s.result = s.conclude(survey)
-	s.cache.sweep(s.revision)
+	if s.result = s.conclude(survey); s.supposing == "" {
+		s.cache.sweep(s.revision)
+	}
 	return s.result, nil
 }
 

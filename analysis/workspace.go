@@ -88,10 +88,13 @@ func (w *Workspace) Snapshot() *Snapshot {
 }
 
 // Suppose is one of the workspace's snapshots as it would be if a file had another text. The workspace does not change.
+// Its Check, like a Preview, is only of what that file takes part in.
 func (w *Workspace) Suppose(base *Snapshot, path, text string) *Snapshot {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	return w.newSnapshot(base.setup, base.view.WithBuffer(source.NewFile(path, text)))
+	supposed := w.newSnapshot(base.setup, base.view.WithBuffer(source.NewFile(path, text)))
+	supposed.supposing = path
+	return supposed
 }
 
 func (w *Workspace) newSnapshot(setup *setup, view *project.View) *Snapshot {

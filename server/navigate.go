@@ -70,7 +70,7 @@ func identify(function *fact.Function) identity { return identity{function.Span,
 // distinct keeps the first item of each key.
 func distinct[T any, K comparable](items []T, key func(T) K) []T {
 	seen := map[K]bool{}
-	return slices.DeleteFunc(items, func(item T) bool {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
 		k := key(item)
 		repeated := seen[k]
 		seen[k] = true

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // whileTyping gives a request a second try on a line that is half written, as if the user had finished it. Not every
@@ -17,7 +18,7 @@ func whileTyping(handle func(*cursor) (any, error)) func(*cursor) (any, error) {
 			return answer, err
 		}
 		before, after := c.file.Text[line.Start:c.at], c.file.Text[c.at:line.End]
-		finished := finish(before, after, language)
+		finished := finish(before, after, language, goesOn(line))
 		if result, _ := c.check(); finished == after || result == nil || !slices.ContainsFunc(result.Functions, onDevice) && len(result.Lookups) == 0 {
 			return nil, nil
 		}
@@ -28,17 +29,29 @@ func whileTyping(handle func(*cursor) (any, error)) func(*cursor) (any, error) {
 	}
 }
 
+// goesOn reports whether the next line continues this one, which may then leave brackets open: it is indented further, or
+// closes one.
+func goesOn(line source.Span) bool {
+	indent := func(text string) int { return len(text) - len(strings.TrimLeft(text, " \t")) }
+	next := line.File.Line(line.File.LineAt(line.Start) + 1).Text()
+	code := next[indent(next):]
+	return code != "" && (indent(next) > indent(line.Text()) || code[0] == ')' || code[0] == ']')
+}
+
 // finish gives the rest of a line, after the cursor, with whatever the line leaves open closed.
-func finish(before, after string, language fact.Language) string {
+func finish(before, after string, language fact.Language, continued bool) string {
 	quotes := `"'`
 	if language == fact.Rust {
 		quotes = `"` // an apostrophe may start a lifetime
-		if strings.HasSuffix(before, "(") && !strings.ContainsAny(after[:min(len(after), 1)], `"&`) {
+		if strings.HasSuffix(before, ".arg(") && !strings.ContainsAny(after[:min(len(after), 1)], `"&`) {
 			after = "unwritten" + after // a builder's method without its argument adds none
 		}
 	}
 	if quote, _ := leftOpen(before+after, quotes); quote != 0 {
 		after = string(quote) + after
+	}
+	if continued {
+		return after
 	}
 	_, closers := leftOpen(before+after, quotes)
 	if len(closers) > 0 && language == fact.Rust {
