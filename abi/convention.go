@@ -62,10 +62,11 @@ var (
 	NumbaLaunch = &Convention{Name: "Numba", Placement: Converted, Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: readsPastList}
 	Ctypes      = hostCall("ctypes", true)
 
-	Cudarc      = rustLauncher("cudarc")
-	Cust        = rustLauncher("cust")
-	OxideLaunch = rustLauncher("cuda-oxide")
-	RustExtern  = hostCall("Rust", false)
+	Cudarc       = rustLauncher("cudarc")
+	Cust         = rustLauncher("cust")
+	DriverLaunch = rustLauncher("cuLaunchKernel")
+	OxideLaunch  = rustLauncher("cuda-oxide")
+	RustExtern   = hostCall("Rust", false)
 
 	DeviceLink = &Convention{Name: "the caller", Placement: InDeviceParams, Wider: Warning, Extends: true, UntypedBytes: true, Surplus: Error}
 	KernelLink = &Convention{Name: "the caller", Wider: Warning, UntypedBytes: true, Surplus: Warning,

@@ -237,6 +237,8 @@ func (e *evaluator) forgetPlace(target grammars.Node) {
 		if old := e.evaluate(target); old.shape != nil || old.deferred != nil || old.forced != nil {
 			if !e.isShared(old) {
 				e.assign(target, e.opaque(old.typ))
+			} else if less := e.withoutLists(old); less != old {
+				e.assign(target, less)
 			}
 		}
 	default:

@@ -56,9 +56,13 @@ func (e *evaluator) call(node grammars.Node) *value {
 		c.places = append(c.places, e.placeOf(argument))
 		c.args = append(c.args, e.evaluate(argument))
 	}
-	switch {
-	case e.here.dead:
+	if e.here.dead {
 		return e.never
+	}
+	if result := e.driverCall(calledName(plain), c); result != nil {
+		return result
+	}
+	switch {
 	case isMethod:
 		return e.methodCall(c)
 	case e.variableAt(plain) != nil || plain.Kind() != "identifier" && plain.Kind() != "scoped_identifier":
@@ -70,6 +74,13 @@ func (e *evaluator) call(node grammars.Node) *value {
 		return e.wrapped(name, c.argument(0))
 	}
 	return e.pathCall(e.scope.Value(callee, e.frame.bindings), c)
+}
+
+func calledName(callee grammars.Node) string {
+	if callee.Kind() == "field_expression" {
+		return callee.Field("field").Text()
+	}
+	return lastSegment(callee.Text())
 }
 
 func ownerName(path grammars.Node) string {
@@ -104,6 +115,8 @@ func (e *evaluator) pathCall(ref items.Ref, c *call) *value {
 	switch item := ref.Item; {
 	case item != nil && (item.Kind == items.Variant || item.Kind == items.Struct):
 		return e.construct(item, c)
+	case item == nil && ref.Member == "" && c.ownerType.Item != nil && c.ownerType.Item.Kind == items.Struct: // `Self(..)`
+		return e.construct(c.ownerType.Item, c)
 	case item == nil && ref.Self != nil:
 		if member, ok := e.boundMember(c.ownerType, c.name, c.path); ok {
 			return e.abstractCall(member, c)
@@ -111,7 +124,7 @@ func (e *evaluator) pathCall(ref items.Ref, c *call) *value {
 	case isOwn(ref.Def) && item.Kind == items.Function:
 		return e.invoke(items.Member{Item: item, Bindings: ref.Bindings}, c)
 	}
-	for _, library := range []func(*call) *value{e.cudarcFunction, e.oxideFunction, e.custFunction, e.buildFunction, e.standardFunction, e.generatedFunction} {
+	for _, library := range []func(*call) *value{e.cudarcFunction, e.thinDriverFunction, e.oxideFunction, e.custFunction, e.buildFunction, e.standardFunction, e.generatedFunction} {
 		if result := library(c); result != nil {
 			return result
 		}
@@ -157,7 +170,7 @@ func (e *evaluator) methodCall(c *call) *value {
 		receiver = e.dereference(receiver)
 	}
 	c.receiver = receiver
-	for _, library := range []func(*call) *value{e.buildMethod, e.cudarcMethod, e.candleMethod, e.custMethod, e.standardMethod} {
+	for _, library := range []func(*call) *value{e.buildMethod, e.cudarcMethod, e.candleMethod, e.custMethod, e.pointerMethod, e.standardMethod} {
 		if result := library(c); result != nil {
 			return result
 		}
@@ -282,13 +295,13 @@ func (e *evaluator) lendTo(method *items.Item, c *call) {
 		e.forgetPlace(c.target)
 		return
 	}
-	changed := &record{fields: map[string]*value{}, rest: c.receiver}
+	changed := &record{fields: map[string]*value{}, rest: e.withoutLists(c.receiver)}
 	for _, field := range e.fieldsOf(t) {
 		if strings.Contains(method.Text(), "self."+field.Name+" = ") && !e.holdsAny(field.Type, builderTypes) {
 			changed.fields[field.Name] = e.field(e.opaque(t), "", field.Name, field.Type)
 		}
 	}
-	if len(changed.fields) > 0 {
+	if len(changed.fields) > 0 || changed.rest != c.receiver {
 		e.assign(c.target, &value{typ: c.receiver.typ, shape: changed})
 	}
 }
@@ -379,7 +392,7 @@ func (e *evaluator) unfollowed(c *call) *value {
 	if c.receiver != nil {
 		switch v := e.variableAt(rootOf(c.target)); {
 		case v == nil || !v.mutable || v.name == "self":
-		case peek(c.receiver).shape != nil:
+		case peek(c.receiver).shape != nil || peek(c.receiver).deferred != nil && e.elementType(c.receiver.typ) != nil:
 			e.forgetPlace(c.target)
 		case outsideName(e.bare(v.value.typ)) != "" && peek(v.value).shape != nil: // a field that was left at its default
 			e.forget(v)

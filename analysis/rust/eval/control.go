@@ -180,7 +180,10 @@ func (e *evaluator) isUsedOnce(name grammars.Node) bool {
 }
 
 func (e *evaluator) assignment(node grammars.Node) {
-	left, v := node.Field("left"), e.evaluate(node.Field("right"))
+	e.store(node.Field("left"), e.evaluate(node.Field("right")))
+}
+
+func (e *evaluator) store(left grammars.Node, v *value) {
 	if left.Kind() == "field_expression" {
 		e.noteStore(e.pointee(e.evaluate(left.Field("value")).typ), left.Field("field").Text(), v.typ, v, e.span(left))
 	}

@@ -60,12 +60,6 @@ type namedIn struct {
 	name     string
 }
 
-// A rawArgument is the address of a value, as a launch takes them in a list.
-type rawArgument struct {
-	placed
-	asIs bool // taken with `&x as *const _`, and not by the library
-}
-
 func (e *evaluator) newBuilder(function *value) *value {
 	return &value{typ: cudarcType("LaunchArgs"), shape: &builder{function: e.functionOf(function), since: e.here, loops: len(e.loops)}}
 }
@@ -154,6 +148,8 @@ func (e *evaluator) cudarcMethod(c *call) *value {
 		return c.receiver
 	case launchNames.has(c.name):
 		return e.cudarcLaunch(c, name)
+	case c.name == "to_src" && name == "Ptx":
+		return e.retyped(c.receiver, strType)
 	case c.name == "record_kernel_launch":
 		return c.receiver
 	case c.name == "load_module" && len(c.args) == 1:

@@ -133,10 +133,8 @@ func (e *evaluator) borrow(node grammars.Node) *value {
 
 // isLaunchList reports whether a list is lent to a launch, which only reads it.
 func isLaunchList(borrow grammars.Node, v *value) bool {
-	if _, isList := peek(v).shape.(*list); !isList || borrow.Parent().Kind() != "arguments" {
-		return false
-	}
-	return launchNames.has(borrow.Parent().Parent().Field("function").Field("field").Text())
+	_, isList := peek(v).shape.(*list)
+	return isList && isLaunchArgument(borrow)
 }
 
 func (e *evaluator) unary(node grammars.Node) *value {
@@ -363,8 +361,8 @@ func wrap(n number, t *items.Type) number {
 
 func (e *evaluator) cast(node grammars.Node) *value {
 	v, t := e.evaluate(node.Field("value")), e.typeAt(node.Field("type"))
-	if e.bare(t).Kind == items.Pointer || node.Field("type").Kind() == "pointer_type" {
-		return e.pointerCast(node, v, t)
+	if e.bare(t).Kind == items.Pointer || node.Field("type").Kind() == "pointer_type" || node.Field("type").Text() == "_" && e.isPointer(v) {
+		return e.pointerCast(node.Field("value"), v, t)
 	}
 	result := e.later(t, func() *value {
 		if !isInteger(e.bare(t)) {
@@ -374,6 +372,10 @@ func (e *evaluator) cast(node grammars.Node) *value {
 			if n, ok := e.numberOf(v); ok {
 				return &value{typ: t, shape: wrap(n, e.bare(t))}
 			}
+			switch v.shape.(type) {
+			case *lookup, *image: // a handle that is kept as a number
+				return &value{typ: t, shape: v.shape}
+			}
 			return v.inside("as "+t.String(), t)
 		})
 	})
@@ -381,18 +383,6 @@ func (e *evaluator) cast(node grammars.Node) *value {
 	result.from(v)
 	result.address = v.address || e.bare(v.typ).Kind == items.Pointer
 	return result
-}
-
-// pointerCast remembers what `&x as *const _ as *mut c_void` points at, as launches take lists of those.
-func (e *evaluator) pointerCast(node grammars.Node, v *value, t *items.Type) *value {
-	operand := unparenthesized(node.Field("value"))
-	if operand.Kind() == "reference_expression" {
-		return &value{typ: t, shape: &rawArgument{placed{v, e.placeOf(operand)}, true}}
-	}
-	if raw, ok := peek(v).shape.(*rawArgument); ok {
-		return &value{typ: t, shape: raw}
-	}
-	return &value{typ: t, varies: v.varies}
 }
 
 // numberOf is the integer that a value is, or that a variant casts to.

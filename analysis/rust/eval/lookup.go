@@ -12,8 +12,8 @@ import (
 
 // handleTypes is the libraries' types for a loaded module or a function of one.
 var (
-	handleTypes   = []string{"CudaFunction", "Function", "CudaModule", "Module", "Ptx"}
-	functionTypes = handleTypes[:2]
+	handleTypes   = []string{"CudaFunction", "Function", "CUfunction", "CUfunc_st", "CudaModule", "Module", "CUmodule", "CUmod_st", "Ptx"}
+	functionTypes = handleTypes[:4]
 )
 
 // A lookup is a kernel that was asked for by name.
@@ -37,22 +37,27 @@ func (e *evaluator) markProbe(v *value) {
 	if !isFallible(e.bare(v.typ)) || !e.holdsAny(v.typ, functionTypes) {
 		return
 	}
-	e.where(e.force(v), func(v *value) *condition {
-		if known, ok := v.shape.(*record); ok && known.variant == "Ok" && len(known.fields) == 1 {
-			v = peek(known.fields["0"])
-			if wrapper, ok := v.shape.(*record); ok {
-				for _, field := range wrapper.fields {
-					if l, ok := peek(field).shape.(*lookup); ok {
-						l.probe = true
-					}
-				}
+	e.markLookups(v, 0)
+}
+
+// markLookups goes through a result, and through the project's wrappers around a function.
+func (e *evaluator) markLookups(v *value, depth int) {
+	if depth > maxTypeDepth || !e.spend(stepCost) {
+		return
+	}
+	switch shape := e.force(v).shape.(type) {
+	case *lookup:
+		shape.probe = true
+	case *choice:
+		e.markLookups(shape.then, depth)
+		e.markLookups(shape.otherwise, depth)
+	case *record:
+		for _, name := range sortedKeys(shape.fields) {
+			if field := shape.fields[name]; !e.known(field.typ) || e.holdsAny(field.typ, functionTypes) {
+				e.markLookups(field, depth+1)
 			}
 		}
-		if l, ok := v.shape.(*lookup); ok {
-			l.probe = true
-		}
-		return always
-	})
+	}
 }
 
 // outermost is the call in the function being checked through which a frame was reached, or nil.

@@ -182,6 +182,15 @@ func (e *evaluator) builtinMacro(name string, node grammars.Node, call macro.Inv
 			array := e.array(list)
 			result = &value{typ: sliceOf(array.typ.Args[0]), shape: array.shape}
 		})
+	case "addr_of", "addr_of_mut":
+		args, _ := e.arguments(node, call, tokensOf(call))
+		if len(args) != 1 || e.program.Device {
+			return nil
+		}
+		if name == "addr_of_mut" {
+			e.mentioned(node, e.forget)
+		}
+		return e.addressOf(*args[0].shape.(*placed), unknownType)
 	case "dbg", "indoc":
 		if args, _ := e.arguments(node, call, tokensOf(call)); len(args) == 1 {
 			return e.retyped(args[0], args[0].typ)

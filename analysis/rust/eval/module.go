@@ -216,9 +216,8 @@ func (e *evaluator) builtModule(output, home string) *fact.Module {
 		return e.intern(made)
 	}
 	if folder, _, ok := strings.Cut(filepath.ToSlash(output), "/target/nvptx64-nvidia-cuda/"); ok {
-		for _, manifest := range e.files.Find("Cargo.toml") {
-			device := cargo.At(e.files, filepath.Dir(manifest))
-			if device != nil && device.Name == stem(output) && slices.Contains([]string{device.Folder, device.Workspace}, filepath.FromSlash(folder)) {
+		for _, device := range e.cratesNamed(stem(output)) {
+			if slices.Contains([]string{device.Folder, device.Workspace}, filepath.FromSlash(folder)) {
 				return e.intern(&fact.Module{Folders: []string{device.Folder}})
 			}
 		}
@@ -235,7 +234,19 @@ func (e *evaluator) builtModule(output, home string) *fact.Module {
 	if sources := e.files.Find(stem(output) + ".cu"); len(sources) > 0 {
 		return e.intern(&fact.Module{Files: sources, Presumed: true})
 	}
+	if devices := e.cratesNamed(stem(output)); len(devices) == 1 && devices[0].Folder != crate.Folder {
+		return e.intern(&fact.Module{Folders: []string{devices[0].Folder}, Presumed: true})
+	}
 	return e.unknownModule("the source of `" + filepath.Base(output) + "` was not found")
+}
+
+func (e *evaluator) cratesNamed(name string) (found []*cargo.Crate) {
+	for _, manifest := range e.files.Find("Cargo.toml") {
+		if crate := cargo.At(e.files, filepath.Dir(manifest)); crate != nil && crate.Name == name {
+			found = append(found, crate)
+		}
+	}
+	return found
 }
 
 // generatedModule follows a constant that a build script writes for each source, named after its stem.

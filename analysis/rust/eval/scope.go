@@ -128,7 +128,11 @@ func (e *evaluator) set(target *variable, v *value) {
 
 // forget keeps only the type of a variable that changes in a way that is not followed.
 func (e *evaluator) forget(target *variable) {
-	if target != nil && !e.isShared(target.value) {
+	switch {
+	case target == nil:
+	case e.isShared(target.value):
+		target.value = e.withoutLists(target.value)
+	default:
 		target.value, target.origin = &value{typ: target.value.typ, pushed: peek(target.value).pushed}, nil
 	}
 }

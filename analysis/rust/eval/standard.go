@@ -10,7 +10,7 @@ import (
 
 // standardFunction knows the functions of the standard library that types and names pass through.
 func (e *evaluator) standardFunction(c *call) *value {
-	first := c.argument(0)
+	first, inPtr := c.argument(0), c.owner == "ptr" || c.owner == ""
 	switch full := c.owner + "::" + c.name; {
 	case c.name == "drop":
 		return e.unit
@@ -36,8 +36,14 @@ func (e *evaluator) standardFunction(c *call) *value {
 		return e.retyped(e.environment(first), resultOf(strType))
 	case c.name == "read_to_string" || full == "fs::read":
 		return e.later(resultOf(strType), func() *value { return e.contents(first, "") })
-	case full == "ptr::null" || full == "ptr::null_mut":
+	case inPtr && (c.name == "null" || c.name == "null_mut"):
 		return &value{typ: &items.Type{Kind: items.Pointer, Args: []*items.Type{e.generic(c)}}, shape: number(0)}
+	case inPtr && (c.name == "from_ref" || c.name == "from_mut") && len(c.nodes) == 1:
+		return e.pointerCast(c.nodes[0], first, unknownType)
+	case full == "NonNull::new":
+		return e.recast(first, optionOf(e.nonNull(first)))
+	case full == "NonNull::new_unchecked":
+		return e.recast(first, e.nonNull(first))
 	case full == "String::new" || full == "String::with_capacity" || full == "PathBuf::new":
 		e.unify(first.typ, usizeType)
 		return e.newText()

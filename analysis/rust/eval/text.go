@@ -128,6 +128,11 @@ func (e *evaluator) plainText(v *value) string {
 
 // concatenate joins values as they print.
 func (e *evaluator) concatenate(parts ...*value) *value {
+	// A NUL is added only for C's sake, and must not hide which file a module's contents are.
+	rest := slices.DeleteFunc(slices.Clone(parts), func(v *value) bool { t, ok := v.shape.(*text); return ok && t.size == 0 })
+	if len(rest) == 2 && peek(rest[1]).label() == strconv.Quote("\x00") && e.isText(rest[0].typ) {
+		return rest[0]
+	}
 	return e.combine(parts, func(texts []*text) *text {
 		joined := &text{}
 		for _, t := range texts {

@@ -13,6 +13,17 @@ var bindingCrates = []string{
 	"cudarc", "cust", "cust_raw", "cuda_bindings", "cuda_core", "cuda_sys", "cuda_driver_sys", "cuda_runtime_sys", "rustacuda",
 }
 
+// DriverHandles is the driver's types for a module and a function. They keep a name, whichever bindings declare them, so
+// that a kernel can be followed through them.
+var DriverHandles = func() map[string]*Type {
+	handles := map[string]*Type{}
+	for handle, target := range map[string]string{"CUmodule": "CUmod_st", "CUfunction": "CUfunc_st"} {
+		handles[target] = &Type{Kind: Named, Def: Def{Path: "cuda::" + target}}
+		handles[handle] = &Type{Kind: Pointer, Mutable: true, Args: []*Type{handles[target]}}
+	}
+	return handles
+}()
+
 // libraryAlias resolves an alias of a published crate, or gives nil.
 func (p *Program) libraryAlias(def Def) *Type {
 	if alias := p.coreAlias(def); alias != nil {
@@ -32,7 +43,7 @@ func (p *Program) libraryAlias(def Def) *Type {
 		return NewPrimitive("i32")
 	case "CUresult", "cudaError_t", "cudaError", "cudaError_enum", "cublasStatus_t", "cudaDataType", "cudaDataType_t":
 		return NewPrimitive("u32")
-	case "CUstream", "CUevent", "CUcontext", "CUmodule", "CUfunction", "CUgraph", "CUgraphExec", "CUarray", "CUmemoryPool",
+	case "CUstream", "CUevent", "CUcontext", "CUgraph", "CUgraphExec", "CUarray", "CUmemoryPool",
 		"cudaStream_t", "cudaEvent_t", "cudaGraph_t", "cudaGraphExec_t", "cudaArray_t",
 		"cublasHandle_t", "cublasLtHandle_t", "cudnnHandle_t", "cusparseHandle_t", "cusolverDnHandle_t", "curandGenerator_t", "ncclComm_t":
 		return &Type{Kind: Pointer, Mutable: true, Args: []*Type{opaque()}}
@@ -51,6 +62,8 @@ func (p *Program) libraryLayout(t *Type) *abi.Type {
 	}
 	name := t.String()
 	switch {
+	case t == DriverHandles[t.Name()]:
+		return p.layout(opaque())
 	case t.Is("half", "f16") || t.Is("cuda_std", "f16"):
 		return floatInBits(name, 2, abi.IEEE)
 	case t.Is("half", "bf16") || t.Is("cuda_std", "bf16"):

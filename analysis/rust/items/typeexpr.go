@@ -187,6 +187,8 @@ func (s *Scope) pathType(p path, bindings Bindings) *Type {
 		return NewUnknown("this kind of type is not understood")
 	}
 	switch name := p.segments[len(p.segments)-1].name; {
+	case DriverHandles[name] != nil && (def.Item == nil || def.Item.Kind == Alias && s.instantiate(def, p.lastArguments(), bindings).Kind == Pointer):
+		return DriverHandles[name]
 	case def.doubt != "":
 		return NewUnknown(def.doubt)
 	case name == "_":
