@@ -195,3 +195,13 @@ func TestLargeFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyASkipThatCanLoseABoundaryIsReported(t *testing.T) {
+	const prelude = "import cupy\nk = cupy.RawKernel('', 'k')\ndef step(x):\n    k((1,), (1,), (x,))\n"
+	costly := "def main():\n" + strings.Repeat("    [str(a) + 'b' for a in 'abcdefgh' * 32]\n", 300)
+	for last, want := range map[string]int{"step(1)": 0, "k((1,), (1,), ())": 1} {
+		if got := read(prelude + costly + "    " + last).Refusals; len(got) != want {
+			t.Errorf("ending in %s: got %d skips, want %d", last, len(got), want)
+		}
+	}
+}

@@ -306,6 +306,11 @@ func (in *Interp) unfollowed(callee Value, call *Call) Value {
 	if result := in.host.Unfollowed(callee, call); result != nil {
 		return result
 	}
+	if method, ok := callee.(*Unknown); ok && method.owner != nil {
+		if result := in.CallSoleMethod(method.Attribute, call); result != nil {
+			return result
+		}
+	}
 	path := PathOf(callee)
 	if self, ok := call.Arg(0).Value.(*Instance); ok && strings.HasSuffix(path, ".__init__") {
 		in.initBase(self, call.Without(1))

@@ -17,27 +17,36 @@ func (in *Interp) exported(m *Module, s *outline.Statement) []string {
 	if !slices.Contains(names, "*") {
 		return names
 	}
+	names = slices.Clone(names)
 	seen := map[*Module]bool{m: true}
 	for queue := []*Module{m}; len(queue) > 0; queue = queue[1:] {
-		for _, one := range queue[0].Outline.ImportsOf("*") {
-			if from := in.findModule(queue[0], one.Module); from != nil && !seen[from] {
+		for _, from := range in.starSources(queue[0]) {
+			if !seen[from] {
 				seen[from], queue = true, append(queue, from)
 				for _, inner := range from.Outline.Statements {
-					names = append(slices.Clip(names), inner.Binds()...)
+					names = append(names, inner.Binds()...)
 				}
 			}
 		}
 	}
-	return names
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Carriers lists words, one of which is in each file that can reach a boundary through the main module.
 func (in *Interp) Carriers() []string {
 	m := in.Main
 	var words []string
+	starred := false
 	for i, s := range m.Outline.Statements {
 		if s.Kind == outline.Effect || strings.HasPrefix(s.Text(), "if __name__") {
 			continue
+		}
+		if slices.Equal(s.Binds(), []string{"*"}) {
+			if starred {
+				continue // the first gave the names of them all
+			}
+			starred = true
 		}
 		for _, name := range in.exported(m, s) {
 			if !m.isPackage() && len(m.Outline.ImportsOf(name)) > 0 {

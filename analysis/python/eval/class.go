@@ -19,6 +19,7 @@ type Class struct {
 	body    *scope // nil until a member is needed
 	bases   []Value
 	based   bool
+	builds  bool // it makes code for others, so its constructor is followed whatever its size
 	typical *Instance
 }
 
@@ -350,7 +351,7 @@ func (in *Interp) runOn(self *Instance, method *Function, name string) {
 	in.detach(true, func() {
 		in.frame, in.typifying = &frame{scope: method.parent}, true
 		switch {
-		case method.Source.Size() > wrapperSize && len(m.File.Text) > smallFile && !in.reaches(m, method.Source, nil, 1):
+		case (!first || !self.Class.builds) && method.Source.Size() > wrapperSize && len(m.File.Text) > smallFile && !in.reaches(m, method.Source, nil, 1):
 			if method.Source.Writes("self." + name) {
 				in.Store(self.attrs.cell(name), &Unknown{})
 			}

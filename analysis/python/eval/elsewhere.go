@@ -11,7 +11,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// This file searches other modules, which are never evaluated for it, for what they set and define.
+// This file searches other modules, which the code at hand need not import, for what they set and define.
 
 // settingsOf lists the lines that change an attribute of a module or a class, in the files that name both.
 func (in *Interp) settingsOf(owner, name string) (settings []outline.Setting) {
@@ -113,4 +113,54 @@ func (in *Interp) AnyNearby(question string, test func(*source.File) bool) bool 
 		}
 		return passes
 	})
+}
+
+// CallSoleMethod follows a call of an unknown object's method that is given a CUDA file, if the project has exactly one
+// method of that name that can take the call, and that builds code. Otherwise it gives nil.
+func (in *Interp) CallSoleMethod(name string, call *Call) Value {
+	if !call.Used || !call.passes(namesSource) {
+		return nil
+	}
+	var sole *Function
+	for _, path := range in.files.Mentioning(fact.Python, name) {
+		if file := in.files.Open(path); file == nil || !source.Contains(file.Text, "def "+name+"(") {
+			continue
+		}
+		m := in.open(path)
+		for i, class := range m.Outline.Statements {
+			for _, member := range class.Members {
+				method := &Function{Source: member, parent: m.scope}
+				if member.Kind != outline.Function || member.Name() != name || !method.takes(call) {
+					continue
+				}
+				if sole != nil || in.host.Marks(member) == 0 || len(member.Decorators) > 0 {
+					return nil
+				}
+				in.runTop(m, i)
+				if method.owner, _ = m.definitions[class].(*Class); method.owner == nil {
+					return nil
+				}
+				sole = method
+			}
+		}
+	}
+	if sole == nil {
+		return nil
+	}
+	sole.owner.builds = true
+	return in.enter(sole, call.With(Item{Value: in.someInstance(sole.owner)}))
+}
+
+func namesSource(v Value) bool {
+	text, ok := v.(*Str)
+	return ok && strings.HasSuffix(text.Text, ".cu")
+}
+
+// takes reports whether a method may have a parameter for each argument of a call.
+func (f *Function) takes(call *Call) bool {
+	parameters := f.Parameters()
+	return strings.Contains(f.tree().Field("parameters").Text(), "*") || len(call.Args.Items) < len(parameters) &&
+		!slices.ContainsFunc(call.Keywords, func(k Keyword) bool {
+			return !slices.ContainsFunc(parameters, func(p Item) bool { return p.Name == k.Keyword })
+		})
 }

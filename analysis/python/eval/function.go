@@ -162,6 +162,8 @@ func (in *Interp) callFunction(f *Function, call *Call) Value {
 	case call.forced || in.Compiled != nil || f.parent.parent != nil || call.passes(isCarried),
 		!call.Used && in.host.Marks(f.Source)&Declares != 0:
 		return in.enter(f, call)
+	case in.trial && !call.Used && len(call.Args.Items) > 0 && !call.passes(isMutable) && !f.Source.Uses("global"):
+		// A trial round looks for changes alone.
 	case in.wraps(m, f.Source) && (owner != nil || in.frame.module != in.Main || !in.isDetour(m, f.Name())) && in.reaches(m, f.Source, owner, maxHops):
 		return in.enterUnlessCostly(f, call)
 	case !call.Used && len(call.Args.Items) > 0 && !call.passes(isMutable):
@@ -175,11 +177,14 @@ func (in *Interp) callFunction(f *Function, call *Call) Value {
 // enterUnlessCostly follows a call, unless several earlier ones showed that the function is a compiler or a framework
 // of another module, which says the same of every call at great cost. One that gives out kernels is always followed.
 func (in *Interp) enterUnlessCostly(f *Function, call *Call) Value {
-	if in.costlyCalls[f.Source] >= maxCostlyCalls {
+	if in.costlyCalls[f.Source] >= maxCostlyCalls || in.trial && in.trialSteps[f.Source] > maxCostlyCalls*costlySteps {
 		return in.skip(f, call)
 	}
 	before := in.steps
 	result := in.enter(f, call)
+	if in.trial && (result == None || isBlank(result) || isData(result)) {
+		in.trialSteps[f.Source] += before - in.steps
+	}
 	if _, object := result.(*Instance); before-in.steps > costlySteps && f.parent.module != in.Main && !object && !isCarried(result) && f.Name() != "__init__" {
 		in.costlyCalls[f.Source]++
 	}
@@ -201,11 +206,21 @@ func locatesSource(s *outline.Statement) bool {
 	return s.Uses("__file__") || slices.ContainsFunc([]string{`.cu"`, `.cu'`, `.cuh"`, `.cuh'`}, func(suffix string) bool { return source.Contains(s.Text(), suffix) })
 }
 
+// An allowance is the steps that a call of a function is given.
+type allowance struct {
+	function *outline.Statement
+	steps    int
+}
+
 // sidestep follows a call for its result alone, as long as that is cheap.
 func (in *Interp) sidestep(f *Function, call *Call) Value {
 	reserve := max(0, in.steps-maxSidestepSteps)
 	if in.frame.eager || f.parent.module == in.Main && in.frame.sidestep == 0 && len(in.Main.File.Text) <= smallFile {
 		reserve = max(0, in.steps-maxEagerSteps)
+	}
+	attempt := allowance{f.Source, in.steps - reserve}
+	if in.overruns[attempt] >= maxCostlyCalls {
+		return in.skip(f, call)
 	}
 	in.steps -= reserve
 	in.frame.sidestep++
@@ -213,6 +228,7 @@ func (in *Interp) sidestep(f *Function, call *Call) Value {
 	in.frame.sidestep--
 	exhausted := in.steps <= 0
 	if in.steps += reserve; exhausted {
+		in.overruns[attempt]++
 		return in.skip(f, call)
 	}
 	return result

@@ -40,6 +40,19 @@ func (in *Interp) starred(m *Module, name string) Value {
 	return nil
 }
 
+// starSources lists the workspace's modules that a module imports with `*`.
+func (in *Interp) starSources(m *Module) []*Module {
+	if stars := m.Outline.ImportsOf("*"); m.stars == nil && len(stars) > 0 {
+		m.stars = make([]*Module, 0, len(stars))
+		for _, one := range stars {
+			if from := in.findModule(m, one.Module); from != nil {
+				m.stars = append(m.stars, from)
+			}
+		}
+	}
+	return m.stars
+}
+
 func (in *Interp) runImports(statement source.Span) {
 	m := in.frame.module
 	for _, one := range outline.ReadImports(statement) {

@@ -23,6 +23,8 @@ const (
 	maxRecursion = 2
 	// maxUnrolled is the length of the longest sequence that a loop is run over item by item.
 	maxUnrolled = 256
+	// maxCountedSteps is the work after which a loop over numbers is no longer run item by item.
+	maxCountedSteps = 8_000
 	// maxItems is the length of the longest sequence or mapping that is kept whole.
 	maxItems = 4096
 )
@@ -52,6 +54,8 @@ type Host interface {
 	Unfollowed(callee Value, call *Call) Value
 	// Assigned is told of each attribute that is set on an unknown value.
 	Assigned(name string)
+	// HasStatedIn reports whether a call that was found so far lies within a span.
+	HasStatedIn(span source.Span) bool
 	// Operate applies an operator that neither operand knows.
 	Operate(operator string, left, right Value) Value
 	// Parameters are what a function gets where its callers are not known, if a library decides that.
@@ -114,6 +118,8 @@ type Interp struct {
 
 	active      map[*outline.Statement]int // calls in progress
 	costlyCalls map[*outline.Statement]int
+	overruns    map[allowance]int          // the calls for which it did not suffice
+	trialSteps  map[*outline.Statement]int // spent in the trial rounds of loops
 	followed    map[*outline.Statement]bool
 	exhausted   map[*outline.Statement]bool // it has no parameters, and the top level has called it
 	closures    []*Function                 // inner functions that may still have to be run as roots
@@ -129,6 +135,7 @@ func New(file *source.File, files fact.Files, host Host) *Interp {
 		reached: map[reachKey]bool{}, namesReached: map[nameKey]bool{}, popular: map[string]bool{}, nearby: map[nearbyKey]bool{},
 		active: map[*outline.Statement]int{}, costlyCalls: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
 		exhausted: map[*outline.Statement]bool{}, deferred: map[string][]topLevel{}, python2: map[string]bool{},
+		overruns: map[allowance]int{}, trialSteps: map[*outline.Statement]int{},
 	}
 	in.Main = in.newModule(file)
 	in.modules[file.Path] = in.Main
@@ -143,13 +150,28 @@ func (in *Interp) Spend(steps int) bool {
 
 // budgeted runs f under a fresh budget, and records a refusal if it does not suffice.
 func (in *Interp) budgeted(at source.Span, f func()) {
+	if !in.suffices(at, f) {
+		in.refuse(at, tooManySteps)
+	}
+}
+
+// budgetedTop is budgeted for a top-level statement or function. One that only calls the functions which hold the
+// boundaries loses none of them, since each of those is run for itself.
+func (in *Interp) budgetedTop(s *outline.Statement, f func()) {
+	if !in.suffices(s.Span, f) && (in.reaches(in.Main, s, nil, 0) || in.host.HasStatedIn(s.Span)) {
+		in.refuse(s.Span, tooManySteps)
+	}
+}
+
+const tooManySteps = "evaluating it takes too many steps"
+
+func (in *Interp) suffices(at source.Span, f func()) bool {
 	// Once the file's budget is spent, each piece still gets enough for straight code.
 	granted := max(min(MaxSteps, in.fileSteps), min(MaxSteps, 2*(at.End-at.Start)))
 	in.steps = granted
 	f()
-	if in.fileSteps -= granted - in.steps; in.steps <= 0 {
-		in.refuse(at, "evaluating it takes too many steps")
-	}
+	in.fileSteps -= granted - in.steps
+	return in.steps > 0
 }
 
 func (in *Interp) refuse(at source.Span, reason string) {

@@ -30,6 +30,7 @@ type Module struct {
 
 	definitions map[*outline.Statement]Value // functions and classes, before their decorators
 
+	stars    []*Module // see starSources
 	declared bool
 	starring bool // its star imports are being searched
 }

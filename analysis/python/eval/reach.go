@@ -140,10 +140,7 @@ func (in *Interp) mayBeFilled(m *Module, name string, hops int) bool {
 }
 
 func (in *Interp) starReaches(m *Module, name, rest string, hops int) bool {
-	return slices.ContainsFunc(m.Outline.ImportsOf("*"), func(one outline.Import) bool {
-		from := in.findModule(m, one.Module)
-		return from != nil && in.nameReaches(from, name, rest, hops)
-	})
+	return slices.ContainsFunc(in.starSources(m), func(from *Module) bool { return in.nameReaches(from, name, rest, hops) })
 }
 
 func (in *Interp) importReaches(m *Module, one outline.Import, rest string, hops int) bool {

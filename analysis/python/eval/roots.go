@@ -21,7 +21,7 @@ func (in *Interp) Run(wanted func(*outline.Statement) bool) {
 	})
 	for i, s := range m.Outline.Statements {
 		if isCode(s) && (script || in.reaches(m, s, nil, maxHops)) || wanted != nil && wanted(s) {
-			in.budgeted(s.Span, func() { in.runTop(m, i); in.runClosures() })
+			in.budgetedTop(s, func() { in.runTop(m, i); in.runClosures() })
 		}
 	}
 	// Functions that declare go first, and their effects stay, since the others rely on them having been called.
@@ -102,18 +102,23 @@ func (in *Interp) someInstance(c *Class) *Instance {
 }
 
 func (in *Interp) runRoot(f *Function, lasting bool) {
-	in.budgeted(f.Source.Span, func() {
-		run := func() Value {
-			in.callBlind(f, nil)
-			in.runClosures()
-			return nil
-		}
+	run := func() Value {
+		in.callBlind(f, nil)
+		in.runClosures()
+		return nil
+	}
+	root := func() {
 		if lasting {
 			run()
 		} else {
 			in.attempt(run)
 		}
-	})
+	}
+	if f.owner == nil {
+		in.budgetedTop(f.Source, root)
+	} else {
+		in.budgeted(f.Source.Span, root)
+	}
 }
 
 // runClosures evaluates the inner functions that were defined and not called, such as callbacks.

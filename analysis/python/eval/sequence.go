@@ -101,7 +101,7 @@ func (in *Interp) chain(first, second Value) Value {
 		a, b := in.Items(x), in.Items(y)
 		joined := *a
 		if a.Open || len(a.Items)+len(b.Items) > maxItems || !in.Spend(len(a.Items)/16) {
-			joined.Open, joined.Rest = true, nil
+			joined.Open, joined.Rest = true, carriedAmong(a.after(len(a.Items)), b.after(0))
 			return &joined
 		}
 		joined.Items, joined.Open, joined.Rest = slices.Concat(a.Items, b.Items), b.Open, b.Rest
@@ -136,6 +136,27 @@ func (t *Tuple) any() Value {
 		}
 	}
 	return like(v)
+}
+
+// after is the sequence without its first few items.
+func (t *Tuple) after(count int) Tuple {
+	return Tuple{Items: t.Items[count:], Open: t.Open, Rest: t.Rest}
+}
+
+// carriedAmong is any item of two sequences, if all are kernels or their like, and otherwise nil.
+func carriedAmong(a, b Tuple) (v Value) {
+	for _, t := range [...]Tuple{a, b} {
+		if t.Open && !isCarried(t.Rest) || slices.ContainsFunc(t.Items, func(item Item) bool { return !isCarried(item.Value) }) {
+			return nil
+		}
+		for _, item := range t.Items {
+			v = OneOf(v, item.Value)
+		}
+		if t.Open {
+			v = OneOf(v, t.Rest)
+		}
+	}
+	return v
 }
 
 // at is the item at an index, which counts from the end if it is negative.

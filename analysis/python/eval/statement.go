@@ -267,7 +267,15 @@ func (in *Interp) iterate(sequence Value, round func(Item) Value) Value {
 	defer func(outer int) { in.rounds = outer }(in.rounds)
 	in.rounds = max(in.rounds, 1) * len(items.Items)
 	var outcome Value = onward
-	for _, item := range items.Items {
+	before := in.steps
+	for i, item := range items.Items {
+		// A counter's further rounds seldom say anything new, so costly ones are run as one.
+		if rest := items.after(i); before-in.steps > maxCountedSteps && len(rest.Items) > 2 {
+			if counter, ok := rest.any().(*Number); ok {
+				outcome = in.then(outcome, func() Value { return in.loop(func() Value { return round(Item{Value: counter}) }) })
+				break
+			}
+		}
 		next := func() Value { return in.replace(round(item), continued, onward) }
 		if mayBe(outcome, broke) {
 			certain := next

@@ -69,6 +69,11 @@ type Unknown struct {
 	text  *Str        // the same each time, so that it can be a key
 }
 
+// WasAsked reports whether an attribute of the value has been read.
+func (u *Unknown) WasAsked(name string) bool {
+	return slices.ContainsFunc(u.attrs, func(a attribute) bool { return a.name == name })
+}
+
 type attribute struct {
 	name  string
 	value Value
@@ -253,6 +258,9 @@ func (t *Tuple) Join(other Value) Value {
 	joined := *t
 	joined.Open, joined.Rest = t.Open || u.Open || len(t.Items) != len(u.Items), nil
 	joined.Items = slices.Clone(t.Items[:min(len(t.Items), len(u.Items))])
+	if joined.Open {
+		joined.Rest = carriedAmong(t.after(len(joined.Items)), u.after(len(joined.Items)))
+	}
 	for i, item := range joined.Items {
 		if _, nested := item.Value.(*Tuple); nested && item.Value != u.Items[i].Value {
 			joined.Items[i].Value = &Unknown{}

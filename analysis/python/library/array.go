@@ -191,7 +191,7 @@ func (a *array) Attr(name string) eval.Value {
 		"mean", "std", "var", "diagonal":
 		return eval.Func(func(call *eval.Call) eval.Value { return a.method(name, call) })
 	}
-	return guessMeasure(name)
+	return guessMeasure(name, "")
 }
 
 // SetAttr implements eval.Settable. The change is not undone with a branch, so all that it touches is forgotten.

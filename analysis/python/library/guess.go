@@ -17,6 +17,8 @@ func (r *reader) Guess(owner *eval.Unknown, name string) eval.Value {
 		return r.unknownProgram("the module could not be traced to its source").Attr(name)
 	case "prepared_call", "prepared_async_call", "prepared_timed_call":
 		return r.untracedKernel(abi.PyCUDA).Attr(name)
+	case "RawKernel", "RawModule":
+		return r.guessCuPy(name)
 	case "call", "get_constant":
 		return r.builderMethod(name)
 	case "char":
@@ -29,10 +31,30 @@ func (r *reader) Guess(owner *eval.Unknown, name string) eval.Value {
 	case "gpudata", "ctypes", "data_ptr", "astype", "__cuda_array_interface__", "__array_interface__":
 		return r.guessData(owner, name)
 	}
-	if measure := guessMeasure(name); measure != nil && !r.redefines(name) {
+	guess := name
+	if owner.WasAsked("ctypes") || owner.WasAsked("gpudata") {
+		guess = "" // only an array has those
+	}
+	if measure := guessMeasure(name, guess); measure != nil && !r.redefines(name) {
 		return measure
 	}
 	return nil
+}
+
+// guessCuPy is `xp.RawKernel` or `xp.RawModule`, which no module but CuPy has.
+func (r *reader) guessCuPy(name string) eval.Value {
+	return eval.Func(func(call *eval.Call) eval.Value {
+		made := r.in.Call(r.in.External("cupy."+name), call)
+		for _, one := range eval.Alternatives(made) {
+			if k, ok := one.(*kernel); ok {
+				one = k.program
+			}
+			if p, ok := one.(*program); ok {
+				p.ofAnyModule = true
+			}
+		}
+		return made
+	})
 }
 
 // guessData is an attribute by which an array gives its data.
@@ -48,13 +70,13 @@ func (r *reader) guessData(owner *eval.Unknown, name string) eval.Value {
 	return a.Attr(name)
 }
 
-// guessMeasure is an attribute that holds Python ints in every array library.
-func guessMeasure(name string) eval.Value {
+// guessMeasure is an attribute that holds Python ints in every array library. Guess is its eval.Number.Guess.
+func guessMeasure(name, guess string) eval.Value {
 	switch name {
 	case "size", "ndim", "nbytes", "itemsize", "mem_size", "__len__":
-		return &eval.Number{Kind: eval.Int, Guess: name}
+		return &eval.Number{Kind: eval.Int, Guess: guess}
 	case "shape", "strides":
-		return &eval.Tuple{Open: true, Rest: &eval.Number{Kind: eval.Int, Guess: name}}
+		return &eval.Tuple{Open: true, Rest: &eval.Number{Kind: eval.Int, Guess: guess}}
 	}
 	return nil
 }

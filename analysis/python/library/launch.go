@@ -111,7 +111,12 @@ func (k *kernel) launchWith(call *eval.Call, args eval.Item) {
 	r.in.Each(r.in.Contents(args.Value), func(content eval.Value) eval.Value {
 		items := *r.in.Items(content)
 		items.Span = items.Span.Or(args.Span)
-		k.launch(abi.CuPy, call, &items, r.sendCuPy)
+		k.launch(abi.CuPy, call, &items, func(v eval.Value) abi.Value {
+			if a, ok := v.(*array); ok && a.place == onHost && k.program.ofAnyModule {
+				return unknownValue()
+			}
+			return r.sendCuPy(v)
+		})
 		return eval.None
 	})
 }

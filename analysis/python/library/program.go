@@ -25,6 +25,8 @@ type program struct {
 	linked   []*program
 	unknown  string
 
+	// ofAnyModule is set where an unknown `xp` made it. A NumPy array may then come from a path on which that is NumPy.
+	ofAnyModule bool
 	// openInstances is set where it may be asked for template instances beyond those in options.
 	openInstances bool
 	module        *fact.Module // filled in at the end, since options may follow the first use
@@ -179,8 +181,10 @@ func (p *program) Attr(name string) eval.Value {
 	switch name {
 	case "get_function", "get_kernel":
 		return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value {
-			if p.convention == nil && len(call.Items()) != 1 {
-				return nil // some other method of that name
+			if p.convention == nil {
+				if own := p.r.in.CallSoleMethod(name, call); own != nil || len(call.Items()) != 1 {
+					return own // some other method of that name
+				}
 			}
 			return p.kernels(call.Arg(0, "name"))
 		}}

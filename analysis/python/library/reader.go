@@ -3,12 +3,14 @@
 package library
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/eval"
 	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // A reader is the eval.Host of one unit, and gathers its facts.
@@ -82,6 +84,13 @@ func (r *reader) isNew(essence string) bool {
 	return true
 }
 
+// HasStatedIn implements eval.Host.
+func (r *reader) HasStatedIn(span source.Span) bool {
+	return slices.ContainsFunc(r.facts.Calls, func(c *fact.Call) bool {
+		return c.Span.File == span.File && span.Start <= c.Span.Start && c.Span.Start < span.End
+	})
+}
+
 // Opaque implements eval.Host.
 func (r *reader) Opaque(name string) bool {
 	switch name {
@@ -114,6 +123,10 @@ func (r *reader) Named(path string) eval.Value {
 		v = r.llvm(name)
 	case "cuda":
 		v = r.cudaPython(module, name)
+	case "mpi4py":
+		if name == "bcast" {
+			v = &eval.Builtin{Raw: true, Run: broadcast}
+		}
 	case "sys", "os", "platform":
 		v = r.system(path)
 	}
@@ -121,6 +134,18 @@ func (r *reader) Named(path string) eval.Value {
 		b.Path = path
 	}
 	return v
+}
+
+// broadcast gives every rank the text that one of them has read, where the others hold None.
+func broadcast(call *eval.Call) eval.Value {
+	held := slices.DeleteFunc(eval.Alternatives(call.Arg(0, "obj").Value), func(v eval.Value) bool { return v == eval.None })
+	if len(held) != 1 {
+		return nil
+	}
+	if text, ok := held[0].(*eval.Str); ok {
+		return text
+	}
+	return nil
 }
 
 // system answers a program's questions about its operating system with the host that is being checked for.

@@ -33,7 +33,7 @@ func (s *scalar) Attr(name string) eval.Value {
 	case "__str__":
 		return eval.Word()
 	}
-	return guessMeasure(name)
+	return guessMeasure(name, "")
 }
 
 // IsInstance implements eval.Classified. Of Python's numbers, only float and complex have NumPy subclasses.
