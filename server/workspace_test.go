@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -253,6 +254,24 @@ func TestUsersTextStaysText(t *testing.T) {
 	} {
 		if hover := c.hover(place[0], place[1]); !strings.Contains(hover, want) {
 			t.Errorf("the hover at %q lacks %q:\n%s", place, want, hover)
+		}
+	}
+}
+
+func TestASiblingKernelIsNoCure(t *testing.T) {
+	c := start(t, `-- fill.cu --
+extern "C" __global__ void fill_f16() {}
+-- run.py --
+import cupy as cp
+module = cp.RawModule(code=open("fill.cu").read())
+def by_type(whole):
+    return module.get_function("fill_i16" if whole else "fill_f16")
+slip = module.get_function("fil_f16")
+`)
+	for name, want := range map[string]bool{"fill_‸i16": false, "fil_‸f16": true} {
+		actions := c.actions("run.py", name)
+		if len(actions) == 0 || slices.ContainsFunc(actions, func(a action) bool { return strings.HasPrefix(a.Title, "Change to") }) != want {
+			t.Errorf("at %s: %v", name, actions)
 		}
 	}
 }

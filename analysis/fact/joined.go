@@ -49,6 +49,8 @@ type Missing struct {
 	Overload *Function
 	// Unlisted is set where the module defines it: see Lookup.Unlisted.
 	Unlisted bool
+	// Siblings is the names that the same look-up may take, as in the arms of one `match`.
+	Siblings []Name
 	// Offered is what the module has instead.
 	Offered []*Function
 }

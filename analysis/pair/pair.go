@@ -270,7 +270,7 @@ func (j *joiner) findMissing(lookup *fact.Lookup) {
 		}
 		missing := fact.Missing{Name: name, Language: fact.LanguageOf(lookup.Span.Path()), Space: lookup.Space, Mangled: found.mangled}
 		missing.Name.Span = name.Span.Or(lookup.Span)
-		missing.Offered = j.offered(lookup.Module, lookup.Space)
+		missing.Offered, missing.Siblings = j.offered(lookup.Module, lookup.Space), lookup.Names
 		if name.Speculative {
 			speculative = append(speculative, missing)
 		} else {

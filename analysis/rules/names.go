@@ -92,7 +92,9 @@ func wordNotFound(f *Finding, m fact.Missing) (cure string) {
 	definition := m.Offered[slices.Index(names, nearest)]
 	f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"nearest", nearest, definition.Span}}
 	f.relate(definition.Span, quote(nearest)+" is defined here")
-	if (slip || len(names) == 1) && f.Span.Text() == m.Name.Text {
+	// A sibling's kernel is for another type, so the missing one was never written, and is no slip.
+	taken := slices.ContainsFunc(m.Siblings, func(sibling fact.Name) bool { return sibling.Text == nearest })
+	if (slip || len(names) == 1) && !taken && f.Span.Text() == m.Name.Text {
 		f.offer(fact.NewFix("Change to "+quote(nearest), f.Span, nearest))
 	}
 	return "Correct the name, or define the " + noun + "."
