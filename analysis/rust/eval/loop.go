@@ -17,6 +17,9 @@ func (e *evaluator) forLoop(node grammars.Node) {
 		element = unknownType
 	}
 	elements := e.roundsOf(sequence, element, strings.Contains(body.Text(), ".arg("))
+	if strings.Contains(body.Text(), ".arg(") && !containsAny(body.Text(), launchWords...) && len(elements) == 0 {
+		elements = e.countOut(unparenthesized(node.Field("value")), element)
+	}
 	if len(elements) == 0 || len(elements)*max(e.rounds, 1) > maxRounds || containsAny(body.Text(), "break", "continue '") {
 		e.loop(node, func() *condition {
 			e.bind(node.Field("pattern"), &value{typ: element, fromCaller: sequence.fromCaller, varies: sequence.varies})
@@ -55,6 +58,22 @@ func (e *evaluator) roundsOf(sequence *value, element *items.Type, pushes bool) 
 		}
 	}
 	return elements
+}
+
+// countOut lists the numbers of a short range whose bounds are known.
+func (e *evaluator) countOut(node grammars.Node, t *items.Type) (numbers []*value) {
+	if node.Kind() != "range_expression" || !node.Named(1).Exists() {
+		return nil
+	}
+	first, firstKnown := e.force(e.evaluate(node.Named(0))).shape.(number)
+	end, endKnown := e.force(e.evaluate(node.Named(1))).shape.(number)
+	if node.Child("..=").Exists() {
+		end++
+	}
+	for n := first; firstKnown && endKnown && n < end && len(numbers) <= maxRounds; n++ {
+		numbers = append(numbers, &value{typ: t, shape: n})
+	}
+	return numbers
 }
 
 // loop runs a body once, as any of its rounds: whatever it changes is unknown before and after.
