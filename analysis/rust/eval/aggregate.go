@@ -82,8 +82,6 @@ func (e *evaluator) rangeOf(node grammars.Node) *value {
 func (e *evaluator) index(base, at *value) *value {
 	element, container := e.elementType(base.typ), e.pointee(base.typ)
 	switch key := e.bare(at.typ); {
-	case isMap(container):
-		return e.entry(base, at)
 	case element == nil:
 		e.doubt(key)
 		e.doubt(container)

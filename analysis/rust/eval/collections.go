@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/grammars"
 )
 
 func isMap(t *items.Type) bool { return strings.HasSuffix(outsideName(t), "Map") }
@@ -13,9 +15,11 @@ func isMap(t *items.Type) bool { return strings.HasSuffix(outsideName(t), "Map")
 // A table is a map that the program fills, such as one of loaded kernels. Like a builder, it changes in place.
 type table struct{ keys, values []*value }
 
-// entry finds what was stored under a key that is known.
-func (e *evaluator) entry(container, key *value) *value {
+// entry finds what was stored under a key that is known, in a map that is written as node.
+func (e *evaluator) entry(node grammars.Node, container, key *value) *value {
 	t := argumentOf(e.pointee(container.typ), 1)
+	field, isKept := e.mapField(node, t)
+	isKept = isKept && !source.Contains(e.frame.item.Text(), ".insert(") // a cache makes what it lacks
 	e.doubt(key.typ)
 	return e.later(t, func() *value {
 		known := e.tableOf(container)
@@ -26,10 +30,13 @@ func (e *evaluator) entry(container, key *value) *value {
 					stored = append(stored, known.values[i])
 				}
 			}
+			if isKept && isLabel(key) && len(stored) == 0 {
+				stored = e.insertedIn(field, key)
+			}
 			if same := e.agreed(stored); same != nil {
 				return same
 			}
-			return &value{typ: t, fromCaller: key.fromCaller && len(known.keys) > 0}
+			return &value{typ: t, fromCaller: key.fromCaller && (len(known.keys) > 0 || isKept)}
 		})
 	})
 }
@@ -55,11 +62,12 @@ func (e *evaluator) mapMethod(c *call) *value {
 	t := e.pointee(c.receiver.typ)
 	switch c.name {
 	case "get", "get_mut":
-		return e.retyped(e.entry(c.receiver, c.argument(0)), optionOf(argumentOf(t, 1)))
+		return e.retyped(e.entry(c.target, c.receiver, c.argument(0)), optionOf(argumentOf(t, 1)))
 	case "insert":
 		e.unify(argumentOf(t, 0), c.argument(0).typ)
 		e.unify(argumentOf(t, 1), c.argument(1).typ)
 		if e.holdsAny(c.argument(1).typ, handleTypes) {
+			e.noteInsertion(c)
 			known := e.tableOf(c.receiver)
 			known.keys, known.values = append(known.keys, c.argument(0)), append(known.values, c.argument(1))
 		}

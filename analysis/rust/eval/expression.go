@@ -52,7 +52,11 @@ func (e *evaluator) evaluate(node grammars.Node) *value {
 		base, name := e.evaluate(node.Field("value")), node.Field("field").Text()
 		return e.field(base, "", name, e.fieldType(base.typ, name))
 	case "index_expression":
-		return e.index(e.evaluate(node.Named(0)), e.evaluate(node.Named(1)))
+		base, at := e.evaluate(node.Named(0)), e.evaluate(node.Named(1))
+		if isMap(e.pointee(base.typ)) {
+			return e.entry(node.Named(0), base, at)
+		}
+		return e.index(base, at)
 	case "range_expression":
 		return e.rangeOf(node)
 	case "tuple_expression", "unit_expression":

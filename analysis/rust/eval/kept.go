@@ -10,13 +10,15 @@ import (
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/grammars"
 )
 
 // A slot is a place where a handle is kept: a struct's field, a static (without a name), or (without an owner) a module's name on a device.
 type slot struct {
 	owner *items.Item
 	name  string
-	list  bool // of the kernels that were asked for with a module
+	key   string // in a field that is a map
+	list  bool   // of the kernels that were asked for with a module
 }
 
 // noteStore records that a value is put in a field of type t, if a survey may want to know.
@@ -37,6 +39,7 @@ func (e *evaluator) noteKept(key slot, v *value, span source.Span) {
 type survey struct {
 	where, word string
 	owner       *items.Item
+	entries     bool // of a map, and not the field that holds it
 	private     bool // only the owner's module can fill them
 }
 
@@ -61,7 +64,9 @@ func (e *evaluator) survey(search survey, texts ...string) map[slot][]*value {
 	e.surveys[search] = found
 	e.surveying++
 	defer func() { e.surveying-- }()
-	wanted := func(ev *event) bool { return ev.store != nil && ev.store.owner == search.owner }
+	wanted := func(ev *event) bool {
+		return ev.store != nil && ev.store.owner == search.owner && (ev.store.key != "") == search.entries
+	}
 	for _, path := range e.surveyed(search) {
 		for _, item := range e.itemsMentioning(path, texts...) {
 			body, _ := item.Body()
@@ -109,8 +114,8 @@ func (e *evaluator) storedIn(holder *value, field string, t *items.Type) *value 
 	stored := e.laterAnywhere(t, func() *value {
 		folder, name, key := e.crateOf(owner.Item.Scope.File.Path).Folder, owner.Name(), slot{owner: owner.Item, name: field}
 		private := slices.ContainsFunc(e.fieldsOf(owner), func(f items.Field) bool { return f.Name == field && f.Private })
-		values := e.survey(survey{folder, name, owner.Item, private}, name+" {", name+"{", name+"(", "Self {", "Self{", "Self(")[key]
-		found := e.agreed(slices.Concat(values, e.survey(survey{folder, field, owner.Item, private}, "."+field+" = ")[key]))
+		values := e.survey(survey{where: folder, word: name, owner: owner.Item, private: private}, name+" {", name+"{", name+"(", "Self {", "Self{", "Self(")[key]
+		found := e.agreed(slices.Concat(values, e.survey(survey{where: folder, word: field, owner: owner.Item, private: private}, "."+field+" = ")[key]))
 		// Where each value of the struct has a kernel of its own, it matters which one this is.
 		if found == nil && holder.origin != nil && e.holdsAny(t, functionTypes) {
 			if known := e.force(holder.origin); known.shape != nil {
@@ -125,6 +130,36 @@ func (e *evaluator) storedIn(holder *value, field string, t *items.Type) *value 
 	}
 	stored.fromCaller = holder.fromCaller
 	return stored
+}
+
+// mapField is the slot of a map of functions of type t, if node is a field of one of the project's structs.
+func (e *evaluator) mapField(node grammars.Node, t *items.Type) (field slot, ok bool) {
+	node = borrowed(node)
+	if holder := e.variableAt(rootOf(node)); node.Kind() != "field_expression" || holder == nil || !e.holdsAny(t, functionTypes) {
+		return slot{}, false
+	}
+	owner := e.pointee(e.evaluate(node.Field("value")).typ)
+	return slot{owner: owner.Item, name: node.Field("field").Text()}, isOwn(owner.Def)
+}
+
+// noteInsertion records what is put in a struct's map, if a survey may want to know.
+func (e *evaluator) noteInsertion(c *call) {
+	if field, ok := e.mapField(c.target, c.argument(1).typ); ok && e.surveying > 0 {
+		field.key = fact.Hole
+		e.note(c.callee, func() outcome {
+			key, entry := e.force(c.argument(0)), field
+			entry.key = key.identity()
+			_, needsCaller := e.describe(c.args[1], 0)
+			return outcome{slot: entry, stored: e.force(c.args[1]), needsCaller: needsCaller || e.textOf(key).needsCaller()}
+		}).store = &field
+	}
+}
+
+// insertedIn lists what the crate's functions put in a struct's map under a key.
+func (e *evaluator) insertedIn(field slot, key *value) []*value {
+	field.key = key.identity()
+	search := survey{where: e.crateOf(field.owner.Scope.File.Path).Folder, word: field.name, owner: field.owner, entries: true}
+	return e.survey(search, ".insert(")[field]
 }
 
 func isOnce(t *items.Type) bool { return outsideName(t) == "OnceLock" || outsideName(t) == "OnceCell" }
