@@ -19,7 +19,7 @@ type Import struct {
 
 // Imports flattens a Use.
 func (e *Entry) Imports() []Import {
-	return e.imports.Get(func() []Import {
+	return e.more().imports.Get(func() []Import {
 		s := scan(e.text, Range{Start: e.Keyword, End: e.End})
 		var prefix []string
 		if s.step().text == "extern" {

@@ -38,7 +38,7 @@ func (e *Entry) CallsMacros() bool { return len(e.CalledMacros()) > 0 }
 
 // MayPaste reports whether one of Body's `[< ... >]` can make an identifier: each of its fixed parts is in that.
 func (e *Entry) MayPaste(identifier string) bool {
-	patterns := e.pastes.Get(func() (patterns [][]string) {
+	patterns := e.more().pastes.Get(func() (patterns [][]string) {
 		for _, rest, found := strings.Cut(e.BodyText(), "[<"); found; _, rest, found = strings.Cut(rest, "[<") {
 			var inside string
 			inside, rest, _ = strings.Cut(rest, ">")

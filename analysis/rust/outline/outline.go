@@ -56,14 +56,21 @@ type Entry struct {
 	Body    Range // between the last brackets, or a constant's type and value; zero if there is none
 
 	text    string
+	calls   lazy.Value[[][]string]
+	details lazy.Value[*details]
+}
+
+// details is what is worked out of only a few entries, and so is kept apart from the rest.
+type details struct {
 	members lazy.Value[*List]
 	blocks  lazy.Value[[]*List]
 	imports lazy.Value[[]Import]
 	node    lazy.Value[grammars.Node]
 	header  lazy.Value[grammars.Node]
-	calls   lazy.Value[[][]string]
 	pastes  lazy.Value[[][]string]
 }
+
+func (e *Entry) more() *details { return e.details.Get(func() *details { return &details{} }) }
 
 // A List is the items of a file, of a pair of braces, or of a block among its statements.
 type List struct {
@@ -214,7 +221,7 @@ func (e *Entry) Generic() bool {
 
 // Members lists the items in a module, an impl, a trait, an extern block or a macro call, or an enum's variants.
 func (e *Entry) Members() *List {
-	return e.members.Get(func() *List {
+	return e.more().members.Get(func() *List {
 		if e.Kind == Enum {
 			return scanVariants(e.text, e.Body)
 		}
@@ -225,5 +232,5 @@ func (e *Entry) Members() *List {
 // Blocks lists the blocks that declare items, at any depth of a function's body or a constant's value. An outer one
 // comes before those in it.
 func (e *Entry) Blocks() []*List {
-	return e.blocks.Get(func() []*List { return scanBlocks(e.text, e.Body) })
+	return e.more().blocks.Get(func() []*List { return scanBlocks(e.text, e.Body) })
 }

@@ -9,7 +9,7 @@ import (
 
 // Node parses the item from its keyword on. A variant has no node apart from its enum's.
 func (e *Entry) Node() grammars.Node {
-	return e.node.Get(func() grammars.Node {
+	return e.more().node.Get(func() grammars.Node {
 		if e.Kind == Function && e.HasBody() {
 			return e.parse(e.Body.Start, Range{Start: e.Body.Start, End: e.End})
 		}
@@ -22,7 +22,7 @@ func (e *Entry) Header() grammars.Node {
 	if !e.HasBody() || e.Kind != Function && e.Kind != Impl && e.Kind != Trait {
 		return e.Node()
 	}
-	return e.header.Get(func() grammars.Node { return e.parse(e.Body.Start, Range{Start: e.Body.End, End: e.End}) })
+	return e.more().header.Get(func() grammars.Node { return e.parse(e.Body.Start, Range{Start: e.Body.End, End: e.End}) })
 }
 
 // parse reads up to an offset, and then the rest. The grammar rejects `Vec::<T>` as a type, so those colons are skipped.
