@@ -16,22 +16,22 @@ import (
 // it, reading them all costs less than depending on every C++ file.
 const manyDeclarations = 128
 
-// withoutLibraries drops, from a file of many host functions, the declarations that nothing in the workspace can
-// define, and the exports that macros name and that nothing can ask for.
-func (r reader) withoutLibraries(functions []*items.Item) []*items.Item {
-	if r.unit.Detail || len(functions) < manyDeclarations || r.Device {
-		return functions
+// idleTest tells, for a file of many host functions, the declarations that nothing in the workspace can define, and the
+// exports that macros name and that nothing can ask for.
+func (r reader) idleTest() func(*items.Item) bool {
+	if r.unit.Detail || r.Device {
+		return func(*items.Item) bool { return false }
 	}
 	pasted := sync.OnceValue(func() []string { return fact.Shared(r.Files, pastedKey{}, pastedWords) })
 	mayBeAskedFor := sync.OnceValue(r.askers)
-	return slices.DeleteFunc(functions, func(item *items.Item) bool {
+	return func(item *items.Item) bool {
 		if !item.Foreign() {
 			return item.Scope.File.Composed() && item.Span().Text() != item.Name && item.ABI() == "C" && !mayBeAskedFor()(item.Symbol())
 		}
 		symbol := item.Symbol()
 		return len(r.Files.Mentioning(fact.CXX, symbol)) == 0 &&
 			!slices.ContainsFunc(pasted(), func(word string) bool { return strings.Contains(symbol, word) })
-	})
+	}
 }
 
 // askers gives a test of whether a symbol may be loaded by Python, which can compose any name, or declared in Rust.

@@ -34,17 +34,26 @@ func (r reader) read(module *items.Scope) {
 		words = slices.Concat(words, items.KernelAliases(r.unit.File))
 	}
 	var functions []*items.Item
-	for item := range module.All(words...) {
+	count, isIdle := 0, r.idleTest()
+	module.Sift(words, func(item *items.Item) bool {
 		switch item.Kind {
 		case items.Function:
+			if count++; count > manyDeclarations && isIdle(item) {
+				return false
+			}
 			functions = append(functions, item)
+			return true
 		case items.Struct, items.Union, items.Enum, items.Alias:
 			if r.unit.Detail && item.Enabled != items.No && item.Owner == nil {
 				r.noteType(item.QualifiedName(), item.Span(), item.Scope.Layout(item.Declared()).Named(item.Name))
 			}
 		}
+		return r.unit.Detail
+	})
+	if count >= manyDeclarations {
+		functions = slices.DeleteFunc(functions, isIdle)
 	}
-	for _, item := range r.withoutLibraries(functions) {
+	for _, item := range functions {
 		if f := r.function(item); f != nil {
 			r.facts.Functions = append(r.facts.Functions, f)
 			r.noteSwaps(item, f)

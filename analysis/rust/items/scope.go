@@ -113,6 +113,22 @@ func (s *Scope) All(words ...string) iter.Seq[*Item] {
 	return func(yield func(*Item) bool) { walk{words: words, bodyWords: words, yield: yield}.scope(s) }
 }
 
+// Sift gives All's items to keep. It forgets the expansion of a call of which nothing is kept, since a file's macros may
+// write far more than is of interest.
+func (s *Scope) Sift(words []string, keep func(*Item) bool) {
+	for _, entry := range s.list.Entries {
+		_, kept := s.expansions[entry]
+		walk{words: words, bodyWords: words, yield: func(it *Item) bool {
+			kept = keep(it) || kept
+			return true
+		}}.entry(s, entry)
+		// Once names have been looked up in the expansions, their items must stay the same ones.
+		if !kept && s.names.parts[Types] == nil && s.names.parts[Values] == nil {
+			delete(s.expansions, entry)
+		}
+	}
+}
+
 // A walk visits the items that mention one of its words, and enters the bodies that mention one of its bodyWords.
 type walk struct {
 	words, bodyWords []string
