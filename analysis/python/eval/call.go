@@ -103,6 +103,9 @@ func (c *Call) Without(count int) *Call {
 // A Carried object is one of the Host's whose way through the program must be followed, such as a kernel.
 type Carried interface{ Carried() }
 
+// A Passive object is Carried, and leads to a boundary only in code whose words show that.
+type Passive interface{ Passive() }
+
 func isCarried(v Value) bool {
 	return holdsCarried(v, 2)
 }

@@ -143,7 +143,8 @@ func (in *Interp) capturesObject(f *Function) bool {
 		name, _, _ = strings.Cut(name, ".")
 		for s := f.parent; s.parent != nil; s = s.parent {
 			if c := s.cells[name]; c != nil {
-				return isCarried(c.value)
+				_, passive := c.value.(Passive)
+				return !passive && isCarried(c.value)
 			}
 		}
 		return false

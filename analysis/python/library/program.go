@@ -35,6 +35,9 @@ type program struct {
 // Carried implements eval.Carried.
 func (*program) Carried() {}
 
+// Passive implements eval.Passive.
+func (*program) Passive() {}
+
 func (r *reader) unknownProgram(why string) *program { return &program{r: r, unknown: why} }
 
 // newProgram is a program from a string of source.
