@@ -205,3 +205,10 @@ func TestOnlyASkipThatCanLoseABoundaryIsReported(t *testing.T) {
 		}
 	}
 }
+
+func TestAWrapperThatSlicesItsArgumentsIsCountedAtItsCaller(t *testing.T) {
+	calls := read("import cupy\nk = cupy.RawKernel('', 'k')\ndef wrap(*args):\n    k((1,), (1,), args[:-1] + (0,))\nwrap(1, 2)").Calls
+	if len(calls) != 1 || calls[0].Span.Text() != "wrap" {
+		t.Errorf("got %d launches, want the one at the call of the wrapper", len(calls))
+	}
+}

@@ -198,7 +198,7 @@ func (t *Tuple) slice(s *Slice) *Tuple {
 		part.Items = slices.Clone(t.Items)
 		slices.Reverse(part.Items)
 	} else if !ok || t.Open && (s.Stop != None || from < 0) {
-		return &Tuple{Open: true, Rest: t.any()}
+		return &Tuple{Open: true, Rest: t.any(), relayed: t.relayed}
 	} else {
 		part.Items = t.Items[start:stop:stop]
 	}

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
@@ -138,8 +139,10 @@ func unwrapStatus(call *eval.Call) eval.Value {
 		return nil
 	}
 	switch v := call.Args.Items[0].Value.(type) {
-	case *image:
-		return v
+	case *image, *eval.Either: // PTX on one path and a cubin on another
+		if !slices.ContainsFunc(eval.Alternatives(v), func(one eval.Value) bool { _, ok := one.(*image); return !ok }) {
+			return v
+		}
 	case *eval.Tuple:
 		if len(v.Items) == 2 {
 			if _, ok := v.Items[0].Value.(*status); ok {
