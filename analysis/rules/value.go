@@ -60,11 +60,12 @@ func (c clash) wordValue(f *Finding) (effect, cure string) {
 	case abi.Pointee:
 		f.Rule, effect = pointeeType, "The elements' bytes are read as the other type, with no error."
 		f.Message = fmt.Sprintf("%s, but %s points to %s", c.sends("elements of "+describe(c.Sent)), c.target(), describe(c.Expected))
-		if c.arg.WideText {
+		switch {
+		case c.arg.WideText:
 			effect, cure = "A `str` is sent as wide characters, so the text ends after its first letter.", "Pass bytes: `b\"...\"` or `.encode()`."
-		} else if c.Declaration == nil {
+		case c.Declaration == nil:
 			cure = "Make the data in the parameter's element type, or change the parameter."
-		} else {
+		default:
 			f.Message = fmt.Sprintf("%s, but %s points to %s", c.sends("a pointer to "+describe(c.Sent)), c.target(), describe(c.Expected))
 		}
 	case abi.Rank:

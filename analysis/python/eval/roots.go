@@ -102,17 +102,13 @@ func (in *Interp) someInstance(c *Class) *Instance {
 }
 
 func (in *Interp) runRoot(f *Function, lasting bool) {
-	run := func() Value {
+	run := func() {
 		in.callBlind(f, nil)
 		in.runClosures()
-		return nil
 	}
-	root := func() {
-		if lasting {
-			run()
-		} else {
-			in.attempt(run)
-		}
+	root := run
+	if !lasting {
+		root = func() { in.attempt(func() Value { run(); return nil }) }
 	}
 	if f.owner == nil {
 		in.budgetedTop(f.Source, root)

@@ -12,7 +12,7 @@ import (
 // MayBePython2 reports whether the code at hand, or another file that runs with it, shows Python 2. Where none of
 // them shows a version, the files beside them decide.
 func (in *Interp) MayBePython2(others ...*source.File) bool {
-	files := append(others, in.Main.File, in.frame.module.File)
+	files := append([]*source.File{in.Main.File, in.frame.module.File}, others...)
 	shows := func(version int) bool {
 		return slices.ContainsFunc(files, func(file *source.File) bool { return outline.Version(file) == version })
 	}
