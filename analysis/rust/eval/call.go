@@ -170,7 +170,7 @@ func (e *evaluator) methodCall(c *call) *value {
 		receiver = e.dereference(receiver)
 	}
 	c.receiver = receiver
-	for _, library := range []func(*call) *value{e.buildMethod, e.cudarcMethod, e.candleMethod, e.custMethod, e.pointerMethod, e.standardMethod} {
+	for _, library := range []func(*call) *value{e.buildMethod, e.cudarcMethod, e.custMethod, e.pointerMethod, e.standardMethod} {
 		if result := library(c); result != nil {
 			return result
 		}

@@ -4,8 +4,8 @@
 // condition (logic.go), and a call is entered only when its result is needed (call.go). Each launch, look-up or
 // intrinsic that it passes is an event, settled at the function's end, when inference has seen every use: only then
 // are the conditions split into the cases that can happen. An event that needs a parameter is tried again from each
-// caller (explore.go). Each library is one file on top: cudarc.go, candle.go, cust.go,
-// driver.go, oxide.go, warp.go and build.go.
+// caller (explore.go). Each library is one file on top: cudarc.go, cust.go, driver.go, oxide.go,
+// warp.go and build.go.
 package eval
 
 import (
@@ -52,7 +52,7 @@ var (
 	launchWords   = append(slices.Clip(launchMethods), "launch!")
 	// Many projects have a `launch!` of their own for host calls. A library's is told by its name or its brackets.
 	libraryLaunchWords = append(slices.Clip(launchMethods), "cuda_launch!", "<<<", "<< <")
-	lookupWords        = append([]string{".load_function(", ".get_function(", ".get_func(", ".load_ptx(", ".get_or_load_custom_func(", ".get_or_load_func("}, driverLookupWords...)
+	lookupWords        = append([]string{".load_function(", ".get_function(", ".get_func(", ".load_ptx("}, driverLookupWords...)
 )
 
 // anySign rules out most files in one pass.

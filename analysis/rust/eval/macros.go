@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -52,9 +51,6 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 			e.scope = outer
 			return result
 		}
-	}
-	if result := e.candleMacro(name, node, call); result != nil {
-		return result
 	}
 	// An outside macro that wraps a launch or a look-up most likely evaluates its arguments.
 	if containsAny(tree.Text(), launchWords...) || containsAny(tree.Text(), lookupWords...) || containsAny(tree.Text(), e.wrapperNames...) {
@@ -206,7 +202,7 @@ func (e *evaluator) builtinMacro(name string, node grammars.Node, call macro.Inv
 		call.Start, call.End = tokens[min(len(tokens.FirstArgument())+1, len(tokens)):].Range()
 		e.withArguments(node, call, func(list grammars.Node) { result = e.formatMacro(list) })
 	case "matches":
-		return cmp.Or(e.expandBy(matchesRules, node, call), e.opaque(boolType))
+		return e.matches(node, call)
 	case "concat", "env", "include_str", "include_bytes":
 		if args, ok := e.arguments(node, call, tokensOf(call)); ok && len(args) > 0 {
 			return e.compileTimeText(name, args, call)
@@ -271,11 +267,10 @@ func (e *evaluator) formatMacro(list grammars.Node) *value {
 // matchesRules is matches! as the standard library has it, in effect.
 const matchesRules = `($v:expr, $($p:pat_param)|+ $(if $g:expr)? $(,)?) => { match $v { $($p)|+ $(if $g)? => true, _ => false } }`
 
-// expandBy evaluates a library's macro by rules that stand for it. It gives nil if they do not match.
-func (e *evaluator) expandBy(rules string, node grammars.Node, call macro.Invocation) *value {
-	file, err := macro.Define(&source.File{Text: rules}, 0, len(rules)).Expand(call)
+func (e *evaluator) matches(node grammars.Node, call macro.Invocation) *value {
+	file, err := macro.Define(&source.File{Text: matchesRules}, 0, len(matchesRules)).Expand(call)
 	if err != nil || !e.spend(expansionCost+len(file.Text)) {
-		return nil
+		return e.opaque(boolType)
 	}
 	outer := e.scope
 	e.scope = outer.Within(node.Start(), file)
