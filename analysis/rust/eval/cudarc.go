@@ -172,9 +172,12 @@ func (e *evaluator) cudarcMethod(c *call) *value {
 	return nil
 }
 
+type namesCudarcKey struct{}
+
 func (e *evaluator) usesCudarc() bool {
 	_, uses := e.crate().Uses("cudarc")
-	return uses || source.Contains(e.scope.File.Span(0, 0).File.Text, "cudarc")
+	file := e.scope.File.Span(0, 0).File
+	return uses || source.Derive(file, namesCudarcKey{}, func() bool { return source.Contains(file.Text, "cudarc") })
 }
 
 // functionOf goes through a project's wrapper that dereferences to the library's function.

@@ -51,12 +51,18 @@ var (
 	launchMethods = append([]string{".launch(", ".launch_cooperative(", ".launch_on_stream(", "LaunchAsync::", "cuda_launch_async!"}, driverLaunchWords...)
 	launchWords   = append(slices.Clip(launchMethods), "launch!")
 	// Many projects have a `launch!` of their own for host calls. A library's is told by its name or its brackets.
-	libraryLaunchWords = append(slices.Clip(launchMethods), "cuda_launch!", "<<<", "<< <")
+	libraryLaunchWords = slices.Concat(launchMethods, []string{"cuda_launch!"}, launchBrackets)
+	launchBrackets     = []string{"<<<", "<< <"}
 	lookupWords        = append([]string{".load_function(", ".get_function(", ".get_func(", ".load_ptx("}, driverLookupWords...)
 )
 
 // anySign rules out most files in one pass.
 var anySign = source.NewNeedles(slices.Concat(launchWords, lookupWords, warpWords, []string{"fn main"})...)
+
+// sureSign is those signs that are enough by themselves.
+var sureSign = source.NewNeedles(slices.Concat(launchMethods, []string{"cuda_launch!"}, lookupWords, warpWords)...)
+
+type relevanceKey struct{}
 
 func containsAny(text string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return source.Contains(text, word) })
@@ -64,12 +70,11 @@ func containsAny(text string, words ...string) bool {
 
 // Relevant tells by a byte search whether a file can launch, look up or build a kernel, or use a warp intrinsic.
 func Relevant(file *source.File) bool {
-	text := file.Text
-	if source.Contains(text, "asm!") && usesAssembly(text) {
-		return true
-	}
-	return anySign().In(text) &&
-		(containsAny(text, slices.Concat(libraryLaunchWords, lookupWords, warpWords)...) || source.Contains(text, "fn main") && mayBuild(file))
+	return source.Derive(file, relevanceKey{}, func() bool {
+		text := file.Text
+		return source.Contains(text, "asm!") && usesAssembly(text) || anySign().In(text) &&
+			(sureSign().In(text) || containsAny(text, launchBrackets...) || source.Contains(text, "fn main") && mayBuild(file))
+	})
 }
 
 // Read adds the launches, look-ups, intrinsics and builds of a file to facts.

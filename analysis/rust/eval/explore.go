@@ -45,6 +45,11 @@ func (e *evaluator) note(span source.Span, settle func() outcome) *event {
 // roots lists the functions to check for a file: its own, and those elsewhere that use one of its launching macros.
 func (e *evaluator) roots(module *items.Scope) []*items.Item {
 	words := slices.Concat(libraryLaunchWords, lookupWords, e.intrinsicWords(module))
+	if slices.Contains(libraryCrates, module.Crate.Name) { // its own calls of the driver are no boundaries
+		words = slices.DeleteFunc(words, func(word string) bool {
+			return slices.Contains(driverLaunchWords, word) || slices.Contains(driverLookupWords, word)
+		})
+	}
 	roots := e.intrinsicCallers(module)
 	for item := range module.All(words...) {
 		body, defined := item.Body()
