@@ -175,10 +175,13 @@ func (r *recorder) Open(path string) *source.File {
 	return file
 }
 
-func (r *recorder) Find(suffix string) []string { return r.ask(question{kind: askFind, text: suffix}) }
+// Find gives a copy, as Under does, since the caller may filter it in place.
+func (r *recorder) Find(suffix string) []string {
+	return slices.Clone(r.ask(question{kind: askFind, text: suffix}))
+}
 
 func (r *recorder) Under(folder string) []string {
-	return r.ask(question{kind: askUnder, text: folder})
+	return slices.Clone(r.ask(question{kind: askUnder, text: folder}))
 }
 
 func (r *recorder) Mentioning(language fact.Language, word string) []string {
@@ -188,7 +191,7 @@ func (r *recorder) Mentioning(language fact.Language, word string) []string {
 func (r *recorder) ask(q question) []string {
 	paths := r.snapshot.answer(q)
 	r.record(q, func(e *entry) { e.queries = append(e.queries, query{q, paths}) })
-	return slices.Clone(paths) // the caller may filter it in place
+	return paths
 }
 
 func (r *recorder) Share(key any, work func(fact.Files) any) any {

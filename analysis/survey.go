@@ -31,12 +31,13 @@ type survey struct {
 
 	readings []reading
 	byKey    map[unitKey]*pair.Unit
-	byFile   map[string][]*pair.Unit // whole files, as the project builds them
+	byFile   map[string][]*pair.Unit        // whole files, as the project builds them
+	used     map[*pair.Unit]map[string]bool // by symbol; see Used
 	refusals []fact.Refusal
 }
 
 func newSurvey(s *Snapshot, progress func(done, total int)) *survey {
-	return &survey{Snapshot: s, progress: progress, byKey: map[unitKey]*pair.Unit{}, byFile: map[string][]*pair.Unit{}}
+	return &survey{Snapshot: s, progress: progress, byKey: map[unitKey]*pair.Unit{}, byFile: map[string][]*pair.Unit{}, used: map[*pair.Unit]map[string]bool{}}
 }
 
 func (s *survey) run(ctx context.Context) error {
@@ -223,9 +224,14 @@ func (s *survey) Used(home *pair.Unit, declaration *fact.Function) bool {
 	if declaration.Used || declaration.Language != fact.CXX {
 		return declaration.Used
 	}
-	unit := s.readings[slices.IndexFunc(s.readings, func(r reading) bool { return r.Unit == home })].read
-	unit.Detail = true
-	return slices.ContainsFunc(s.read(unit).Functions, func(f *fact.Function) bool { return f.Used && f.Symbol == declaration.Symbol })
+	if s.used[home] == nil {
+		unit := s.readings[slices.IndexFunc(s.readings, func(r reading) bool { return r.Unit == home })].read
+		unit.Detail, s.used[home] = true, map[string]bool{}
+		for _, f := range s.read(unit).Functions {
+			s.used[home][f.Symbol] = s.used[home][f.Symbol] || f.Used
+		}
+	}
+	return s.used[home][declaration.Symbol]
 }
 
 // Redefines is part of pair.Survey.

@@ -7,6 +7,7 @@ import (
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 	"github.com/abilsp/abilsp/analysis/cuda/sema"
+	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -17,14 +18,18 @@ func (r *reader) noteCasts(f sema.Function) {
 	if len(body) != 1 || f.Template || f.Inactive {
 		return
 	}
-	for i := range f.Params {
-		param := &f.Params[i]
-		if t := param.Type; t.Kind != abi.Pointer || t.Elem.Size != 8 || t.Elem.IsAggregate() ||
-			!r.outline.Written(body[0], func(text string) bool { return firstUseIsCast(text, param.Name) }) {
-			continue
-		}
-		if target := onlyCast(r.outline.Output, r.outline.Expand(body[0]), param.Name); target != nil {
-			param.CastTo = r.program.TypeNamed(f.Decl, target)
+	isStorage := func(param fact.Value) bool {
+		return param.Type.Kind == abi.Pointer && param.Type.Elem.Size == 8 && !param.Type.Elem.IsAggregate()
+	}
+	if !slices.ContainsFunc(f.Params, func(param fact.Value) bool {
+		return isStorage(param) && r.outline.Written(body[0], func(text string) bool { return firstUseIsCast(text, param.Name) })
+	}) {
+		return
+	}
+	casts := onlyCasts(r.outline.Output, r.outline.Expand(body[0]))
+	for i, param := range f.Params {
+		if target := casts[r.outline.Word(param.Name)]; len(target) > 0 && isStorage(param) {
+			f.Params[i].CastTo = r.program.TypeNamed(f.Decl, target)
 		}
 	}
 }
@@ -36,29 +41,37 @@ func firstUseIsCast(text, name string) bool {
 	return len(inner) < len(before) && strings.HasSuffix(strings.TrimRight(inner, " "), "*")
 }
 
-// onlyCast gives T if every use of a name is `(T*)name` or `reinterpret_cast<T*>(name)`, and else nil.
-func onlyCast(out *preprocess.Output, tokens []preprocess.Token, name string) (target []preprocess.Token) {
-	word := out.Word(name)
+// onlyCasts gives each name's T if all its uses are casts to `T*`, and else nil.
+func onlyCasts(out *preprocess.Output, tokens []preprocess.Token) map[preprocess.Word][]preprocess.Token {
+	casts := map[preprocess.Word][]preprocess.Token{}
 	for i, t := range tokens[:max(0, len(tokens)-1)] {
-		if t.Word != word {
+		if t.Kind != preprocess.Ident {
 			continue
 		}
-		star, opener := i-2, preprocess.Word('(')
-		switch next := out.Text(tokens[i+1]); {
-		case i > 3 && tokens[i-2].Word == '>' && tokens[i-1].Word == '(' && next == ")":
-			star, opener = i-3, '<'
-		case i < 3 || tokens[i-1].Word != ')' || next == "[" || next == "++" || next == "--":
-			return nil
+		target := castAt(out, tokens, i)
+		if earlier, used := casts[t.Word]; used && !slices.EqualFunc(earlier, target, func(a, b preprocess.Token) bool { return a.Word == b.Word }) {
+			target = nil
 		}
-		start := star
-		for start > 1 && (tokens[start-1].Kind == preprocess.Ident || out.Text(tokens[start-1]) == "::") {
-			start--
-		}
-		if tokens[star].Word != '*' || tokens[start-1].Word != opener ||
-			target != nil && !slices.EqualFunc(target, tokens[start:star], func(a, b preprocess.Token) bool { return a.Word == b.Word }) {
-			return nil
-		}
-		target = tokens[start:star]
+		casts[t.Word] = target
 	}
-	return target
+	return casts
+}
+
+// castAt gives T if the name at i is in `(T*)name` or `reinterpret_cast<T*>(name)`, and else nil.
+func castAt(out *preprocess.Output, tokens []preprocess.Token, i int) []preprocess.Token {
+	star, opener := i-2, preprocess.Word('(')
+	switch next := out.Text(tokens[i+1]); {
+	case i > 3 && tokens[i-2].Word == '>' && tokens[i-1].Word == '(' && next == ")":
+		star, opener = i-3, '<'
+	case i < 3 || tokens[i-1].Word != ')' || next == "[" || next == "++" || next == "--":
+		return nil
+	}
+	start := star
+	for start > 1 && (tokens[start-1].Kind == preprocess.Ident || out.Text(tokens[start-1]) == "::") {
+		start--
+	}
+	if tokens[star].Word != '*' || tokens[start-1].Word != opener {
+		return nil
+	}
+	return tokens[start:star]
 }

@@ -18,7 +18,9 @@ func (r *reader) offerFixes(f sema.Function) {
 	if f.Mangled && f.Alone {
 		f.AddExternC = addExternC(f.Decl)
 	} else if f.Mangled && !f.Template {
-		for _, d := range r.outline.Named(f.Decl.Namespace, f.Decl.Name) {
+		const firstFew = 16 // a header comes before the definition, and there may be any number of overloads
+		named := r.outline.Named(f.Decl.Namespace, f.Decl.Name)
+		for _, d := range named[:min(len(named), firstFew)] {
 			if d.Kind == syntax.Function && d.Is(syntax.ExternC) && !d.Is(syntax.Defined) && d.Branch == nil {
 				f.DeclaredInC = d.NameSpan()
 			}

@@ -120,7 +120,8 @@ type Files interface {
 	Find(suffix string) []string
 	// Under lists the project's files at any depth below a folder, in sorted order.
 	Under(folder string) []string
-	// Mentioning lists the project's files of a language that hold an identifier, in sorted order.
+	// Mentioning lists the project's files of a language that hold an identifier, in sorted order. The list is shared,
+	// and must not be changed.
 	Mentioning(language Language, word string) []string
 }
 

@@ -245,8 +245,8 @@ func (j *joiner) overloadFor(declaration *fact.Function, home *Unit) *fact.Funct
 		}
 		only = f.Function
 	}
-	if only == nil || slices.ContainsFunc(home.Functions, func(f *fact.Function) bool { return f.Symbol == only.Symbol }) ||
-		!j.survey.Used(home, declaration) {
+	if only == nil || !j.survey.Used(home, declaration) ||
+		slices.ContainsFunc(home.Functions, func(f *fact.Function) bool { return f.Symbol == only.Symbol }) {
 		return nil
 	}
 	return only

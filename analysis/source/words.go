@@ -2,7 +2,9 @@ package source
 
 import (
 	"iter"
+	"maps"
 	"math/bits"
+	"slices"
 	"strings"
 )
 
@@ -35,6 +37,23 @@ func IndexWord(text, word string) int {
 		from = end
 	}
 	return -1
+}
+
+// MentionsKey gives a test of whether a text holds one of a map's keys as a word.
+func MentionsKey[V any](byName map[string]V) func(text string) bool {
+	const fewNames = 12 // for which a search apiece is faster than splitting the text
+	names := slices.Collect(maps.Keys(byName))
+	return func(text string) bool {
+		if len(names) <= fewNames {
+			return slices.ContainsFunc(names, func(name string) bool { return IndexWord(text, name) >= 0 })
+		}
+		for word := range Words(text) {
+			if _, ok := byName[word]; ok {
+				return true
+			}
+		}
+		return false
+	}
 }
 
 // A Word is an identifier made ready for searching many files.

@@ -53,6 +53,7 @@ var hardTexts = map[string]string{
 	"overflow.cu":          "struct S { double d[1ull << 62][1ull << 62]; };" + takesS,
 	"division by zero.cu":  "#if 1 / 0\n#endif\nstruct S { char a[1 / 0], b[1 % 0]; };" + takesS,
 	"parentheses.cu":       "struct S { char c[" + nested("1") + "]; };" + takesS,
+	"aligned typedefs.cu":  "template <class T> struct W { T t; };\n" + steps(5000, "typedef int __align__(16) A%d; W<A%[1]d> w%d;") + "using S = W<int>;" + takesS,
 	"parentheses in if.cu": "#if " + nested("1") + "\n#endif",
 	"doubling string.py":   "s0 = 'x'\n" + steps(64, "s%d = s%d + s%[2]d") + "s = s64" + launchesS,
 	"repeated string.py":   "s = 'x' * (1 << 40) + '%999999999d' % 1 + str(9 ** 9 ** 9)" + launchesS,

@@ -50,7 +50,7 @@ type Program struct {
 	implied      map[overloadKey]*term // classes that only `struct Name` declares
 	ids          map[string]int
 	pointees     []pointee
-	spellings    []spelling
+	spellings    spellings
 	entities     int
 
 	asked                       *syntax.Decl // where a refusal is placed

@@ -4,7 +4,6 @@
 package warp
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -71,11 +70,11 @@ func Read(out *preprocess.Output, find Finder, unit fact.Unit) []*fact.Intrinsic
 		}
 	}
 	if len(wrappers) > 0 {
-		mentions := out.Search(mentioning(wrappers))
+		mentions := out.Search(source.MentionsKey(wrappers))
 		wrappers.dropOverloaded(find(func(body token) bool { return !body.HoldsMembers() || mentions(body) }))
 	}
 	if len(wrappers) > 0 {
-		for _, f := range find(out.Search(mentioning(wrappers))) {
+		for _, f := range find(out.Search(source.MentionsKey(wrappers))) {
 			add(f, open(f).callsThrough(wrappers))
 		}
 	}
@@ -131,23 +130,6 @@ func useMatters(f Function, call *fact.IntrinsicCall, unit fact.Unit) bool {
 	}))
 }
 
-// mentioning gives a test of whether a text holds one of a map's keys as a word.
-func mentioning[V any](byName map[string]V) func(text string) bool {
-	const fewNames = 12 // for which a search apiece is faster than splitting the text
-	names := slices.Collect(maps.Keys(byName))
-	return func(text string) bool {
-		if len(names) <= fewNames {
-			return slices.ContainsFunc(names, func(name string) bool { return source.IndexWord(text, name) >= 0 })
-		}
-		for word := range source.Words(text) {
-			if _, ok := byName[word]; ok {
-				return true
-			}
-		}
-		return false
-	}
-}
-
 // dropUsed deletes the functions that the unit names anywhere but in their definition.
 func dropUsed(out *preprocess.Output, unit fact.Unit, functions map[string][]*fact.IntrinsicCall) {
 	dropNamed := func(text string) bool {
@@ -157,7 +139,7 @@ func dropUsed(out *preprocess.Output, unit fact.Unit, functions map[string][]*fa
 		return false
 	}
 	search, seen := out.Search(dropNamed), map[preprocess.Word]bool{}
-	mentioned := out.Search(mentioning(functions))
+	mentioned := out.Search(source.MentionsKey(functions))
 	var walk func(tokens []token)
 	walk = func(tokens []token) {
 		for _, t := range tokens {

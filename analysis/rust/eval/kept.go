@@ -50,7 +50,7 @@ func (e *evaluator) surveyed(search survey) []string {
 			return paths
 		}
 	}
-	return slices.DeleteFunc(e.files.Mentioning(fact.Rust, search.word), func(path string) bool {
+	return slices.DeleteFunc(slices.Clone(e.files.Mentioning(fact.Rust, search.word)), func(path string) bool {
 		return path != search.where && !strings.HasPrefix(path, search.where+string(filepath.Separator))
 	})
 }
