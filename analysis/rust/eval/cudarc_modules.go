@@ -1,0 +1,89 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// Up to 0.13, cudarc keeps modules in the device under names, and a kernel is fetched by two strings.
+
+// loadPTX is `load_ptx(ptx, "module", &["kernel"])`, which looks each kernel up at once.
+func (e *evaluator) loadPTX(c *call) *value {
+	module := e.loaded(c.args[0], c)
+	e.each(c.args[1], func(name *value) *value {
+		e.noteKept(slot{name: e.textOf(name).String()}, module, c.callee)
+		e.noteKept(slot{name: e.textOf(name).String(), list: true}, c.args[2], c.callee)
+		return e.unit
+	})
+	e.each(c.args[2], func(names *value) *value {
+		if known, ok := names.shape.(*list); ok {
+			for _, name := range known.elements {
+				e.lookUp(c.callee, module, name, pushOf(name, c.places[2]).place, unknownType)
+			}
+		} else {
+			e.lookUp(c.callee, module, names, c.places[2], unknownType)
+		}
+		return e.unit
+	})
+	return e.opaque(resultOf(e.unit.typ))
+}
+
+// loadsByName reports whether a call has a helper load a module that the function being checked then asks for.
+func (e *evaluator) loadsByName(callee *items.Item, c *call) bool {
+	return e.forcing == 0 && e.surveying == 0 && slices.ContainsFunc(c.args, func(v *value) bool { return e.isText(v.typ) }) &&
+		source.Contains(callee.Text(), ".load_ptx(") && source.Contains(e.frame.root().item.Text(), ".get_func(")
+}
+
+// moduleNamed finds what `load_ptx` was given under a name: by the function being checked, or else in its file or its crate.
+func (e *evaluator) moduleNamed(name *value) *value {
+	places, earlier := []string{e.scope.File.Path, e.crate().Folder}, slices.Clip(e.events)
+	return e.later(unknownType, func() *value {
+		return e.each(name, func(name *value) *value {
+			key := slot{name: e.textOf(name).String()}
+			for _, ev := range slices.Backward(earlier) {
+				if ev.store != nil && *ev.store == key && key.name != fact.Hole {
+					return ev.settle().stored
+				}
+			}
+			for i := 0; i < len(places) && key.name != fact.Hole; i++ {
+				if found := e.agreed(e.loadsIn(places[i])[key]); found != nil {
+					return found
+				}
+			}
+			return &value{typ: unknownType, fromCaller: e.textOf(name).needsCaller()}
+		})
+	})
+}
+
+// loadsIn is what the files at or below a path give to `load_ptx`.
+func (e *evaluator) loadsIn(path string) map[slot][]*value {
+	return e.survey(survey{where: path, word: "load_ptx"}, "load_ptx")
+}
+
+// unlisted gives a test of whether the crate loads a module under a name, and never lists a kernel with it.
+func (e *evaluator) unlisted(module, kernel *value) func() bool {
+	file, folder, earlier := e.scope.File.Path, e.crate().Folder, slices.Clip(e.events)
+	return func() bool {
+		key, name := slot{name: e.plainText(module), list: true}, e.plainText(kernel)
+		mayList := func(list *value) bool {
+			names, complete := e.strings(list)
+			return !complete || slices.ContainsFunc(names, func(listed string) bool { return listed == name || strings.Contains(listed, fact.Hole) })
+		}
+		if key.name == "" || name == "" || slices.ContainsFunc(earlier, func(ev *event) bool {
+			return ev.store != nil && *ev.store == key && mayList(ev.settle().stored)
+		}) || slices.ContainsFunc(e.loadsIn(file)[key], mayList) {
+			return false
+		}
+		loads := e.loadsIn(folder)
+		for other := range loads {
+			if strings.Contains(other.name, fact.Hole) {
+				return false
+			}
+		}
+		return len(loads[key]) > 0 && !slices.ContainsFunc(loads[key], mayList)
+	}
+}
