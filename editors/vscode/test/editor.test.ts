@@ -38,7 +38,7 @@ void test("a finding is seen, followed into CUDA and fixed", async (t) => {
 
   await code.goTo(caller, /(?<=get_function\(")\w+/);
   await keyboard.press("F12");
-  await code.see(".tab.active", kernels);
+  await code.seeEditor(kernels);
   await code.run("abilsp: Show PTX Headers");
   await code.see(".view-line", /\.visible\s\.entry/);
   await code.run("View: Close Editors in Other Groups");

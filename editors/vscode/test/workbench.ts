@@ -84,8 +84,12 @@ export class Workbench {
 
   async openFile(name: string): Promise<void> {
     await (await this.see(".explorer-item", name)).dblclick();
-    await this.see(".tab.active", name);
-    await this.see(`.monaco-editor[data-uri$="${name}"] .view-line`);
+    await this.seeEditor(name);
+  }
+
+  /** Waits until a file has the keyboard. Its tab shows earlier, while a command would still find no editor. */
+  async seeEditor(name: string): Promise<void> {
+    await this.see(`.monaco-editor.focused[data-uri$="${name}"] .view-line`);
   }
 
   /** Puts the cursor one character into the first match in a file, which must be the open one. */
