@@ -45,6 +45,21 @@ func (l Language) String() string {
 // may be part of a longer one.
 const Hole = "__abilsp_hole__"
 
+// Admits reports whether some filling of the holes in a pattern gives a text.
+func Admits(pattern, text string) bool {
+	known := strings.Split(pattern, Hole)
+	text, ok := strings.CutPrefix(text, known[0])
+	if len(known) == 1 {
+		return ok && text == ""
+	}
+	for _, piece := range known[1 : len(known)-1] {
+		if ok {
+			_, text, ok = strings.Cut(text, piece)
+		}
+	}
+	return ok && strings.HasSuffix(text, known[len(known)-1])
+}
+
 // Settings is what the user chose by flags, abilsp.toml or the editor, with the defaults filled in.
 type Settings struct {
 	Toolchains []abi.Toolchain // those that were named; they win over a project's pins

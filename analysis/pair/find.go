@@ -130,23 +130,14 @@ func canBeEqual(a, b string) bool {
 	if !hasHole(a) {
 		a, b = b, a
 	}
-	parts := strings.Split(a, fact.Hole)
+	if !hasHole(b) {
+		return fact.Admits(a, b)
+	}
+	parts, others := strings.Split(a, fact.Hole), strings.Split(b, fact.Hole)
 	first, last := parts[0], parts[len(parts)-1]
-	if others := strings.Split(b, fact.Hole); len(others) > 1 {
-		otherFirst, otherLast := others[0], others[len(others)-1]
-		return (strings.HasPrefix(first, otherFirst) || strings.HasPrefix(otherFirst, first)) &&
-			(strings.HasSuffix(last, otherLast) || strings.HasSuffix(otherLast, last))
-	}
-	if len(parts) == 1 {
-		return a == b
-	}
-	rest, ok := strings.CutPrefix(b, first)
-	for _, part := range parts[1 : len(parts)-1] {
-		if ok {
-			_, rest, ok = strings.Cut(rest, part)
-		}
-	}
-	return ok && strings.HasSuffix(rest, last)
+	otherFirst, otherLast := others[0], others[len(others)-1]
+	return (strings.HasPrefix(first, otherFirst) || strings.HasPrefix(otherFirst, first)) &&
+		(strings.HasSuffix(last, otherLast) || strings.HasSuffix(otherLast, last))
 }
 
 func (p *Project) findBySymbol(space abi.Space, name string, from source.Span) match {

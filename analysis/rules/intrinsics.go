@@ -15,7 +15,6 @@ func checkIntrinsic(call *fact.IntrinsicCall) (findings []Finding) {
 	if call.Intended {
 		return nil
 	}
-	var own []Finding
 	for _, operand := range call.Operands {
 		if operand.Index >= len(call.Intrinsic.Operands) {
 			continue
@@ -25,18 +24,18 @@ func checkIntrinsic(call *fact.IntrinsicCall) (findings []Finding) {
 			if f.Span.Path() != call.Span.Path() || f.Span.File.LineAt(f.Span.Start) != call.Span.File.LineAt(call.Span.Start) {
 				f.relate(call.Span, "It reaches "+intrinsicName(call)+" here")
 			}
-			own = append(own, f)
+			findings = append(findings, f)
 		}
 	}
-	if f := checkTarget(call); f.Rule != nil && !slices.ContainsFunc(own, func(f Finding) bool { return f.Rule == warpMode }) {
+	if f := checkTarget(call); f.Rule != nil && !slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule == warpMode }) {
 		f.Span = call.Span
-		own = append(own, f)
+		findings = append(findings, f)
 	}
-	for _, f := range own {
+	for i := range findings {
+		f := &findings[i]
 		if f.anchor = call.Span; !strings.ContainsAny(call.Intrinsic.Name, ".:") && fact.LanguageOf(f.Span.Path()) == fact.Python {
 			f.language = fact.CXX
 		}
-		findings = append(findings, f)
 	}
 	return findings
 }

@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -120,7 +121,7 @@ func (in *Interp) search(content, key Value, hit func(Item) Value, miss func(ope
 	var candidates []int
 	pattern, _ := key.(*Str)
 	for i, k := range t.keys {
-		if text, known := AsText(k.Value); !isSymbolic(k.Value) && (pattern == nil || !known || pattern.admits(text)) {
+		if text, known := AsText(k.Value); !isSymbolic(k.Value) && (pattern == nil || !known || fact.Admits(pattern.Text, text)) {
 			candidates = append(candidates, i)
 		}
 	}

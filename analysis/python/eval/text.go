@@ -55,21 +55,6 @@ func (s *Str) Known() bool { return !strings.Contains(s.Text, Hole) }
 // IsStr reports whether s is certainly a str. Without that or Bytes, it may be either.
 func (s *Str) IsStr() bool { return s.decoded && !s.Bytes }
 
-// admits reports whether some filling of the holes gives a text.
-func (s *Str) admits(text string) bool {
-	known := strings.Split(s.Text, Hole)
-	text, ok := strings.CutPrefix(text, known[0])
-	if len(known) == 1 {
-		return ok && text == ""
-	}
-	for _, piece := range known[1 : len(known)-1] {
-		if ok {
-			_, text, ok = strings.Cut(text, piece)
-		}
-	}
-	return ok && strings.HasSuffix(text, known[len(known)-1])
-}
-
 // AsText gives the text of a string that is known in full.
 func AsText(v Value) (text string, ok bool) {
 	if s, _ := v.(*Str); s != nil && s.Known() {
