@@ -98,7 +98,8 @@ func flagsOf(archive *txtar.Archive) []string {
 var wantComment = regexp.MustCompile(`(?://|#|;) want ((?:[a-z]+-[a-z-]+(?::error|:warning)?[ ,]*)+)`)
 
 // TestCheck compares each case's findings with its comments `want CODE`, or `want CODE:SEVERITY`. The archive's
-// comment may give `flags:`, `boundaries: CHECKED/TOTAL`, and `says:` with text that some message holds.
+// comment gives `boundaries: CHECKED/TOTAL`, so that a look-alike cannot pass unchecked. It may give `flags:`, and
+// `says:` with text that some message holds.
 func TestCheck(t *testing.T) {
 	eachCase(t, func(t *testing.T, archive *txtar.Archive) {
 		result := checkJSON(t, writeProject(t, archive.Files), flagsOf(archive)...)
@@ -124,10 +125,9 @@ func TestCheck(t *testing.T) {
 		for _, d := range unmatched {
 			t.Errorf("%s:%d: unexpected %s[%s]: %s", d.File, d.Line, d.Severity, d.Code, d.Message)
 		}
-		for _, want := range directives(archive, "boundaries") {
-			if got := fmt.Sprintf("%d/%d", result.Boundaries.Checked, result.Boundaries.Total); got != want {
-				t.Errorf("boundaries: %s, want %s", got, want)
-			}
+		counted := fmt.Sprintf("%d/%d", result.Boundaries.Checked, result.Boundaries.Total)
+		if want := directives(archive, "boundaries"); !slices.Equal(want, []string{counted}) {
+			t.Errorf("boundaries: %s, want %v", counted, want)
 		}
 		for _, want := range directives(archive, "says") {
 			if !slices.ContainsFunc(result.Diagnostics, func(d diagnostic) bool { return strings.Contains(d.Message, want) }) {
