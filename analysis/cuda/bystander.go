@@ -29,7 +29,7 @@ func mayGiveFacts(text string) bool { return marksDeviceCode(text) || hasSigns(t
 
 // hasSigns reports whether text without device marks may still export a function, launch a kernel, or use an intrinsic.
 func hasSigns(text string) bool {
-	return source.Contains(text, `extern "C"`) || source.Contains(text, "<<<") || source.Contains(text, "_Pragma") || warp.MayHoldIntrinsic(text)
+	return strings.Contains(text, `extern "C"`) || strings.Contains(text, "<<<") || strings.Contains(text, "_Pragma") || warp.MayHoldIntrinsic(text)
 }
 
 // Instantiated lists the words that may name a function template which a text instantiates explicitly.

@@ -18,7 +18,7 @@ import (
 
 // Relevant tells by a byte search whether a file can hold anything to check.
 func Relevant(file *source.File) bool {
-	return holdsCUDA(file) || source.Contains(file.Text, `extern "C"`)
+	return holdsCUDA(file) || strings.Contains(file.Text, `extern "C"`)
 }
 
 type deviceCodeKey struct{}
@@ -29,7 +29,7 @@ func HoldsDeviceCode(file *source.File) bool {
 }
 
 func marksDeviceCode(text string) bool {
-	return slices.ContainsFunc([]string{"global__", "device__", "((global))", "((device))"}, func(mark string) bool { return source.Contains(text, mark) })
+	return slices.ContainsFunc([]string{"global__", "device__", "((global))", "((device))"}, func(mark string) bool { return strings.Contains(text, mark) })
 }
 
 func holdsCUDA(file *source.File) bool {

@@ -2,13 +2,13 @@ package cuda
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
 	"github.com/abilsp/abilsp/analysis/cuda/sema"
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
 	"github.com/abilsp/abilsp/analysis/fact"
-	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // An interest is how much of a function is worth working out.
@@ -140,7 +140,7 @@ func (r *reader) readInstances() {
 
 // readBlockDeclarations adds what device code declares inside its bodies, which are parsed only if the file has a sign of it.
 func (r *reader) readBlockDeclarations() {
-	if text := r.unit.File.Text; !source.Contains(text, "extern __device__") && !source.Contains(text, "__device__ extern") {
+	if text := r.unit.File.Text; !strings.Contains(text, "extern __device__") && !strings.Contains(text, "__device__ extern") {
 		return
 	}
 	for _, d := range r.outline.Decls {

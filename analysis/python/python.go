@@ -6,6 +6,7 @@ package python
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/library"
@@ -27,7 +28,7 @@ var signs = []struct {
 // Relevant tells by a byte search whether a file can hold anything to check. Others may still reach a boundary through
 // a carrier of one that does.
 func Relevant(file *source.File) bool {
-	has := func(word string) bool { return source.Contains(file.Text, word) }
+	has := func(word string) bool { return strings.Contains(file.Text, word) }
 	for _, sign := range signs {
 		if has(sign.library) && slices.ContainsFunc(sign.evidence, has) {
 			return true

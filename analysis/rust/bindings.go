@@ -53,7 +53,7 @@ func pastingBlocks(files fact.Files) (entries []*outline.Entry) {
 	for _, path := range files.Mentioning(fact.Rust, "paste") {
 		if file := files.Open(path); file != nil {
 			for _, entry := range outline.Of(file).Entries {
-				if source.Contains(entry.Text(), "[<") && pastedDeclaration().MatchString(entry.Text()) {
+				if strings.Contains(entry.Text(), "[<") && pastedDeclaration().MatchString(entry.Text()) {
 					entries = append(entries, entry)
 				}
 			}

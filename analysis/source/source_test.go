@@ -2,7 +2,7 @@ package source
 
 import (
 	"errors"
-	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -54,23 +54,10 @@ func TestMentionsWholeWordsOnly(t *testing.T) {
 	}
 }
 
-func TestIndexAgreesWithThePlainOne(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	text := func(length int) string {
-		data := make([]byte, length)
-		for i := range data {
-			data[i] = "eez_ ("[random.IntN(6)]
-		}
-		return string(data)
-	}
-	for range 20000 {
-		haystack, needle := text(random.IntN(300)), text(random.IntN(7))
-		if got, want := Index(haystack, needle), strings.Index(haystack, needle); got != want {
-			t.Fatalf("%q is at %d, not %d, in %q", needle, want, got, haystack)
-		}
-		if got, want := IndexPair(haystack, '_'), strings.Index(haystack, "__"); got != want {
-			t.Fatalf("the first pair is at %d, not %d, in %q", want, got, haystack)
-		}
+func TestOccurrencesAreWholeWords(t *testing.T) {
+	file := NewFile("a.py", "scale(x_scale, scale) # scale")
+	if got := slices.Sorted(file.Occurrences("scale")); !slices.Equal(got, []int{0, 15, 24}) {
+		t.Errorf("`scale` is at %v", got)
 	}
 }
 

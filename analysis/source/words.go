@@ -18,6 +18,15 @@ var wordBytes = func() (table [256]bool) {
 // IsWordByte reports whether c can be part of an identifier.
 func IsWordByte(c byte) bool { return wordBytes[c] }
 
+// FirstWord is the identifier that text starts with, or "".
+func FirstWord(text string) string {
+	i := 0
+	for i < len(text) && wordBytes[text[i]] {
+		i++
+	}
+	return text[:i]
+}
+
 // Words yields the identifiers and numbers in text.
 func Words(text string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(text, func(r rune) bool { return r < 0x80 && !wordBytes[r] })
@@ -26,7 +35,7 @@ func Words(text string) iter.Seq[string] {
 // IndexWord is the offset of the first whole occurrence of the identifier word in text, or -1.
 func IndexWord(text, word string) int {
 	for from := 0; word != ""; {
-		i := Index(text[from:], word)
+		i := strings.Index(text[from:], word)
 		if i < 0 {
 			break
 		}
@@ -71,6 +80,9 @@ func NewWord(text string) Word {
 	return Word{text, hash}
 }
 
+// hashMixer spreads the bits of a word's hash.
+const hashMixer = 0x9e3779b97f4a7c15
+
 func extendHash(hash uint64, c byte) uint64 { return bits.RotateLeft64(hash, 5) + hash + uint64(c) }
 
 // A wordFilter is a Bloom filter over a file's identifiers. Its length is a power of two.
@@ -78,24 +90,31 @@ type wordFilter []uint64
 
 // place gives the element that holds a hash, and its three bits there.
 func (w wordFilter) place(hash uint64) (index int, mask uint64) {
-	hash *= 0x9e3779b97f4a7c15
+	hash *= hashMixer
 	return int(hash>>20) & (len(w) - 1), 1<<(hash>>58) | 1<<(hash>>52&63) | 1<<(hash>>46&63)
 }
 
 func newWordFilter(text string) wordFilter {
 	filter := make(wordFilter, 1<<bits.Len(uint(len(text)/128)))
+	eachWord(text, func(_ int, hash uint64) {
+		index, mask := filter.place(hash)
+		filter[index] |= mask
+	})
+	return filter
+}
+
+// eachWord visits the offset and the hash of each identifier and number.
+func eachWord(text string, visit func(offset int, hash uint64)) {
 	for i := 0; i < len(text); i++ {
 		if !wordBytes[text[i]] {
 			continue
 		}
-		var hash uint64
+		start, hash := i, uint64(0)
 		for ; i < len(text) && wordBytes[text[i]]; i++ {
 			hash = extendHash(hash, text[i])
 		}
-		index, mask := filter.place(hash)
-		filter[index] |= mask
+		visit(start, hash)
 	}
-	return filter
 }
 
 // Mentions reports whether f holds word as a whole identifier, in code, a string or a comment. After the first

@@ -66,7 +66,6 @@ func main() {
 		collectLate(serverSlack)
 	} else {
 		collectLate(commandSlack)
-		preferHugePages(commandSlack)
 	}
 	status := run(os.Args[1:], terminal)
 	stopProfile()

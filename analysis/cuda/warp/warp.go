@@ -92,7 +92,7 @@ func Read(out *preprocess.Output, find Finder, unit fact.Unit) []*fact.Intrinsic
 // MayHoldIntrinsic is the byte search. Macros can paste a name together, so the start of one is enough.
 func MayHoldIntrinsic(text string) bool {
 	for rest := text; ; {
-		at := source.IndexPair(rest, '_')
+		at := strings.Index(rest, "__")
 		if at < 0 {
 			break
 		}
@@ -106,7 +106,7 @@ func MayHoldIntrinsic(text string) bool {
 			}
 		}
 	}
-	return strings.Contains(text, `"`) && (strings.Contains(text, `"n"`) || source.Contains(text, "shfl") || source.Contains(text, "vote"))
+	return strings.Contains(text, `"`) && (strings.Contains(text, `"n"`) || strings.Contains(text, "shfl") || strings.Contains(text, "vote"))
 }
 
 // useMatters reports whether a call is at fault only if its function is used. A build fails only on code that it

@@ -123,7 +123,7 @@ func (in *Interp) CallSoleMethod(name string, call *Call) Value {
 	}
 	var sole *Function
 	for _, path := range in.files.Mentioning(fact.Python, name) {
-		if file := in.files.Open(path); file == nil || !source.Contains(file.Text, "def "+name+"(") {
+		if file := in.files.Open(path); file == nil || !strings.Contains(file.Text, "def "+name+"(") {
 			continue
 		}
 		m := in.open(path)

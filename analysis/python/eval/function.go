@@ -203,7 +203,7 @@ func isConverter(s *outline.Statement) bool {
 
 // locatesSource reports whether a statement names a CUDA file, or a place beside its own file.
 func locatesSource(s *outline.Statement) bool {
-	return s.Uses("__file__") || slices.ContainsFunc([]string{`.cu"`, `.cu'`, `.cuh"`, `.cuh'`}, func(suffix string) bool { return source.Contains(s.Text(), suffix) })
+	return s.Uses("__file__") || slices.ContainsFunc([]string{`.cu"`, `.cu'`, `.cuh"`, `.cuh'`}, func(suffix string) bool { return strings.Contains(s.Text(), suffix) })
 }
 
 // An allowance is the steps that a call of a function is given.

@@ -69,7 +69,7 @@ func (in *Interp) memberReaches(m *Module, class *outline.Statement, name string
 	found := false
 	for _, member := range class.Members {
 		if member.Name() == name || member.Writes("self."+name) || member.Kind == outline.Assignment && strings.HasPrefix(member.Text(), name) {
-			if found = true; in.reaches(m, member, class, hops) && (in.wraps(m, member) || member.Name() != name && source.Contains(class.Text(), "self."+name+"(")) {
+			if found = true; in.reaches(m, member, class, hops) && (in.wraps(m, member) || member.Name() != name && strings.Contains(class.Text(), "self."+name+"(")) {
 				return true
 			}
 		}

@@ -237,7 +237,7 @@ func (f *foreignRef) undeclared(attribute string) bool {
 		if file == nil || file == r.in.Main.File {
 			return false
 		}
-		has := func(text string) bool { return source.Contains(file.Text, text) }
+		has := func(text string) bool { return strings.Contains(file.Text, text) }
 		if !file.Mentions(source.NewWord(attribute)) {
 			return false
 		}

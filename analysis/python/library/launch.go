@@ -90,7 +90,7 @@ func isDimensions(v eval.Value) bool {
 
 // looksLikeLaunch is the test by text for what conventionByForm recognises.
 func looksLikeLaunch(s *outline.Statement) bool {
-	has := func(text string) bool { return source.Contains(s.Text(), text) }
+	has := func(text string) bool { return strings.Contains(s.Text(), text) }
 	return s.Uses("block") && has("block=") && (importsFrom(s.File, "pycuda") || has("args=") && importsFrom(s.File, "cupy")) ||
 		(s.Uses("block") && has("(grid, block,") || s.Uses("self.block") && has("(self.grid, self.block,") || s.Uses("kernel") && has(",), (")) && importsFrom(s.File, "cupy")
 }

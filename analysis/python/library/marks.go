@@ -62,7 +62,7 @@ func markOf(mention string, s *outline.Statement) eval.Mark {
 		// Other frameworks have a `launch` too.
 		owner := outline.Of(file).ImportsOf(outline.FirstWord(mention))
 		if len(owner) > 0 && (strings.HasPrefix(owner[0].Module, "cuda") || mention == name && importsFrom(file, "cuda")) ||
-			len(owner) == 0 && mention[0] != '.' && !strings.HasPrefix(mention, "self.") && source.Contains(file.Text, "cuda.core") {
+			len(owner) == 0 && mention[0] != '.' && !strings.HasPrefix(mention, "self.") && strings.Contains(file.Text, "cuda.core") {
 			return eval.Crosses | eval.Builds
 		}
 	case "compile":
@@ -108,7 +108,7 @@ type warpKey struct{}
 
 func namesWarpIntrinsic(file *source.File) bool {
 	return source.Derive(file, warpKey{}, func() bool {
-		return slices.ContainsFunc([]string{"shfl", "vote", "membar"}, func(name string) bool { return source.Contains(file.Text, "nvvm."+name) })
+		return slices.ContainsFunc([]string{"shfl", "vote", "membar"}, func(name string) bool { return strings.Contains(file.Text, "nvvm."+name) })
 	})
 }
 

@@ -302,7 +302,7 @@ func isPTX(file *source.File) bool {
 	if !file.Composed() {
 		return fact.LanguageOf(file.Path) == fact.PTX
 	}
-	return source.Contains(file.Text, ".version ") && source.Contains(file.Text, ".target ")
+	return strings.Contains(file.Text, ".version ") && strings.Contains(file.Text, ".target ")
 }
 
 // moduleEssence is equal for modules that hold the same.

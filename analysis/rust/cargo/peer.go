@@ -11,7 +11,7 @@ import (
 
 // marksKernels reports whether a file has the attribute that only the GPU's backends define.
 func marksKernels(file *source.File) bool {
-	return strings.HasPrefix(file.Text, "#[kernel]") || source.Contains(file.Text, "\n#[kernel]")
+	return strings.HasPrefix(file.Text, "#[kernel]") || strings.Contains(file.Text, "\n#[kernel]")
 }
 
 // hasDevicePeer reports whether C++ has, for the device alone, a function that a file exports or declares as `extern "C"`.
@@ -19,14 +19,14 @@ func hasDevicePeer(files fact.Files, file *source.File) bool {
 	return slices.ContainsFunc(externNames(file), func(name string) bool {
 		return slices.ContainsFunc(files.Mentioning(fact.CXX, name), func(path string) bool {
 			peer := files.Open(path)
-			return peer != nil && source.Contains(peer.Text, `extern "C"`) && declaresForDevice(peer.Text, name)
+			return peer != nil && strings.Contains(peer.Text, `extern "C"`) && declaresForDevice(peer.Text, name)
 		})
 	})
 }
 
 // externNames lists the functions that are `extern "C"`, or are in such a block.
 func externNames(file *source.File) (names []string) {
-	if !source.Contains(file.Text, `extern "C"`) {
+	if !strings.Contains(file.Text, `extern "C"`) {
 		return nil
 	}
 	tokens, until := macro.Lex(file.Text, 0, len(file.Text)), 0

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/items"
-	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -19,7 +18,7 @@ type table struct{ keys, values []*value }
 func (e *evaluator) entry(node grammars.Node, container, key *value) *value {
 	t := argumentOf(e.pointee(container.typ), 1)
 	field, isKept := e.mapField(node, t)
-	isKept = isKept && !source.Contains(e.frame.item.Text(), ".insert(") // a cache makes what it lacks
+	isKept = isKept && !strings.Contains(e.frame.item.Text(), ".insert(") // a cache makes what it lacks
 	e.doubt(key.typ)
 	return e.later(t, func() *value {
 		known := e.tableOf(container)

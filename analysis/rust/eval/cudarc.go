@@ -177,7 +177,7 @@ type namesCudarcKey struct{}
 func (e *evaluator) usesCudarc() bool {
 	_, uses := e.crate().Uses("cudarc")
 	file := e.scope.File.Span(0, 0).File
-	return uses || source.Derive(file, namesCudarcKey{}, func() bool { return source.Contains(file.Text, "cudarc") })
+	return uses || source.Derive(file, namesCudarcKey{}, func() bool { return strings.Contains(file.Text, "cudarc") })
 }
 
 // functionOf goes through a project's wrapper that dereferences to the library's function.

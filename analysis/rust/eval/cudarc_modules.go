@@ -6,7 +6,6 @@ import (
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/items"
-	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // Up to 0.13, cudarc keeps modules in the device under names, and a kernel is fetched by two strings.
@@ -35,7 +34,7 @@ func (e *evaluator) loadPTX(c *call) *value {
 // loadsByName reports whether a call has a helper load a module that the function being checked then asks for.
 func (e *evaluator) loadsByName(callee *items.Item, c *call) bool {
 	return e.forcing == 0 && e.surveying == 0 && slices.ContainsFunc(c.args, func(v *value) bool { return e.isText(v.typ) }) &&
-		source.Contains(callee.Text(), ".load_ptx(") && source.Contains(e.frame.root().item.Text(), ".get_func(")
+		strings.Contains(callee.Text(), ".load_ptx(") && strings.Contains(e.frame.root().item.Text(), ".get_func(")
 }
 
 // moduleNamed finds what `load_ptx` was given under a name: by the function being checked, or else in its file or its crate.

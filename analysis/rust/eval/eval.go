@@ -11,6 +11,7 @@ package eval
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
@@ -65,15 +66,15 @@ var sureSign = source.NewNeedles(slices.Concat(launchMethods, []string{"cuda_lau
 type relevanceKey struct{}
 
 func containsAny(text string, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return source.Contains(text, word) })
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // Relevant tells by a byte search whether a file can launch, look up or build a kernel, or use a warp intrinsic.
 func Relevant(file *source.File) bool {
 	return source.Derive(file, relevanceKey{}, func() bool {
 		text := file.Text
-		return source.Contains(text, "asm!") && usesAssembly(text) || anySign().In(text) &&
-			(sureSign().In(text) || containsAny(text, launchBrackets...) || source.Contains(text, "fn main") && mayBuild(file))
+		return strings.Contains(text, "asm!") && usesAssembly(text) || anySign().In(text) &&
+			(sureSign().In(text) || containsAny(text, launchBrackets...) || strings.Contains(text, "fn main") && mayBuild(file))
 	})
 }
 

@@ -197,7 +197,7 @@ func (e *evaluator) moduleFrom(loaded *image, from *value) *fact.Module {
 			return e.intern(&fact.Module{Files: []string{file.Path}})
 		}
 		if loaded.kind != cudaSource {
-			if !source.Contains(file.Text, ".entry") {
+			if !strings.Contains(file.Text, ".entry") {
 				return e.unknownModule("the module is not PTX text")
 			}
 			return e.intern(&fact.Module{Units: []fact.Unit{{Language: fact.PTX, File: file}}})

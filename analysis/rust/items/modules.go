@@ -36,7 +36,7 @@ func (p *Program) adopt(file *source.File, parents []string) bool {
 	name := moduleName(file.Path)
 	for _, path := range parents {
 		parent := p.Files.Open(path)
-		if module, seen := p.modules[parent]; parent == nil || seen && module == nil || !source.Contains(parent.Text, name) {
+		if module, seen := p.modules[parent]; parent == nil || seen && module == nil || !strings.Contains(parent.Text, name) {
 			continue
 		}
 		if mayDeclare(outline.Of(parent), name) {
@@ -55,7 +55,7 @@ func mayDeclare(list *outline.List, name string) bool {
 }
 
 func namesModule(entry *outline.Entry, name string) bool {
-	return (entry.Kind == outline.Module || entry.Kind == outline.MacroCall) && source.Contains(entry.Text(), name)
+	return (entry.Kind == outline.Module || entry.Kind == outline.MacroCall) && strings.Contains(entry.Text(), name)
 }
 
 // openModules reads the files of the modules that s declares under a name, or at a path that holds it.

@@ -3,6 +3,7 @@ package items
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/analysis/source"
@@ -137,7 +138,7 @@ type walk struct {
 
 // mentions is true for no words at all.
 func mentions(text string, words []string) bool {
-	return len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return source.Contains(text, word) })
+	return len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
 func (w walk) scope(s *Scope) bool {
