@@ -80,52 +80,52 @@ func TestCompareArguments(t *testing.T) {
 		args, params []abi.Value
 		want         string
 	}{
-		{"signedness", abi.Cudarc, values(u32), values(i32), fine},
-		{"unknown", abi.Cudarc, values(unknown, pointer(unknown)), values(f32, pointer(f32)), fine},
-		{"void", abi.CuPy, values(bare(i64, 7)), values(void), fine},
-		{"double for float", abi.CuPy, values(f64), values(f32), verdict(abi.ScalarWidth, abi.Error, 0)},
-		{"int for float", abi.CuPy, values(i32), values(f32), verdict(abi.ScalarClass, abi.Error, 0)},
-		{"Python int", abi.CuPy, values(bare(i64, 7)), values(i32), fine},
-		{"Python int too large", abi.CuPy, values(bare(i64, 1<<32)), values(i32), verdict(abi.ScalarWidth, abi.Error, 0)},
-		{"usize for int", abi.Cudarc, values(i64), values(i32), verdict(abi.ScalarWidth, abi.Warning, 0)},
-		{"wider under PyCUDA", abi.PyCUDA, values(i64), values(i32), verdict(abi.ScalarWidth, abi.Error, 0)},
-		{"narrower", abi.Cust, values(i32), values(i64), verdict(abi.ScalarWidth, abi.Error, 0)},
-		{"narrower and zero-filled", abi.CuPy, values(i32), values(i64), verdict(abi.ScalarWidth, abi.Warning, 0)},
+		{"signedness", typed, values(u32), values(i32), fine},
+		{"unknown", typed, values(unknown, pointer(unknown)), values(f32, pointer(f32)), fine},
+		{"void", extending, values(bare(i64, 7)), values(void), fine},
+		{"double for float", extending, values(f64), values(f32), verdict(abi.ScalarWidth, abi.Error, 0)},
+		{"int for float", extending, values(i32), values(f32), verdict(abi.ScalarClass, abi.Error, 0)},
+		{"Python int", extending, values(bare(i64, 7)), values(i32), fine},
+		{"Python int too large", extending, values(bare(i64, 1<<32)), values(i32), verdict(abi.ScalarWidth, abi.Error, 0)},
+		{"usize for int", typed, values(i64), values(i32), verdict(abi.ScalarWidth, abi.Warning, 0)},
+		{"wider under PyCUDA", oneBuffer, values(i64), values(i32), verdict(abi.ScalarWidth, abi.Error, 0)},
+		{"narrower", typed, values(i32), values(i64), verdict(abi.ScalarWidth, abi.Error, 0)},
+		{"narrower and zero-filled", extending, values(i32), values(i64), verdict(abi.ScalarWidth, abi.Warning, 0)},
 
-		{"integer for pointer", abi.Cudarc, values(i64, pointer(void)), values(pointer(f32), i64), fine},
-		{"small number for pointer", abi.CudaCore, values(bare(i64, 3)), values(pointer(f32)), verdict(abi.PointerValue, abi.Error, 0)},
-		{"built-in stream", abi.RustExtern, values(bare(i64, 2)), values(pointer(unknown)), fine},
-		{"null", abi.Ctypes, values(bare(i32, 0)), values(pointer(f32)), fine},
-		{"cut address", abi.Ctypes, values(abi.Value{Type: i32, Address: true}), values(pointer(f32)), verdict(abi.Truncated, abi.Error, 0)},
+		{"integer for pointer", typed, values(i64, pointer(void)), values(pointer(f32), i64), fine},
+		{"small number for pointer", untyped, values(bare(i64, 3)), values(pointer(f32)), verdict(abi.PointerValue, abi.Error, 0)},
+		{"built-in stream", host, values(bare(i64, 2)), values(pointer(unknown)), fine},
+		{"null", hostExtending, values(bare(i32, 0)), values(pointer(f32)), fine},
+		{"cut address", hostExtending, values(abi.Value{Type: i32, Address: true}), values(pointer(f32)), verdict(abi.Truncated, abi.Error, 0)},
 
-		{"half's bits", abi.Cudarc, values(u16, pointer(u16), f16), values(half, pointer(half), half), fine},
-		{"half for bfloat", abi.Cudarc, values(half), values(bfloat), verdict(abi.ScalarClass, abi.Error, 0)},
-		{"elements", abi.CuPy, values(pointer(f64)), values(pointer(f32)), verdict(abi.Pointee, abi.Error, 0)},
-		{"scalars for vectors", abi.CuPy, values(pointer(f32), pointer(f16)), values(pointer(float2), pointer(float2)), fine},
-		{"other scalars for vectors", abi.CuPy, values(pointer(f64)), values(pointer(float2)), verdict(abi.Pointee, abi.Error, 0)},
-		{"read as bytes", abi.CuPy, values(pointer(f64)), values(pointer(u8)), fine},
-		{"bytes from NumPy", abi.CuPy, values(pointer(u8)), values(pointer(f32)), verdict(abi.Pointee, abi.Error, 0)},
-		{"bytes from Rust", abi.Cudarc, values(pointer(u8)), values(pointer(f32)), fine},
+		{"half's bits", typed, values(u16, pointer(u16), f16), values(half, pointer(half), half), fine},
+		{"half for bfloat", typed, values(half), values(bfloat), verdict(abi.ScalarClass, abi.Error, 0)},
+		{"elements", extending, values(pointer(f64)), values(pointer(f32)), verdict(abi.Pointee, abi.Error, 0)},
+		{"scalars for vectors", extending, values(pointer(f32), pointer(f16)), values(pointer(float2), pointer(float2)), fine},
+		{"other scalars for vectors", extending, values(pointer(f64)), values(pointer(float2)), verdict(abi.Pointee, abi.Error, 0)},
+		{"read as bytes", extending, values(pointer(f64)), values(pointer(u8)), fine},
+		{"bytes from NumPy", extending, values(pointer(u8)), values(pointer(f32)), verdict(abi.Pointee, abi.Error, 0)},
+		{"bytes from Rust", typed, values(pointer(u8)), values(pointer(f32)), fine},
 
-		{"packed", abi.CuPy, values(packed(wave)), values(wave), verdict(abi.FieldLayout, abi.Error, 0)},
-		{"padding as a field", abi.CuPy, values(record("n", i32, "_pad", u32, "g", f64), wave), values(wave, record("n", i32, "pad0", u32, "g", f64)), fine},
-		{"width hidden by padding", abi.CuPy, values(record("n", i64, "gain", f64)), values(wave), verdict(abi.FieldLayout, abi.Error, 0)},
-		{"array for fields", abi.Cudarc, values(abi.NewArray("", f32, 2)), values(float2), fine},
-		{"no tail padding", abi.CuPy, values(packed(record("a", f64, "b", i32))), values(record("a", f64, "b", i32)), fine},
-		{"no tail padding in an array", abi.CuPy, values(pointer(packed(record("a", f64, "b", i32)))), values(pointer(record("a", f64, "b", i32))), verdict(abi.RecordSize, abi.Warning, 0)},
-		{"field missing", abi.Cudarc, values(record("x", f32)), values(float2), verdict(abi.RecordSize, abi.Error, 0)},
-		{"fields exchanged", abi.Cudarc, values(record("y", f32, "x", f32)), values(float2), verdict(abi.FieldOrder, abi.Warning, 0)},
-		{"fields renamed", abi.Cudarc, values(record("re", f32, "x", f32)), values(float2), fine},
+		{"packed", extending, values(packed(wave)), values(wave), verdict(abi.FieldLayout, abi.Error, 0)},
+		{"padding as a field", extending, values(record("n", i32, "_pad", u32, "g", f64), wave), values(wave, record("n", i32, "pad0", u32, "g", f64)), fine},
+		{"width hidden by padding", extending, values(record("n", i64, "gain", f64)), values(wave), verdict(abi.FieldLayout, abi.Error, 0)},
+		{"array for fields", typed, values(abi.NewArray("", f32, 2)), values(float2), fine},
+		{"no tail padding", extending, values(packed(record("a", f64, "b", i32))), values(record("a", f64, "b", i32)), fine},
+		{"no tail padding in an array", extending, values(pointer(packed(record("a", f64, "b", i32)))), values(pointer(record("a", f64, "b", i32))), verdict(abi.RecordSize, abi.Warning, 0)},
+		{"field missing", typed, values(record("x", f32)), values(float2), verdict(abi.RecordSize, abi.Error, 0)},
+		{"fields exchanged", typed, values(record("y", f32, "x", f32)), values(float2), verdict(abi.FieldOrder, abi.Warning, 0)},
+		{"fields renamed", typed, values(record("re", f32, "x", f32)), values(float2), fine},
 
-		{"missing by type", abi.CuPy, values(pointer(f32), i32), values(pointer(f32), f32, i32), verdict(abi.TooFew, abi.Error, 1)},
-		{"missing by name", abi.CuPy, values("cols", unknown), values("rows", i32, "cols", i32), verdict(abi.TooFew, abi.Error, 0)},
-		{"surplus at the end", abi.CuPy, values(i32, i32), values(i32), verdict(abi.TooMany, abi.Warning, 1)},
-		{"surplus in the middle", abi.CuPy, values(f32, i32), values(i32), verdict(abi.TooMany, abi.Error, 0)},
-		{"swapped by type", abi.Cust, values(u32, f32), values(f32, u32), verdict(abi.Swapped, abi.Error, 0)},
-		{"swapped by name", abi.Cust, values("num_cols", i32, "rows", i32), values("rows", i32, "numCols", i32), verdict(abi.Swapped, abi.Warning, 0)},
-		{"transposed", abi.Cust, values("n", i32, "m", i32), values("m", i32, "n", i32), fine},
-		{"packed early", abi.PyCUDA, values(u8, abi.Value{Type: wave, Align: 1}), values(u8, wave), verdict(abi.Misplaced, abi.Error, 1)},
-		{"packed in place", abi.PyCUDA, values(i64, abi.Value{Type: wave, Align: 1}), values(i64, wave), fine},
+		{"missing by type", extending, values(pointer(f32), i32), values(pointer(f32), f32, i32), verdict(abi.TooFew, abi.Error, 1)},
+		{"missing by name", extending, values("cols", unknown), values("rows", i32, "cols", i32), verdict(abi.TooFew, abi.Error, 0)},
+		{"surplus at the end", extending, values(i32, i32), values(i32), verdict(abi.TooMany, abi.Warning, 1)},
+		{"surplus in the middle", extending, values(f32, i32), values(i32), verdict(abi.TooMany, abi.Error, 0)},
+		{"swapped by type", typed, values(u32, f32), values(f32, u32), verdict(abi.Swapped, abi.Error, 0)},
+		{"swapped by name", typed, values("num_cols", i32, "rows", i32), values("rows", i32, "numCols", i32), verdict(abi.Swapped, abi.Warning, 0)},
+		{"transposed", typed, values("n", i32, "m", i32), values("m", i32, "n", i32), fine},
+		{"packed early", oneBuffer, values(u8, abi.Value{Type: wave, Align: 1}), values(u8, wave), verdict(abi.Misplaced, abi.Error, 1)},
+		{"packed in place", oneBuffer, values(i64, abi.Value{Type: wave, Align: 1}), values(i64, wave), fine},
 	} {
 		if got := verdicts(test.convention.Compare(abi.Side{Values: test.args}, abi.Side{Values: test.params})); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
@@ -146,7 +146,7 @@ func TestCompareOpenListsAndResults(t *testing.T) {
 		{"result not there", result(i32), result(void), verdict(abi.VoidResult, abi.Warning, abi.ResultParam)},
 		{"pointer read as int", result(i32), result(pointer(void)), verdict(abi.Truncated, abi.Error, abi.ResultParam)},
 	} {
-		if got := verdicts(abi.Ctypes.Compare(test.sent, test.expected)); got != test.want {
+		if got := verdicts(hostExtending.Compare(test.sent, test.expected)); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
 	}
@@ -161,3 +161,13 @@ func TestHugeTypesAreComparedInFewSteps(t *testing.T) {
 		t.Errorf("%d leaves end at %d of %d bytes", len(leaves), leaves[len(leaves)-1].End(), nested.Size)
 	}
 }
+
+// One convention of each kind that the libraries have.
+var (
+	typed         = abi.TypedLaunch("typed")
+	untyped       = &abi.Convention{Surplus: abi.Warning}
+	extending     = &abi.Convention{Extends: true, Surplus: abi.Warning}
+	oneBuffer     = &abi.Convention{Placement: abi.InOneBuffer, Wider: abi.Error, Surplus: abi.Error}
+	host          = abi.HostCall("host", false)
+	hostExtending = abi.HostCall("host", true)
+)

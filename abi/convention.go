@@ -43,42 +43,27 @@ type Convention struct {
 	OnSurplus, OnMissing string
 }
 
+// What a surplus or a missing argument does under most conventions.
 const (
-	surplusIgnored = "The surplus is ignored."
-	readsPastList  = "The driver reads past the end of the argument list, so the launch crashes, fails or gets garbage."
-	invalidValue   = "The launch fails with CUDA_ERROR_INVALID_VALUE."
-	staleRegister  = "The function reads whatever its register or stack slot happens to hold."
+	SurplusIgnored = "The surplus is ignored."
+	ReadsPastList  = "The driver reads past the end of the argument list, so the launch crashes, fails or gets garbage."
 )
 
-// The conventions of the libraries and linkers that abilsp knows.
+// The conventions of the linkers. Each library has its own in its front end.
 var (
-	CuPy = &Convention{Name: "CuPy", Extends: true, Surplus: Warning, OnSurplus: surplusIgnored,
-		OnMissing: "The driver reads past the end of the argument list, and Python dies with a segmentation fault."}
-	CudaCore     = &Convention{Name: "cuda.core", Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: invalidValue}
-	CudaBindings = &Convention{Name: "cuda.bindings", Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: invalidValue}
-	PyCUDA       = &Convention{Name: "PyCUDA", Placement: InOneBuffer, Wider: Error, Surplus: Error,
-		OnSurplus: `The launch fails with "too many resources requested for launch".`,
-		OnMissing: "There is no error: the parameters left over read 0."}
-	NumbaLaunch = &Convention{Name: "Numba", Placement: Converted, Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: readsPastList}
-	Ctypes      = hostCall("ctypes", true)
-
-	Cudarc       = rustLauncher("cudarc")
-	Cust         = rustLauncher("cust")
-	DriverLaunch = rustLauncher("cuLaunchKernel")
-	OxideLaunch  = rustLauncher("cuda-oxide")
-	RustExtern   = hostCall("Rust", false)
-
 	DeviceLink = &Convention{Name: "the caller", Placement: InDeviceParams, Wider: Warning, Extends: true, UntypedBytes: true, Surplus: Error}
-	KernelLink = &Convention{Name: "the caller", Wider: Warning, UntypedBytes: true, Surplus: Warning,
-		OnSurplus: surplusIgnored, OnMissing: readsPastList}
+	KernelLink = TypedLaunch("the caller")
 )
 
-func rustLauncher(name string) *Convention {
-	return &Convention{Name: name, Wider: Warning, UntypedBytes: true,
-		Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: readsPastList}
+// TypedLaunch is the convention of a launcher that hands the driver the address of each typed value.
+func TypedLaunch(name string) *Convention {
+	return &Convention{Name: name, Wider: Warning, UntypedBytes: true, Surplus: Warning, OnSurplus: SurplusIgnored, OnMissing: ReadsPastList}
 }
 
-func hostCall(name string, extends bool) *Convention {
-	return &Convention{Name: name, Placement: InHostRegisters, Wider: Warning, Extends: extends, UntypedBytes: true,
-		Surplus: Warning, OnSurplus: surplusIgnored, OnMissing: staleRegister}
+// HostCall is the convention of a call under the host's C ABI. Extends is that of Convention.
+func HostCall(name string, extends bool) *Convention {
+	return &Convention{
+		Name: name, Placement: InHostRegisters, Wider: Warning, Extends: extends, UntypedBytes: true, Surplus: Warning,
+		OnSurplus: SurplusIgnored, OnMissing: "The function reads whatever its register or stack slot happens to hold.",
+	}
 }

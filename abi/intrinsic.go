@@ -125,6 +125,16 @@ var intrinsicsByName = func() map[string]*Intrinsic {
 	return byName
 }()
 
+// IntrinsicsUnder lists the names of the intrinsics that start with a prefix, without it.
+func IntrinsicsUnder(prefix string) (names []string) {
+	for name := range intrinsicsByName {
+		if rest, ok := strings.CutPrefix(name, prefix); ok {
+			names = append(names, rest)
+		}
+	}
+	return names
+}
+
 // intrinsicPatterns covers the families that are too large to list.
 var intrinsicPatterns = []struct {
 	prefix   string

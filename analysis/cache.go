@@ -18,6 +18,7 @@ type entry struct {
 	opened  []opened
 	queries []query
 	shared  []*entry
+	stable  []func(*Snapshot) bool // each reports whether a value of fact.Stable is still equal
 
 	// listed is the paths for which the queries that depend on nothing else were last found to hold.
 	listed  atomic.Pointer[project.Listing]
@@ -76,7 +77,8 @@ func (s *Snapshot) holds(e *entry) bool {
 	}
 	stale := slices.ContainsFunc(e.opened, func(o opened) bool { return s.view.Open(o.path) != o.file }) ||
 		slices.ContainsFunc(e.shared, func(inner *entry) bool { return !s.holds(inner) }) ||
-		!s.answersHold(e)
+		!s.answersHold(e) ||
+		slices.ContainsFunc(e.stable, func(isEqual func(*Snapshot) bool) bool { return !isEqual(s) })
 	if !stale {
 		e.validAt.Store(s.revision)
 	}
@@ -194,8 +196,15 @@ func (r *recorder) ask(q question) []string {
 	return paths
 }
 
-func (r *recorder) Share(key any, work func(fact.Files) any) any {
+func (r *recorder) Share(key any, equal func(a, b any) bool, work func(fact.Files) any) any {
 	inner := r.snapshot.compute(key, work)
-	r.record(inner, func(e *entry) { e.shared = append(e.shared, inner) })
-	return inner.value
+	value := inner.value
+	r.record(inner, func(e *entry) {
+		if equal == nil {
+			e.shared = append(e.shared, inner)
+		} else {
+			e.stable = append(e.stable, func(s *Snapshot) bool { return equal(s.compute(key, work).value, value) })
+		}
+	})
+	return value
 }

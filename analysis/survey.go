@@ -112,24 +112,21 @@ func (s *survey) readFiles(ctx context.Context, files []*source.File, builds bui
 	return readings
 }
 
-// readCallers reads the Python and Rust files that name CUDA, then those that mention what carries a kernel.
+// readCallers reads the Python files that the call graph picks, and the Rust files that name CUDA or a macro that does.
 func (s *survey) readCallers(ctx context.Context) {
-	for _, language := range []fact.Language{fact.Python, fact.Rust} {
-		followed := map[string]bool{}
-		for files := s.files(language, relevant); len(files) > 0; {
-			var carriers []source.Word
-			for _, reading := range s.readFiles(ctx, files, nil, nil) {
-				for _, carrier := range reading.Carriers {
-					if !followed[carrier] {
-						followed[carrier], carriers = true, append(carriers, source.NewWord(carrier))
-					}
+	_, unreadable := s.view.Files(fact.Python)
+	s.refuse(unreadable)
+	callers := slices.Concat(s.open(python.Callers(s.newRecorder())), s.files(fact.Rust, relevant))
+	for followed := map[string]bool{}; len(callers) > 0; {
+		var paths []string
+		for _, reading := range s.readFiles(ctx, callers, nil, nil) {
+			for _, carrier := range reading.Carriers {
+				if !followed[carrier] {
+					followed[carrier], paths = true, append(paths, s.view.Mentioning(reading.read.Language, carrier)...)
 				}
 			}
-			all, _ := s.view.Files(language)
-			files = parallel.Filter(all, func(file *source.File) bool {
-				return s.byFile[file.Path] == nil && slices.ContainsFunc(carriers, file.Mentions)
-			})
 		}
+		callers = s.open(paths)
 	}
 }
 

@@ -19,13 +19,13 @@ import (
 
 // A frontEnd reads one language.
 type frontEnd struct {
-	relevant func(*source.File) bool
+	relevant func(*source.File) bool // nil where a call graph picks the files
 	read     func(fact.Unit, fact.Files) *fact.Facts
 }
 
 var frontEnds = [...]frontEnd{
 	fact.CXX:    {cuda.Relevant, cuda.Read},
-	fact.Python: {python.Relevant, python.Read},
+	fact.Python: {nil, python.Read},
 	fact.Rust:   {rust.Relevant, rust.Read},
 	fact.PTX:    {ptx.Relevant, ptx.Read},
 	fact.NVVM:   {nvvm.Relevant, nvvm.Read},

@@ -146,12 +146,22 @@ type Files interface {
 // value, which must not keep the Files. A compute may call Shared, but never in a cycle.
 func Shared[T any](files Files, key any, compute func(Files) T) T {
 	if sharer, ok := files.(Sharer); ok {
-		return sharer.Share(key, func(inner Files) any { return compute(inner) }).(T)
+		return sharer.Share(key, nil, func(inner Files) any { return compute(inner) }).(T)
 	}
 	return compute(files)
 }
 
-// A Sharer is a Files that can keep values for Shared.
+// Stable is Shared for a value that most edits leave equal, such as a summary. When what it was computed from changes,
+// it is computed again, and its readers are read again only if it differs.
+func Stable[T any](files Files, key any, equal func(a, b T) bool, compute func(Files) T) T {
+	if sharer, ok := files.(Sharer); ok {
+		same := func(a, b any) bool { return equal(a.(T), b.(T)) }
+		return sharer.Share(key, same, func(inner Files) any { return compute(inner) }).(T)
+	}
+	return compute(files)
+}
+
+// A Sharer is a Files that can keep values for Shared and Stable. Equal is nil for the first.
 type Sharer interface {
-	Share(key any, compute func(Files) any) any
+	Share(key any, equal func(a, b any) bool, compute func(Files) any) any
 }

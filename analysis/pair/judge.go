@@ -82,7 +82,7 @@ func uncountable(prototype *abi.Prototype) string {
 
 func compareDeclaration(declaration, definition *fact.Function) (pairing *fact.Pairing, unchecked string) {
 	call := &fact.Call{
-		Span: declaration.Span, Convention: abi.RustExtern, Declares: true, Intended: declaration.Intended,
+		Span: declaration.Span, Convention: abi.HostCall(declaration.Language.String(), false), Declares: true, Intended: declaration.Intended,
 		ArgsSpan: declaration.ParamsSpan, Args: declaration.Params, Result: &declaration.Result,
 	}
 	if declaration.Space == abi.HostSide {

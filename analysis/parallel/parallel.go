@@ -2,12 +2,14 @@
 package parallel
 
 import (
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
 
-// Map applies work to every item.
+// Map applies work to every item. A panic in it is passed on to the caller, whichever goroutine met it.
 func Map[In, Out any](items []In, work func(In) Out) []Out {
 	results := make([]Out, len(items))
 	var next atomic.Int64
@@ -17,11 +19,21 @@ func Map[In, Out any](items []In, work func(In) Out) []Out {
 		}
 	}
 	var helpers sync.WaitGroup
+	var failure atomic.Value
 	for range min(runtime.GOMAXPROCS(0), len(items)) - 1 {
-		helpers.Go(drain)
+		helpers.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					failure.Store(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+				}
+			}()
+			drain()
+		})
 	}
 	drain()
-	helpers.Wait()
+	if helpers.Wait(); failure.Load() != nil {
+		panic(failure.Load())
+	}
 	return results
 }
 

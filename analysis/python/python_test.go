@@ -16,17 +16,29 @@ import (
 )
 
 // alone is a project with no other files.
-type alone struct{}
+type alone struct{ file *source.File }
 
-func (alone) Root() string                              { return string(filepath.Separator) }
-func (alone) Open(string) *source.File                  { return nil }
-func (alone) Find(string) []string                      { return nil }
-func (alone) Under(string) []string                     { return nil }
-func (alone) Mentioning(fact.Language, string) []string { return nil }
+func (alone) Root() string          { return string(filepath.Separator) }
+func (alone) Find(string) []string  { return nil }
+func (alone) Under(string) []string { return nil }
+
+func (a alone) Open(path string) *source.File {
+	if path == a.file.Path {
+		return a.file
+	}
+	return nil
+}
+
+func (a alone) Mentioning(_ fact.Language, word string) []string {
+	if a.file.Mentions(source.NewWord(word)) {
+		return []string{a.file.Path}
+	}
+	return nil
+}
 
 func read(text string) *fact.Facts {
 	file := source.NewFile(filepath.Join(alone{}.Root(), "main.py"), text)
-	return Read(fact.Unit{File: file, Detail: true, Settings: &fact.Settings{Arch: abi.DefaultArch, Host: abi.Linux}}, alone{})
+	return Read(fact.Unit{File: file, Detail: true, Settings: &fact.Settings{Arch: abi.DefaultArch, Host: abi.Linux}}, alone{file})
 }
 
 // TestStrings evaluates each program, and looks its `s` up as a kernel's name. A star is a part that is not known.

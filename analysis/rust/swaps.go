@@ -56,7 +56,7 @@ func callAt(file *source.File, site outline.Call, declared *fact.Function) *fact
 	}
 	span := file.Span(site.Name.Start, site.Name.End)
 	call := &fact.Call{
-		Span: span, Convention: abi.RustExtern, Restates: true, ArgsSpan: file.Span(site.List.Start, site.List.End),
+		Span: span, Convention: externCall, Restates: true, ArgsSpan: file.Span(site.List.Start, site.List.End),
 		Lookup: &fact.Lookup{Span: span, Names: []fact.Name{{Text: declared.Symbol, Span: span}}, Space: abi.HostSide},
 	}
 	for i, argument := range site.Arguments {
@@ -68,7 +68,7 @@ func callAt(file *source.File, site outline.Call, declared *fact.Function) *fact
 
 func looksSwapped(call *fact.Call, declared *fact.Function) bool {
 	return call != nil && slices.ContainsFunc(
-		abi.RustExtern.Compare(abi.Side{Values: fact.Values(call.Args)}, abi.Side{Values: fact.Values(declared.Params)}),
+		externCall.Compare(abi.Side{Values: fact.Values(call.Args)}, abi.Side{Values: fact.Values(declared.Params)}),
 		func(m abi.Mismatch) bool { return m.Kind == abi.Swapped })
 }
 
@@ -94,3 +94,5 @@ func (r reader) callerOf(callee *items.Item, file *source.File, site outline.Cal
 	}
 	return caller
 }
+
+var externCall = abi.HostCall("Rust", false)

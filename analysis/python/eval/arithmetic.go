@@ -61,6 +61,10 @@ func (in *Interp) operate(operator string, a, b Value) Value {
 			return in.Concat(repeat([]Value{a}, count)...)
 		}
 		return Text(Hole)
+	case *Unknown:
+		if operator == "/" && isText(b) { // only a path can be divided by a string
+			return (&filePath{in, Text(Hole)}).Operate(operator, b, false)
+		}
 	case *Tuple:
 		return in.operateOnSequence(operator, a, b)
 	case *List:

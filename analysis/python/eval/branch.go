@@ -6,10 +6,11 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// How many values an Either holds, and how many if they are mere data. More are joined into one.
+// How many values an Either holds: as a rule, if a kernel is among them, and if they are mere data. More are joined into one.
 const (
-	maxAlternatives      = 64
-	maxPlainAlternatives = 6
+	maxAlternatives        = 64
+	maxCarriedAlternatives = 256
+	maxPlainAlternatives   = 6
 )
 
 // A condition is a test that the source does not decide. Within a branch, it is assumed one way.
@@ -60,7 +61,9 @@ func either(on *condition, yes, no Value) Value {
 		return &Unknown{}
 	}
 	choice := &Either{on, yes, no, alternatives(yes) + alternatives(no), isTelling(yes) || isTelling(no)}
-	if choice.count > maxAlternatives || choice.count > maxPlainAlternatives && !choice.telling {
+	// Joining kernels would lose their launches.
+	isTooMany := choice.count > maxAlternatives && (choice.count > maxCarriedAlternatives || !isCarried(choice))
+	if isTooMany || choice.count > maxPlainAlternatives && !choice.telling {
 		return Collapse(choice)
 	}
 	return choice
@@ -241,14 +244,21 @@ func (in *Interp) Each(v Value, f func(Value) Value) Value {
 	return result
 }
 
-// Entangled reports whether the alternative at hand meets another choice, or a test, that may be tied to it in a way
-// which was not seen: `x.ndim == 1` and `len(x.shape) < 2`. The program then never takes some of the combinations.
-// Likewise, a test of one argument that was not followed may choose the kernel that suits the others too, and a key
-// may pick only some entries of a table that was not written for this call.
-func (in *Interp) Entangled() bool {
-	return in.splits > 0 && in.splits+in.guards > 1 || slices.ContainsFunc(in.path, func(step decision) bool {
-		question, ok := step.tested.(*Unknown)
-		return ok && question.about != nil || step.picks && in.splits > 0 && step.table != in.frame && !in.frame.isCalledBy(step.table)
+// IsDoubtful reports whether the program may never take the combination of alternatives at hand, since two choices may
+// be tied in a way that was not seen:
+//
+//	kernel = flat if x.ndim == 1 else tiled
+//	args = (x,) if len(x.shape) < 2 else (x, width)
+func (in *Interp) IsDoubtful() bool {
+	isChoice := in.splits > 0
+	meetsAnotherChoice := isChoice && in.splits+in.guards > 1
+	// A caller knows which of a wrapper's kernels suit what it passes.
+	meetsCaller := isChoice && in.frame.function != in.frame.root() && in.frame.sites != nil && !in.frame.isRoot
+	return meetsAnotherChoice || meetsCaller || slices.ContainsFunc(in.path, func(step decision) bool {
+		question, _ := step.tested.(*Unknown)
+		testsArgument := question != nil && question.about != nil
+		picksFromSharedTable := step.picks && isChoice && step.table != in.frame && !in.frame.isCalledBy(step.table)
+		return testsArgument || picksFromSharedTable
 	})
 }
 
@@ -277,6 +287,7 @@ type Cell struct {
 	value  Value
 	born   moment
 	origin source.Span // of a parameter or a loop's variable
+	stored bool        // of a variable; see Item.Stored
 	undone int         // the last attempt that took a write to it back
 }
 

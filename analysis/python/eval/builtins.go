@@ -315,7 +315,7 @@ func (in *Interp) isInstance(v, class Value) Value {
 	_, own := class.(*Class)
 	b, _ := class.(*Builtin)
 	builtin := b != nil && in.builtin(b.Path[min(len("builtins."), len(b.Path)):]) != nil
-	if names, known := builtinClasses(v); known && (own || builtin || in.host.Opaque(rootOf(PathOf(class)))) {
+	if names, known := builtinClasses(v); known && (own || builtin || in.host.Libraries().Opaque(rootOf(PathOf(class)))) {
 		return NewBool(slices.ContainsFunc(names, func(name string) bool { return "builtins."+name == PathOf(class) }))
 	}
 	switch v := v.(type) {

@@ -24,9 +24,12 @@ type Call struct {
 	Target source.Span
 	// PassedOn is set where the result is only returned or collected, so that perhaps nothing reads it.
 	PassedOn bool
+	// Then is the attribute that is read from the result at once, or "".
+	Then string
 
-	blind  bool // the caller is not known
-	forced bool // to be followed whatever its size
+	blind  bool   // the caller is not known
+	forced bool   // to be followed, whatever the call graph says
+	name   string // of the function or the method (".name") as the call graph has it, or ""
 }
 
 // A Keyword is a named argument.
@@ -149,7 +152,14 @@ func (in *Interp) evalCall(n grammars.Node) Value {
 	function, list := n.Field("function"), n.Field("arguments")
 	callee := in.eval(function)
 	call := Call{Span: in.span(function), ArgsSpan: in.span(list), Used: n.Parent().Kind() != "expression_statement"}
+	if name := function.Field("attribute"); name.Exists() {
+		call.name = "." + name.Text()
+	} else if function.Kind() == "identifier" {
+		call.name = function.Text()
+	}
 	switch parent := n.Parent(); parent.Kind() {
+	case "attribute":
+		call.Then = parent.Field("attribute").Text()
 	case "assignment":
 		call.Target = in.span(parent.Field("left"))
 	case "return_statement", "lambda", "list_comprehension":
@@ -319,7 +329,7 @@ func (in *Interp) unfollowed(callee Value, call *Call) Value {
 		in.initBase(self, call.Without(1))
 		return None
 	}
-	if root := rootOf(path); !isReader(path) && root != "logging" && !in.host.Opaque(root) {
+	if root := rootOf(path); !isReader(path) && root != "logging" && !in.host.Libraries().Opaque(root) {
 		for v := range call.Values {
 			in.forget(v)
 		}

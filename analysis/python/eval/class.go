@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/python/callgraph"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -19,7 +20,7 @@ type Class struct {
 	body    *scope // nil until a member is needed
 	bases   []Value
 	based   bool
-	builds  bool // it makes code for others, so its constructor is followed whatever its size
+	written map[*outline.Statement]methodWrites
 	typical *Instance
 }
 
@@ -36,6 +37,8 @@ type Instance struct {
 	part bool
 	// typical, for the `self` of a method whose caller is not known, is the instance that stands for all of the class.
 	typical *Instance
+	// unneeded has the attributes that were read where no boundary depends on them.
+	unneeded Unknown
 	// ran is set on that instance: the methods that were run on it, and the attributes that they were run for.
 	ran map[any]bool
 }
@@ -47,7 +50,7 @@ type super struct {
 }
 
 func (in *Interp) newClass(s *outline.Statement) *Class {
-	return &Class{Source: s, parent: in.frame.scope}
+	return &Class{Source: s, parent: in.frame.scope, written: map[*outline.Statement]methodWrites{}}
 }
 
 // Module is where the class is defined.
@@ -56,7 +59,7 @@ func (c *Class) Module() *Module { return c.parent.module }
 // within runs f as the class's own body ran, once and for all.
 func (in *Interp) within(c *Class, s *scope, f func()) {
 	in.detach(c.Module() != in.Main, func() {
-		in.frame = &frame{scope: s, eager: true}
+		in.frame = &frame{scope: s, demands: everything}
 		f()
 	})
 }
@@ -109,7 +112,8 @@ func (in *Interp) classScope(c *Class) *scope {
 
 // OwnMember is what a class's own body binds a name to, or nil.
 func (in *Interp) OwnMember(c *Class, name string) Value {
-	if c.body == nil && !strings.Contains(c.Source.Text(), name) {
+	binds := func(s *outline.Statement) bool { return slices.Contains(s.Binds(), name) }
+	if c.body == nil && !slices.ContainsFunc(c.Source.Members, binds) {
 		return nil
 	}
 	cell := in.classScope(c).cell(name)
@@ -149,7 +153,7 @@ func (in *Interp) Annotations(c *Class) []Item {
 	var fields []Item
 	in.within(c, c.parent, func() {
 		for _, member := range c.Source.Members {
-			if member.IsDefinition() || !strings.Contains(member.Text(), ":") {
+			if member.IsDefinition() {
 				continue
 			}
 			if n := member.Tree().Named(0).Named(0); n.Field("type").Exists() {
@@ -175,7 +179,7 @@ func (in *Interp) bindMember(member, through Value) Value {
 		case instance == nil:
 			return f
 		case f.binding == property:
-			return orUnknown(in.callFunction(f, &Call{Span: f.Source.NameSpan, Args: NewTuple(through), Used: true}))
+			return orUnknown(in.callFunction(f, &Call{Span: f.Source.NameSpan, Args: NewTuple(through), Used: true, name: "." + f.Name()}))
 		}
 		return &partial{callee: f, first: []Item{{Value: through}}}
 	})
@@ -245,6 +249,12 @@ func (in *Interp) instanceAttr(self *Instance, name string, at source.Span) Valu
 	if self.ran != nil {
 		typical = self
 	}
+	if self.typical != nil && in.frame.on("."+name) == 0 {
+		givesHandle := func(f *Function) bool { return f.summary().Gives }
+		if writers := in.attrWriters(self.Class, name); len(writers) > 0 && !slices.ContainsFunc(writers, givesHandle) {
+			return in.unknownAttr(&self.unneeded, name)
+		}
+	}
 	var v Value
 	if typical != nil {
 		in.Unassuming(func() { v = in.typicalAttr(typical, name) })
@@ -260,7 +270,7 @@ func (in *Interp) instanceAttr(self *Instance, name string, at source.Span) Valu
 		}
 		f, method := v.(*Function)
 		switch {
-		case method && self.typical != nil && in.overridden(self.Class, name) && !in.Reaches(f):
+		case method && self.typical != nil && in.overridden(self.Class, name) && f.summary().Does == 0:
 			v = nil
 		case method || v != nil && typical == nil:
 			return in.bindMember(v, self)
@@ -290,8 +300,10 @@ func (in *Interp) scramble(self *Instance) {
 		}
 	}
 	for _, field := range self.Class.Source.Members {
-		if name := outline.FirstWord(field.Text()); field.Kind == outline.Assignment && isData(in.Member(self.Class, name)) {
-			in.Store(self.attrs.cell(name), &Unknown{})
+		for _, name := range field.Binds() {
+			if field.Kind == outline.Assignment && isData(in.Member(self.Class, name)) {
+				in.Store(self.attrs.cell(name), &Unknown{})
+			}
 		}
 	}
 }
@@ -310,14 +322,14 @@ func (in *Interp) typicalAttr(self *Instance, name string) Value {
 		self.ran[name] = true
 		writers := in.attrWriters(self.Class, name)
 		if constructor, ok := in.Member(self.Class, "__init__").(*Function); ok && len(writers) > 0 {
-			in.runOn(self, constructor, name)
+			in.runOn(self, constructor)
 		}
 		for _, writer := range writers {
 			if in.active[writer.Source] > 0 && !self.ran[writer.Source] {
 				self.ran[name] = false // it is about to write for itself, and other methods will need that later
 				continue
 			}
-			in.runOn(self, writer, name)
+			in.runOn(self, writer)
 		}
 	}
 	if c := self.attrs.cells[name]; c != nil {
@@ -334,7 +346,7 @@ func (in *Interp) attrWriters(c *Class, name string) []*Function {
 			continue
 		}
 		for _, s := range class.Source.Members {
-			if s.Kind == outline.Function && (s.Writes("self."+name) || in.host.Marks(s) != 0 && s.Uses("setattr")) {
+			if s.Kind == outline.Function && (s.Writes("self."+name) || class.Module().summary(s).Does != 0 && s.Uses("setattr")) {
 				writers = append(writers, &Function{Source: s, parent: class.parent, owner: class})
 			}
 		}
@@ -342,25 +354,18 @@ func (in *Interp) attrWriters(c *Class, name string) []*Function {
 	return writers
 }
 
-// runOn runs a method on a typical instance for the sake of one attribute.
-func (in *Interp) runOn(self *Instance, method *Function, name string) {
+// runOn runs a method on a typical instance, for the attributes that it sets.
+func (in *Interp) runOn(self *Instance, method *Function) {
 	if self.ran[method.Source] {
 		return
 	}
-	m, first := method.parent.module, method.Name() == "__init__" || method.Name() == "setUp"
+	self.ran[method.Source] = true
 	in.detach(true, func() {
 		in.frame, in.typifying = &frame{scope: method.parent}, true
-		switch {
-		case (!first || !self.Class.builds) && method.Source.Size() > wrapperSize && len(m.File.Text) > smallFile && !in.reaches(m, method.Source, nil, 1):
-			if method.Source.Writes("self." + name) {
-				in.Store(self.attrs.cell(name), &Unknown{})
-			}
-		case first:
-			self.ran[method.Source] = true
-			in.callBlind(method, self)
-		default:
-			self.ran[method.Source] = true
-			in.maybe(func() { in.callBlind(method, self) })
+		if method.Name() == "__init__" || method.Name() == "setUp" {
+			in.callBlind(method, self, callgraph.Needed)
+		} else {
+			in.maybe(func() { in.callBlind(method, self, callgraph.Needed) })
 		}
 	})
 }

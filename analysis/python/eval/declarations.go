@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 )
 
@@ -25,31 +26,21 @@ func (in *Interp) runDeclarations(m *Module) {
 		}
 	}
 	for i, s := range m.Outline.Statements {
-		if !m.started[i] && !s.IsDefinition() && in.declares(m, s) {
+		if !m.started[i] && !s.IsDefinition() && m.summary(s).Does&index.Declares != 0 {
 			in.runTop(m, i)
 		}
 	}
 }
 
-// declares reports whether a statement, or a function of its module that it names, is marked Declares.
-func (in *Interp) declares(m *Module, s *outline.Statement) bool {
-	if s.Kind == outline.Imports {
-		return false
-	}
-	return in.host.Marks(s)&Declares != 0 || slices.ContainsFunc(s.Mentions(), func(name string) bool {
-		return slices.ContainsFunc(m.Outline.Binders(name), func(i int) bool { return in.host.Marks(m.Outline.Statements[i])&Declares != 0 })
-	})
-}
-
 // symbolDeclaredBy reads `library.symbol.attribute = ...`, where the module loads the library itself. It gives "" for
 // any other statement.
 func (in *Interp) symbolDeclaredBy(m *Module, s *outline.Statement) string {
-	if s.Kind != outline.Effect || len(s.Written()) != 1 || in.host.Marks(s)&Declares == 0 {
+	if s.Kind != outline.Effect || m.summary(s).Own&index.Declares == 0 || len(s.Effects().Writes) != 1 {
 		return ""
 	}
-	path := strings.Split(s.Written()[0], ".")
+	path := strings.Split(s.Effects().Writes[0], ".")
 	if len(path) != 3 || !slices.ContainsFunc(m.Outline.Binders(path[0]), func(i int) bool {
-		return !m.Outline.Statements[i].IsDefinition() && in.host.Marks(m.Outline.Statements[i])&Loads != 0
+		return !m.Outline.Statements[i].IsDefinition() && m.summary(m.Outline.Statements[i]).Own&index.Loads != 0
 	}) {
 		return ""
 	}

@@ -7,30 +7,29 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/callgraph"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // This file searches other modules, which the code at hand need not import, for what they set and define.
 
-// settingsOf lists the lines that change an attribute of a module or a class, in the files that name both.
-func (in *Interp) settingsOf(owner, name string) (settings []outline.Setting) {
+// settingsOf lists the lines that change an attribute of a module or a class, in the other files that name both.
+func (in *Interp) settingsOf(home *source.File, owner, name string) (settings []outline.Setting) {
 	paths := in.files.Mentioning(fact.Python, name)
-	if len(paths) < 2 {
-		return nil
-	}
+
 	users := in.files.Mentioning(fact.Python, owner)
 	for _, path := range paths {
 		if _, both := slices.BinarySearch(users, path); !both {
 			continue
 		}
 		file := in.files.Open(path)
-		if file == nil {
+		if file == nil || file == home {
 			continue
 		}
 		for _, setting := range outline.Settings(file, name) {
-			if lastName(setting.Owner) == owner || setting.Owner != "self" && slices.ContainsFunc(outline.Of(file).ImportsOf(setting.Owner), func(one outline.Import) bool {
-				return cmp.Or(one.Member, lastName(one.Module)) == owner
+			if outline.LastName(setting.Owner) == owner || setting.Owner != "self" && slices.ContainsFunc(outline.Of(file).ImportsOf(setting.Owner), func(one outline.Import) bool {
+				return cmp.Or(one.Member, outline.LastName(one.Module)) == owner
 			}) {
 				settings = append(settings, setting)
 			}
@@ -39,11 +38,9 @@ func (in *Interp) settingsOf(owner, name string) (settings []outline.Setting) {
 	return settings
 }
 
-func lastName(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
-
 // isSetOnClass reports whether code that was not evaluated may have replaced a class's attribute.
 func (in *Interp) isSetOnClass(c *Class, name string) bool {
-	return in.inRoot() && (in.setOutside(c.Module(), name) || len(in.settingsOf(c.Source.Name(), name)) > 0)
+	return in.inRoot() && (in.setOutside(c.Module(), name) || len(in.settingsOf(c.Source.File, c.Source.Name(), name)) > 0)
 }
 
 // replacement stands for a global that another module may have set since the top level ran. It is nil if none does.
@@ -57,7 +54,7 @@ func (in *Interp) replacement(m *Module, name string, c *Cell) Value {
 	}
 	dict, _ := c.value.(*Dict)
 	if isSetting(c.value) || dict != nil && slices.ContainsFunc(tableOf(dict.content.value).values, func(item Item) bool { return isSetting(item.Value) }) {
-		for _, setting := range in.settingsOf(m.name(), name) {
+		for _, setting := range in.settingsOf(m.File, callgraph.ModuleName(m.File), name) {
 			number, _ := c.value.(*Number)
 			switch _, err := strconv.Atoi(setting.Value); {
 			case number != nil && number.Kind == Int && err == nil:
@@ -123,17 +120,17 @@ func (in *Interp) CallSoleMethod(name string, call *Call) Value {
 	}
 	var sole *Function
 	for _, path := range in.files.Mentioning(fact.Python, name) {
-		if file := in.files.Open(path); file == nil || !strings.Contains(file.Text, "def "+name+"(") {
+		m := in.open(path)
+		if m == nil {
 			continue
 		}
-		m := in.open(path)
 		for i, class := range m.Outline.Statements {
 			for _, member := range class.Members {
 				method := &Function{Source: member, parent: m.scope}
 				if member.Kind != outline.Function || member.Name() != name || !method.takes(call) {
 					continue
 				}
-				if sole != nil || in.host.Marks(member) == 0 || len(member.Decorators) > 0 {
+				if sole != nil || m.summary(member).Own == 0 || len(member.Decorators) > 0 {
 					return nil
 				}
 				in.runTop(m, i)
@@ -147,8 +144,8 @@ func (in *Interp) CallSoleMethod(name string, call *Call) Value {
 	if sole == nil {
 		return nil
 	}
-	sole.owner.builds = true
-	return in.enter(sole, call.With(Item{Value: in.someInstance(sole.owner)}))
+
+	return in.enter(sole, call.With(Item{Value: in.someInstance(sole.owner)}), everything)
 }
 
 func namesSource(v Value) bool {
@@ -159,7 +156,7 @@ func namesSource(v Value) bool {
 // takes reports whether a method may have a parameter for each argument of a call.
 func (f *Function) takes(call *Call) bool {
 	parameters := f.Parameters()
-	return strings.Contains(f.tree().Field("parameters").Text(), "*") || len(call.Args.Items) < len(parameters) &&
+	return slices.ContainsFunc(f.Source.Effects().Params, func(p string) bool { return strings.HasPrefix(p, "*") }) || len(call.Args.Items) < len(parameters) &&
 		!slices.ContainsFunc(call.Keywords, func(k Keyword) bool {
 			return !slices.ContainsFunc(parameters, func(p Item) bool { return p.Name == k.Keyword })
 		})

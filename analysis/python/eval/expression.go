@@ -104,7 +104,12 @@ func (in *Interp) evalAssignment(n grammars.Node) Value {
 
 // item evaluates an expression, and keeps its place and the name that it passes on.
 func (in *Interp) item(n grammars.Node) Item {
-	return Item{Value: in.eval(n), Span: in.span(n), Name: plainName(n)}
+	item := Item{Value: in.eval(n), Span: in.span(n), Name: plainName(n), Stored: n.Kind() != "none"}
+	if n.Kind() == "identifier" {
+		variable := in.frame.cells[item.Name]
+		item.Stored = variable != nil && variable.stored
+	}
+	return item
 }
 
 // Origin moves an item that is a parameter or a loop's variable to where its value is written.

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
 )
@@ -211,7 +210,7 @@ func (t *template) Attr(name string) Value {
 
 func (t *template) substitute(given *Dict) Value {
 	return t.in.expand(t.text, "$", func(rest string) (int, Value, string) {
-		name := outline.FirstWord(strings.TrimPrefix(rest[1:], "{"))
+		name := source.FirstWord(strings.TrimPrefix(rest[1:], "{"))
 		length := 1 + len(name)
 		if strings.HasPrefix(rest, "${"+name+"}") {
 			length += 2

@@ -4,25 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/python/callgraph"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
-)
-
-// A function that leads to no boundary is followed for its result alone, within these bounds.
-const (
-	maxSidestep      = 2      // calls deep, for a converter
-	maxEagerSidestep = 6      // calls deep in code that builds a kernel, for a function up to helperSize
-	converterSize    = 400    // bytes
-	helperSize       = 24_000 // bytes
-	maxSidestepSteps = 1_000
-	maxEagerSteps    = 20_000
-)
-
-// A call that takes costlySteps is costly, and a function is followed for maxCostlyCalls of those.
-const (
-	costlySteps    = 4_000
-	maxCostlyCalls = 3
 )
 
 // binding is what a method gets as its first argument.
@@ -100,8 +85,7 @@ func (in *Interp) define(s *outline.Statement, owner *Class) Value {
 func (in *Interp) decorate(s *outline.Statement, defined Value) Value {
 	in.frame.module.definitions[s] = defined
 	for _, span := range slices.Backward(s.Decorators) {
-		text := strings.TrimSpace(span.Text())
-		name, _, _ := strings.Cut(text, "(")
+		name := outline.DecoratorName(span)
 		f, _ := defined.(*Function)
 		switch {
 		case f != nil && name == "staticmethod":
@@ -110,7 +94,7 @@ func (in *Interp) decorate(s *outline.Statement, defined Value) Value {
 			f.binding = toClass
 		case f != nil && strings.HasSuffix(name, "property"):
 			f.binding = property
-		case strings.Contains(name, "cache") || strings.Contains(name, "memo") || strings.HasPrefix(name, "pytest."):
+		case in.keepsMeaning(name):
 		default:
 			// A decorator that is not understood is taken to keep the function's meaning, as nearly all do.
 			decorator := in.eval(outline.Expression(span))
@@ -119,11 +103,20 @@ func (in *Interp) decorate(s *outline.Statement, defined Value) Value {
 			if _, unknown := result.(*Unknown); !unknown && result != never && result != None {
 				defined = result
 			} else if root := rootOf(PathOf(decorator)); f != nil {
-				f.veiled = f.veiled || strings.Contains(name, "dispatch") || root != "" && !in.host.Opaque(root) && !isStandard(root)
+				f.veiled = f.veiled || strings.Contains(name, "dispatch") || root != "" && !callgraph.IsOutside(in.host.Libraries(), root)
 			}
 		}
 	}
 	return defined
+}
+
+// keepsMeaning reports whether a decorator is pytest's, or a cache that is imported. Its source is not worth following.
+func (in *Interp) keepsMeaning(decorator string) bool {
+	head, rest, _ := strings.Cut(decorator, ".")
+	return slices.ContainsFunc(in.frame.module.Outline.ImportsOf(head), func(one outline.Import) bool {
+		path := outline.Dotted(one.Path(), rest)
+		return rootOf(path) == "pytest" || strings.Contains(outline.LastName(path), "cache") || strings.Contains(outline.LastName(path), "memo")
+	})
 }
 
 // closure makes a function from a node of the code that is being run.
@@ -143,119 +136,23 @@ func (in *Interp) closure(s *outline.Statement, node grammars.Node) *Function {
 	return f
 }
 
-// Invoke calls a function of the workspace whatever its size.
+// Invoke calls a function of the workspace whether or not it bears on a boundary.
 func (in *Interp) Invoke(callee Value, at source.Span, args ...Item) Value {
 	return orUnknown(in.Call(callee, &Call{Span: at, Args: &Tuple{Items: args}, Used: true, forced: true}))
 }
 
-// Follow makes a call of a function whatever its size.
-func (in *Interp) Follow(f *Function, call *Call) Value { return orUnknown(in.enter(f, call)) }
-
-// callFunction follows a call if that can matter.
-func (in *Interp) callFunction(f *Function, call *Call) Value {
-	var owner *outline.Statement
-	if f.owner != nil {
-		owner = f.owner.Source
-	}
-	m := f.parent.module
-	switch {
-	case call.forced || in.Compiled != nil || f.parent.parent != nil || call.passes(isCarried),
-		!call.Used && in.host.Marks(f.Source)&Declares != 0:
-		return in.enter(f, call)
-	case in.trial && !call.Used && len(call.Args.Items) > 0 && !call.passes(isMutable) && !f.Source.Uses("global"):
-		// A trial round looks for changes alone.
-	case in.wraps(m, f.Source) && (owner != nil || in.frame.module != in.Main || !in.isDetour(m, f.Name())) && in.reaches(m, f.Source, owner, maxHops):
-		return in.enterUnlessCostly(f, call)
-	case !call.Used && len(call.Args.Items) > 0 && !call.passes(isMutable):
-	case (in.frame.eager || m == in.Main && len(m.File.Text) <= smallFile) && f.Source.Size() <= helperSize && in.frame.sidestep < maxEagerSidestep,
-		isConverter(f.Source) && (in.frame.sidestep < maxSidestep || in.continuesConstructor(f, call)) && !call.passes(isClosure):
-		return in.setting(f, call, func() Value { return in.sidestep(f, call) })
-	}
-	return in.skip(f, call)
-}
-
-// enterUnlessCostly follows a call, unless several earlier ones showed that the function is a compiler or a framework
-// of another module, which says the same of every call at great cost. One that gives out kernels is always followed.
-func (in *Interp) enterUnlessCostly(f *Function, call *Call) Value {
-	if in.costlyCalls[f.Source] >= maxCostlyCalls || in.trial && in.trialSteps[f.Source] > maxCostlyCalls*costlySteps {
-		return in.skip(f, call)
-	}
-	before := in.steps
-	result := in.enter(f, call)
-	if in.trial && (result == None || isBlank(result) || isData(result)) {
-		in.trialSteps[f.Source] += before - in.steps
-	}
-	if _, object := result.(*Instance); before-in.steps > costlySteps && f.parent.module != in.Main && !object && !isCarried(result) && f.Name() != "__init__" {
-		in.costlyCalls[f.Source]++
-	}
-	return result
-}
-
-// continuesConstructor reports whether a call is of a base's constructor, on the object that is being made.
-func (in *Interp) continuesConstructor(f *Function, call *Call) bool {
-	return f.Name() == "__init__" && in.frame.self != nil && in.frame.self == call.Arg(0).Value
-}
-
-// isConverter reports whether a function is short enough to be worth following anywhere, for the type of its result.
-func isConverter(s *outline.Statement) bool {
-	return s.Size() <= converterSize || s.Size() <= wrapperSize && (s.Uses("ctypes") || s.Uses("dtype") || s.Name() == "__init__" || s.Uses("args") && s.Uses("isinstance") || locatesSource(s))
-}
-
-// locatesSource reports whether a statement names a CUDA file, or a place beside its own file.
-func locatesSource(s *outline.Statement) bool {
-	return s.Uses("__file__") || slices.ContainsFunc([]string{`.cu"`, `.cu'`, `.cuh"`, `.cuh'`}, func(suffix string) bool { return strings.Contains(s.Text(), suffix) })
-}
-
-// An allowance is the steps that a call of a function is given.
-type allowance struct {
-	function *outline.Statement
-	steps    int
-}
-
-// sidestep follows a call for its result alone, as long as that is cheap.
-func (in *Interp) sidestep(f *Function, call *Call) Value {
-	reserve := max(0, in.steps-maxSidestepSteps)
-	if in.frame.eager || f.parent.module == in.Main && in.frame.sidestep == 0 && len(in.Main.File.Text) <= smallFile {
-		reserve = max(0, in.steps-maxEagerSteps)
-	}
-	attempt := allowance{f.Source, in.steps - reserve}
-	if in.overruns[attempt] >= maxCostlyCalls {
-		return in.skip(f, call)
-	}
-	in.steps -= reserve
-	in.frame.sidestep++
-	result := in.enter(f, call)
-	in.frame.sidestep--
-	exhausted := in.steps <= 0
-	if in.steps += reserve; exhausted {
-		in.overruns[attempt]++
-		return in.skip(f, call)
-	}
-	return result
-}
-
-// skip stands for a call that is not followed, and forgets what it may change.
-func (in *Interp) skip(f *Function, call *Call) Value {
-	if self, ok := call.Arg(0).Value.(*Instance); ok && f.owner != nil {
-		for name, c := range self.attrs.cells {
-			if f.Source.Writes("self." + name) {
-				in.Store(c, &Unknown{})
-			}
-		}
-	}
-	return in.unfollowed(f, call)
+// Follow makes a call of a function whether or not it bears on a boundary.
+func (in *Interp) Follow(f *Function, call *Call) Value {
+	return orUnknown(in.enter(f, call, everything))
 }
 
 // enter runs a function's body.
-func (in *Interp) enter(f *Function, call *Call) Value {
+func (in *Interp) enter(f *Function, call *Call, needed demands) Value {
 	caller := in.frame
 	if caller.nesting >= maxCallDepth || in.active[f.Source] >= maxRecursion || !f.tree().Exists() || !in.Spend(4) {
 		return in.skip(f, call)
 	}
-	callee := &frame{
-		scope: in.newScope(f.parent), caller: caller, function: f, nesting: caller.nesting + 1, sidestep: caller.sidestep,
-		eager: in.host.Marks(f.Source)&Builds != 0 || caller.eager && caller.function != nil,
-	}
+	callee := &frame{scope: in.newScope(f.parent), caller: caller, function: f, nesting: caller.nesting + 1, demands: needed}
 	if f.owner != nil {
 		callee.self = call.Arg(0).Value
 		if self, ok := callee.self.(*Instance); ok && self.ran != nil {
@@ -270,7 +167,7 @@ func (in *Interp) enter(f *Function, call *Call) Value {
 
 	if len(in.path) == 0 && !in.Quiet && !in.Expecting && caller.function == nil && !call.blind {
 		defer func() {
-			in.exhausted[f.Source] = in.steps > 0 && callee.sidestep == 0 && !f.tree().Field("parameters").Named(0).Exists()
+			in.exhausted[f.Source] = in.steps > 0 && !f.tree().Field("parameters").Named(0).Exists()
 		}()
 	}
 	in.bindParameters(f, call)
@@ -278,11 +175,11 @@ func (in *Interp) enter(f *Function, call *Call) Value {
 	if f.node.Kind() == "lambda" {
 		return in.eval(body)
 	}
-	result := in.replace(in.block(body.Named(0)), onward, None)
+	returned := in.replace(in.block(body.Named(0)), onward, None)
 	switch {
 	case callee.yielded == nil:
-		return result
-	case f.isFixture() || f.decoratedWith("contextmanager"):
+		return returned
+	case f.isFixture() || f.Source.DecoratedWith("contextmanager"):
 		return callee.yielded
 	}
 	return &Unknown{}

@@ -1,11 +1,10 @@
 package eval
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/python/callgraph"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -38,19 +37,6 @@ func (in *Interp) starred(m *Module, name string) Value {
 		}
 	}
 	return nil
-}
-
-// starSources lists the workspace's modules that a module imports with `*`.
-func (in *Interp) starSources(m *Module) []*Module {
-	if stars := m.Outline.ImportsOf("*"); m.stars == nil && len(stars) > 0 {
-		m.stars = make([]*Module, 0, len(stars))
-		for _, one := range stars {
-			if from := in.findModule(m, one.Module); from != nil {
-				m.stars = append(m.stars, from)
-			}
-		}
-	}
-	return m.stars
 }
 
 func (in *Interp) runImports(statement source.Span) {
@@ -87,7 +73,7 @@ func (in *Interp) resolveImport(l *lazyImport) Value {
 	defer func() { in.depth -= 8 }()
 	// A package that imports its own submodule binds the name that is being looked up.
 	if space, ok := l.from.(namespace); ok && space.module == l.into && !l.into.defines(l.Member) {
-		return in.importModule(l.into, submodule(l.Module, l.Member))
+		return in.importModule(l.into, outline.Dotted(l.Module, l.Member))
 	}
 	return in.Attr(l.from, l.Member)
 }
@@ -96,21 +82,14 @@ func (in *Interp) importModule(from *Module, name string) Value {
 	if found := in.findModule(from, name); found != nil || strings.HasPrefix(name, ".") {
 		return namespace{name, from, found}
 	}
-	if !in.isOutside(name) {
+	if !callgraph.IsOutside(in.host.Libraries(), name) {
 		return namespace{name: name, from: from}
 	}
 	return in.External(name)
 }
 
-func submodule(name, member string) string {
-	if strings.HasSuffix(name, ".") {
-		return name + member
-	}
-	return name + "." + member
-}
-
 func (in *Interp) member(space namespace, name string) Value {
-	path := submodule(space.name, name)
+	path := outline.Dotted(space.name, name)
 	if external := in.External(path); !isUnknown(external) {
 		return external
 	}
@@ -125,74 +104,22 @@ func (in *Interp) member(space namespace, name string) Value {
 	return in.External(path)
 }
 
-// isOutside reports whether a module is known by name alone, and is never looked for in the workspace.
-func (in *Interp) isOutside(name string) bool {
-	root := rootOf(name)
-	return in.host.Opaque(root) || isStandard(root)
-}
-
 type importKey struct{ folder, name string }
 
 // findModule finds the workspace's file for a module's name, or gives nil.
 func (in *Interp) findModule(from *Module, name string) *Module {
-	if in.isOutside(name) {
+	if callgraph.IsOutside(in.host.Libraries(), name) {
 		return nil
 	}
 	key := importKey{from.folder, name}
 	found, known := in.imports[key]
 	if !known {
-		if path := fact.Shared(in.files, key, func(files fact.Files) string { return searchModule(files, key.folder, name) }); path != "" {
+		if path := callgraph.FindModule(in.files, from.folder, name); path != "" {
 			found = in.open(path)
 		}
 		in.imports[key] = found
 	}
 	return found
-}
-
-// searchModule gives the path of the file that a name means in a folder, or "".
-func searchModule(files fact.Files, folder, name string) string {
-	relative := strings.TrimLeft(name, ".")
-	stem := strings.ReplaceAll(relative, ".", "/")
-	if dots := len(name) - len(relative); dots > 0 {
-		stem = filepath.Join(folder, strings.Repeat("../", dots-1), stem)
-		if path := filepath.Join(stem, "__init__.py"); files.Open(path) != nil {
-			return path
-		}
-		return stem + ".py"
-	}
-	// The search path is not known. The nearest file whose package starts where the name does is the one.
-	var best []string
-	bestShared := -1
-	for _, suffix := range []string{stem + "/__init__.py", stem + ".py"} {
-		for _, path := range files.Find(suffix) {
-			base := filepath.Clean(path[:len(path)-len(suffix)])
-			if base != folder && files.Open(filepath.Join(base, "__init__.py")) != nil && base != files.Root() {
-				continue
-			}
-			if shared := sharedFolders(base, folder); shared > bestShared {
-				best, bestShared = []string{path}, shared
-			} else if shared == bestShared {
-				best = append(best, path)
-			}
-		}
-	}
-	if len(best) != 1 {
-		return ""
-	}
-	return best[0]
-}
-
-// sharedFolders ranks base as a place to import from: by the folders in common, and higher if it holds the importer.
-func sharedFolders(base, folder string) int {
-	a, b := strings.Split(base, string(filepath.Separator)), strings.Split(folder, string(filepath.Separator))
-	count := 0
-	for count < min(len(a), len(b)) && a[count] == b[count] {
-		count++
-	}
-	if count == len(a) {
-		return 2*count + 1
-	}
-	return 2 * count
 }
 
 func (in *Interp) open(path string) *Module {
@@ -207,14 +134,17 @@ func (in *Interp) open(path string) *Module {
 	return m
 }
 
+// maxReexports is how many packages may pass a name on.
+const maxReexports = 8
+
 // origin is the module that an import takes its name from, through the packages that pass it on, or nil.
 func (in *Interp) origin(m *Module, one outline.Import) *Module {
-	for range maxHops {
+	for range maxReexports {
 		from := in.findModule(m, one.Module)
 		if one.Member == "" || from != nil && !from.isPackage() {
 			return from
 		}
-		if inner := in.findModule(m, submodule(one.Module, one.Member)); inner != nil || from == nil {
+		if inner := in.findModule(m, outline.Dotted(one.Module, one.Member)); inner != nil || from == nil {
 			return inner
 		}
 		passed := from.Outline.ImportsOf(one.Member)

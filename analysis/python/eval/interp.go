@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
+	"github.com/abilsp/abilsp/analysis/python/callgraph"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
@@ -13,9 +15,6 @@ import (
 const (
 	// MaxSteps is the work that one function or top-level statement may cause, with all that it calls.
 	MaxSteps = 400_000
-	// MaxFileSteps is the work for a whole file, beyond stepsPerByte for each byte of it.
-	MaxFileSteps = 2_000_000
-	stepsPerByte = 20
 	// maxDepth bounds nested expressions, blocks and calls together, and so the stack.
 	maxDepth = 2_000
 	// maxCallDepth bounds the calls in progress, and maxRecursion those of one function.
@@ -29,25 +28,12 @@ const (
 	maxItems = 4096
 )
 
-// A Mark is what a statement's words say that it may do.
-type Mark uint8
-
-// The marks.
-const (
-	Crosses  Mark = 1 << iota // it holds a boundary, or a step towards one
-	Builds                    // it makes code from text, so the helpers that it calls all matter
-	Declares                  // it describes something that other code uses, so it must be run before that
-	Loads                     // it opens a library of symbols
-)
-
 // A Host gives the evaluator the libraries that it knows. Methods that give a Value give nil for what they do not know.
 type Host interface {
+	// Libraries is what the call graph must know. It does not keep the Host alive.
+	Libraries() callgraph.Libraries
 	// Named is what a dotted name means: "cupy.RawKernel".
 	Named(path string) Value
-	// Opaque reports whether a top-level package is known by name alone, even if the workspace holds its source.
-	Opaque(name string) bool
-	// Marks classifies a statement by its words.
-	Marks(statement *outline.Statement) Mark
 	// Guess is an attribute of an unknown value, where the name alone tells its nature: `.shape`.
 	Guess(owner *Unknown, name string) Value
 	// Unfollowed is told of each call whose callee is not evaluated, and may know its result.
@@ -101,7 +87,7 @@ type Interp struct {
 	ranked      int // the conditions that have been assumed
 	eras, undos int
 
-	steps, fileSteps int
+	steps int
 
 	modules   map[string]*Module // by path; nil for a miss
 	imports   map[importKey]*Module
@@ -110,32 +96,29 @@ type Interp struct {
 	written   []string        // the files that the program writes
 	settings  map[Value]Value // the results of calls without arguments, by callee
 
-	reached      map[reachKey]bool
-	namesReached map[nameKey]bool
-	popular      map[string]bool
-	nearby       map[nearbyKey]bool
-	python2      map[string]bool // by folder
+	nearby  map[nearbyKey]bool
+	python2 map[string]bool // by folder
 
-	active      map[*outline.Statement]int // calls in progress
-	costlyCalls map[*outline.Statement]int
-	overruns    map[allowance]int          // the calls for which it did not suffice
-	trialSteps  map[*outline.Statement]int // spent in the trial rounds of loops
-	followed    map[*outline.Statement]bool
-	exhausted   map[*outline.Statement]bool // it has no parameters, and the top level has called it
-	closures    []*Function                 // inner functions that may still have to be run as roots
-	classes     []*Class                    // likewise
+	active    map[*outline.Statement]int  // calls in progress
+	wrapped   map[memoKey]bool            // see isNewToWrapper
+	untold    map[memoKey]Value           // see typeOfResult
+	overruns  map[*outline.Statement]bool // following it for its result took too many steps
+	followed  map[*outline.Statement]bool
+	exhausted map[*outline.Statement]bool // it has no parameters, and the top level has called it
+	closures  []*Function                 // inner functions that may still have to be run as roots
+	classes   []*Class                    // likewise
 }
 
 // New prepares to evaluate a file.
 func New(file *source.File, files fact.Files, host Host) *Interp {
 	in := &Interp{
-		host: host, files: files, fileSteps: MaxFileSteps + stepsPerByte*len(file.Text),
+		host: host, files: files,
 		equalities: map[Value]Value{}, sorted: map[Value]int{}, conditions: map[conditionKey]*condition{},
 		modules: map[string]*Module{}, imports: map[importKey]*Module{}, externals: map[string]Value{}, settings: map[Value]Value{},
-		reached: map[reachKey]bool{}, namesReached: map[nameKey]bool{}, popular: map[string]bool{}, nearby: map[nearbyKey]bool{},
-		active: map[*outline.Statement]int{}, costlyCalls: map[*outline.Statement]int{}, followed: map[*outline.Statement]bool{},
+		nearby: map[nearbyKey]bool{},
+		active: map[*outline.Statement]int{}, wrapped: map[memoKey]bool{}, untold: map[memoKey]Value{}, followed: map[*outline.Statement]bool{},
 		exhausted: map[*outline.Statement]bool{}, deferred: map[string][]topLevel{}, python2: map[string]bool{},
-		overruns: map[allowance]int{}, trialSteps: map[*outline.Statement]int{},
+		overruns: map[*outline.Statement]bool{},
 	}
 	in.Main = in.newModule(file)
 	in.modules[file.Path] = in.Main
@@ -150,7 +133,7 @@ func (in *Interp) Spend(steps int) bool {
 
 // budgeted runs f under a fresh budget, and records a refusal if it does not suffice.
 func (in *Interp) budgeted(at source.Span, f func()) {
-	if !in.suffices(at, f) {
+	if !in.suffices(f) {
 		in.refuse(at, tooManySteps)
 	}
 }
@@ -158,19 +141,16 @@ func (in *Interp) budgeted(at source.Span, f func()) {
 // budgetedTop is budgeted for a top-level statement or function. One that only calls the functions which hold the
 // boundaries loses none of them, since each of those is run for itself.
 func (in *Interp) budgetedTop(s *outline.Statement, f func()) {
-	if !in.suffices(s.Span, f) && (in.reaches(in.Main, s, nil, 0) || in.host.HasStatedIn(s.Span)) {
+	if !in.suffices(f) && (in.Main.summary(s).Does&^index.Delegates != 0 || in.host.HasStatedIn(s.Span)) {
 		in.refuse(s.Span, tooManySteps)
 	}
 }
 
 const tooManySteps = "evaluating it takes too many steps"
 
-func (in *Interp) suffices(at source.Span, f func()) bool {
-	// Once the file's budget is spent, each piece still gets enough for straight code.
-	granted := max(min(MaxSteps, in.fileSteps), min(MaxSteps, 2*(at.End-at.Start)))
-	in.steps = granted
+func (in *Interp) suffices(f func()) bool {
+	in.steps = MaxSteps
 	f()
-	in.fileSteps -= granted - in.steps
 	return in.steps > 0
 }
 
@@ -212,9 +192,8 @@ type frame struct {
 	calling  *Call // the call that it is making
 	yielded  Value
 
-	eager    bool // it builds a kernel, or is a top-level statement
-	nesting  int  // calls in progress
-	sidestep int  // calls in progress that were followed for their results alone
+	demands
+	nesting int // calls in progress
 }
 
 // root is the outermost function in progress, or nil.
@@ -256,7 +235,7 @@ func (in *Interp) bindItem(name string, item Item) {
 		}
 	}
 	c := s.cell(name)
-	c.origin = item.Span
+	c.origin, c.stored = item.Span, item.Stored
 	in.Store(c, orUnknown(item.Value))
 }
 

@@ -4,7 +4,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/abilsp/abilsp/analysis/index"
+	"github.com/abilsp/abilsp/analysis/python/callgraph"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -30,9 +33,9 @@ type Module struct {
 
 	definitions map[*outline.Statement]Value // functions and classes, before their decorators
 
-	stars    []*Module // see starSources
-	declared bool
-	starring bool // its star imports are being searched
+	summaries func() callgraph.Module
+	declared  bool
+	starring  bool // its star imports are being searched
 }
 
 type writerKey struct {
@@ -54,10 +57,13 @@ func (in *Interp) newModule(file *source.File) *Module {
 	m.scope = &scope{module: m, cells: map[string]*Cell{}, born: moment{era: -1}}
 	m.definitions, m.written = map[*outline.Statement]Value{}, map[writerKey]bool{}
 	m.replaced, m.stored, m.final = map[string]Value{}, map[string]Value{}, map[string]*Cell{}
+	m.summaries = sync.OnceValue(func() callgraph.Module { return callgraph.Of(in.files, in.host.Libraries(), file.Path) })
 	m.position = len(m.Outline.Statements)
 	m.started = make([]bool, m.position)
 	return m
 }
+
+func (m *Module) summary(s *outline.Statement) callgraph.Summary { return m.summaries().Summary(s) }
 
 // global reads a name at a module's top level, after running the statements that decide it. It gives nil if none does.
 func (in *Interp) global(m *Module, name string) Value {
@@ -162,9 +168,12 @@ func (m *Module) effectsOn(name string) []int {
 			if s.Kind != outline.Effect && s.Kind != outline.Compound {
 				continue
 			}
-			for _, mention := range s.Mentions() {
-				head, _, _ := strings.Cut(mention, ".")
-				m.effects[head] = append(m.effects[head], i)
+			s.Effects().Any(func(use *index.Use) bool {
+				m.noteEffect(use.Name, i)
+				return false
+			})
+			for _, place := range s.Effects().Writes {
+				m.noteEffect(place, i)
 			}
 		}
 		// What is done to `b` after `b = a` or `b = a.append` is done to `a`.
@@ -178,6 +187,12 @@ func (m *Module) effectsOn(name string) []int {
 	return m.effects[name]
 }
 
+func (m *Module) noteEffect(chain string, statement int) {
+	if head := source.FirstWord(chain); !slices.Contains(m.effects[head][max(0, len(m.effects[head])-1):], statement) {
+		m.effects[head] = append(m.effects[head], statement)
+	}
+}
+
 // runTop runs a top-level statement, unless that has been done.
 func (in *Interp) runTop(m *Module, index int) {
 	if m.started[index] || in.depth > maxDepth {
@@ -187,7 +202,7 @@ func (in *Interp) runTop(m *Module, index int) {
 	in.depth += 8
 	defer func() { in.depth -= 8 }()
 	s := m.Outline.Statements[index]
-	if m != in.Main && strings.HasPrefix(s.Text(), "if __name__") {
+	if m != in.Main && s.IsMain() {
 		return
 	}
 	binds := s.Binds()
@@ -197,7 +212,7 @@ func (in *Interp) runTop(m *Module, index int) {
 	outer := m.position
 	m.position = index
 	in.detach(m != in.Main, func() {
-		in.frame = &frame{scope: m.scope, eager: true}
+		in.frame = &frame{scope: m.scope, demands: everything}
 		in.runStatement(s, nil)
 	})
 	m.position = outer
@@ -220,10 +235,11 @@ func (in *Interp) runStatement(s *outline.Statement, owner *Class) {
 	}
 }
 
-// RunDecorated defines a module's classes and functions whose decorators hold a word, for the effects of those.
-func (in *Interp) RunDecorated(m *Module, word string) {
+// RunDecorated runs the statements of a module that use a decorator, for its effects.
+func (in *Interp) RunDecorated(m *Module, decorator string) {
 	for i, s := range m.Outline.Statements {
-		if strings.Contains(s.Text(), word) && (s.Kind != outline.Function || len(s.Decorators) > 0) {
+		applies := s.Kind != outline.Function && s.Effects().Any(func(use *index.Use) bool { return outline.LastName(use.Name) == decorator })
+		if applies || s.DecoratedWith(decorator) {
 			in.runTop(m, i)
 		}
 	}
@@ -235,7 +251,7 @@ func (in *Interp) runWriters(m *Module, name string) {
 		return
 	}
 	m.settled[name] = true
-	if len(m.Outline.Binders(name)) > 0 && !in.assigns(m, name) {
+	if len(m.Outline.Binders(name)) > 0 && !in.assigns(m, name) || len(m.Outline.Binders(name)) == 0 && !m.Outline.DeclaresGlobal(name) {
 		return
 	}
 	for _, s := range m.writers(name) {
@@ -252,11 +268,11 @@ func (in *Interp) runWriters(m *Module, name string) {
 		in.detach(true, func() {
 			in.frame = &frame{scope: m.scope}
 			cell := m.scope.cell(name)
-			if mayHoldKernels(cell.value) && in.reaches(m, s, nil, maxHops-1) {
-				in.maybe(func() { in.callBlind(in.newFunction(s, nil), nil) })
+			if mayHoldKernels(cell.value) && m.summary(s).Does != 0 {
+				in.maybe(func() { in.callBlind(in.newFunction(s, nil), nil, callgraph.Needed) })
 				return
 			}
-			if in.forget(cell.value); s.Uses("global") {
+			if in.forget(cell.value); slices.ContainsFunc(s.Effects().Flows, func(flow index.Flow) bool { return slices.Contains(flow.To, name) }) || !isMutable(cell.value) {
 				cell.value = &Unknown{}
 			}
 		})
@@ -274,32 +290,19 @@ func mayHoldKernels(v Value) bool {
 	})
 }
 
-type writersKey struct{}
-
 // writers lists the top-level functions that may change a global.
-func (m *Module) writers(name string) []*outline.Statement {
+func (m *Module) writers(name string) (writers []*outline.Statement) {
 	if !m.Outline.MayBind(name) {
 		return nil
 	}
-	return source.Derive(m.File, writersKey{}, func() map[string][]*outline.Statement {
-		writers := map[string][]*outline.Statement{}
-		for _, s := range m.Outline.Statements {
-			if s.Kind == outline.Function {
-				for _, written := range s.Written() {
-					writers[written] = append(writers[written], s)
-				}
-			}
+	for offset := range m.File.Occurrences(name) {
+		s := m.Outline.StatementAt(offset)
+		if s != nil && s.Kind == outline.Function && s.Class == nil && (len(writers) == 0 || writers[len(writers)-1] != s) && s.Effects().Writing(name) {
+			writers = append(writers, s)
 		}
-		return writers
-	})[name]
+	}
+	slices.Reverse(writers)
+	return writers
 }
 
 func (m *Module) isPackage() bool { return filepath.Base(m.File.Path) == "__init__.py" }
-
-// name is the last part of what a module is imported as.
-func (m *Module) name() string {
-	if m.isPackage() {
-		return filepath.Base(m.folder)
-	}
-	return strings.TrimSuffix(filepath.Base(m.File.Path), ".py")
-}

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // A function whose callers are not known finds the program in a state that code which was never evaluated has had a
@@ -48,7 +50,7 @@ func (in *Interp) anyMember(c *Class, test func(*outline.Statement) bool) bool {
 // `__setattr__`.
 func (in *Interp) intercepts(c *Class, name string) bool {
 	return in.anyMember(c, func(s *outline.Statement) bool {
-		if s.Kind == outline.Assignment && outline.FirstWord(s.Text()) == name {
+		if s.Kind == outline.Assignment && slices.Contains(s.Binds(), name) {
 			descriptor, ok := in.Member(c, name).(*Instance)
 			return ok && in.Member(descriptor.Class, "__set__") != nil
 		}
@@ -60,7 +62,7 @@ func (in *Interp) intercepts(c *Class, name string) bool {
 func (in *Interp) overridden(c *Class, name string) bool {
 	inSubclass := func(s *outline.Statement) bool {
 		return s.Extends(c.Source.Name()) && slices.ContainsFunc(s.Members, func(member *outline.Statement) bool {
-			return member.Name() == name || outline.FirstWord(member.Text()) == name || member.Writes("self."+name)
+			return slices.Contains(member.Binds(), name) || member.Writes("self."+name)
 		})
 	}
 	return slices.ContainsFunc(c.Module().Outline.Statements, inSubclass) ||
@@ -71,15 +73,15 @@ func (in *Interp) overridden(c *Class, name string) bool {
 // varies reports whether some instance may hold in an attribute what the methods of its class did not put there.
 func (in *Interp) varies(c *Class, name string) bool {
 	return in.setOutside(c.Module(), name) || in.overridden(c, name) || in.anyMember(c, func(s *outline.Statement) bool {
-		return s.Uses("self.__dict__") || strings.Contains(s.Text(), "setattr(self,") && in.host.Marks(s) == 0
+		mayName := strings.Contains(s.Text(), "__dict__") || strings.Contains(s.Text(), "setattr")
+		return mayName && (s.Uses("self.__dict__") || s.Effects().Any(setsOnSelf) && c.Module().summary(s).Does == 0)
 	})
 }
 
 // isField reports whether a class gives a name an annotation and leaves its constructor to be generated.
 func (in *Interp) isField(c *Class, name string) bool {
 	return in.Member(c, "__init__") == nil && in.anyMember(c, func(s *outline.Statement) bool {
-		rest, named := strings.CutPrefix(s.Text(), name)
-		return named && strings.HasPrefix(rest, ":")
+		return !s.IsDefinition() && source.FirstWord(s.Text()) == name && s.Tree().Named(0).Named(0).Field("type").Exists()
 	})
 }
 
@@ -105,4 +107,8 @@ func doubted(v Value, replaced func() bool) Value {
 // integers are kept, since they choose kernels and have nothing to be converted to.
 func converted(v Value) Value {
 	return doubted(v, func() bool { _, known := AsInt(v); return !known && !isKeyed(v) })
+}
+
+func setsOnSelf(use *index.Use) bool {
+	return use.Name == "setattr" && len(use.Args) > 0 && len(use.Args[0].Uses) == 1 && use.Args[0].Uses[0].Name == "self"
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
+	"github.com/abilsp/abilsp/analysis/python/callgraph"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
@@ -15,19 +17,19 @@ import (
 func (in *Interp) Run(wanted func(*outline.Statement) bool) {
 	m := in.Main
 	isCode := func(s *outline.Statement) bool { return s.Kind != outline.Imports && !s.IsDefinition() }
-	// A script is run whole, since any statement may change what a later one passes. Larger modules are run on demand.
-	script := len(m.File.Text) <= smallFile && slices.ContainsFunc(m.Outline.Statements, func(s *outline.Statement) bool {
-		return isCode(s) && in.reaches(m, s, nil, maxHops)
+	// A script is run whole, since any statement may change what a later one passes, or write the file that it compiles.
+	script := slices.ContainsFunc(m.Outline.Statements, func(s *outline.Statement) bool {
+		return m.summary(s).Own&index.Builds != 0 || isCode(s) && !s.IsMain() && m.summary(s).Does&(index.Launches|index.Delegates) != 0
 	})
 	for i, s := range m.Outline.Statements {
-		if isCode(s) && (script || in.reaches(m, s, nil, maxHops)) || wanted != nil && wanted(s) {
+		if isCode(s) && (script && !s.IsMain() || m.summary(s).Does != 0) || wanted != nil && wanted(s) {
 			in.budgetedTop(s, func() { in.runTop(m, i); in.runClosures() })
 		}
 	}
 	// Functions that declare go first, and their effects stay, since the others rely on them having been called.
 	for _, declaring := range []bool{true, false} {
 		for i, s := range m.Outline.Statements {
-			if !s.IsDefinition() || in.host.Marks(s)&Declares != 0 != declaring || !in.reaches(m, s, nil, maxHops) {
+			if !s.IsDefinition() || !m.bearsOnBoundary(s) || m.declares(s) != declaring {
 				continue
 			}
 			in.budgeted(s.Span, func() { in.runTop(m, i) })
@@ -45,6 +47,15 @@ func (in *Interp) Run(wanted func(*outline.Statement) bool) {
 	}
 }
 
+// bearsOnBoundary reports whether a definition, or a member of it, is worth evaluating.
+func (m *Module) bearsOnBoundary(s *outline.Statement) bool {
+	return m.summary(s).Does != 0 || slices.ContainsFunc(s.Members, m.bearsOnBoundary)
+}
+
+func (m *Module) declares(s *outline.Statement) bool {
+	return m.summary(s).Own&index.Declares != 0 || slices.ContainsFunc(s.Members, m.declares)
+}
+
 // runDefinition evaluates a function, or the methods of a class, as roots.
 func (in *Interp) runDefinition(s *outline.Statement, defined Value, lasting bool) {
 	switch defined := defined.(type) {
@@ -54,16 +65,14 @@ func (in *Interp) runDefinition(s *outline.Statement, defined Value, lasting boo
 		}
 	case *Class:
 		for _, member := range s.Members {
-			if !member.IsDefinition() && in.host.Marks(member) != 0 {
+			if !member.IsDefinition() && in.Main.summary(member).Does&^index.Delegates != 0 {
 				in.budgeted(member.Span, func() { in.classScope(defined) })
-			} else if member.IsDefinition() && in.reaches(defined.parent.module, member, s, maxHops) {
+			} else if member.IsDefinition() && in.Main.bearsOnBoundary(member) {
 				in.budgeted(member.Span, func() { in.OwnMember(defined, member.Name()) })
 				in.runDefinition(member, defined.parent.module.definitions[member], lasting)
 			}
 		}
-		if in.host.Marks(s)&Builds != 0 || len(in.Main.File.Text) <= smallFile || s.Size() <= wrapperSize {
-			in.runInherited(defined)
-		}
+		in.runInherited(defined)
 	}
 }
 
@@ -71,27 +80,41 @@ func (in *Interp) runDefinition(s *outline.Statement, defined Value, lasting boo
 func (in *Interp) runInherited(c *Class) {
 	var ancestry []Value
 	in.budgeted(c.Source.Span, func() { ancestry = in.Ancestry(c) })
-	small := len(in.Main.File.Text) <= smallFile
-	if !small && !slices.ContainsFunc(ancestry, func(v Value) bool { base, ok := v.(*Class); return ok && in.host.Marks(base.Source)&Builds != 0 }) {
-		return
-	}
 	for _, ancestor := range ancestry[1:] {
 		base, ok := ancestor.(*Class)
 		if !ok {
 			continue
 		}
 		for _, member := range base.Source.Members {
-			if member.Kind != outline.Function || strings.HasPrefix(member.Name(), "test") ||
-				!in.reaches(base.Module(), member, base.Source, 1) && (!small || base.Module() != in.Main) {
+			if member.Kind != outline.Function || strings.HasPrefix(member.Name(), "test") || !suppliesKernelTo(c, base, member) {
 				continue
 			}
 			in.budgeted(c.Source.Span, func() {
 				if f, ok := in.Member(c, member.Name()).(*Function); ok && f.Source == member && f.binding == toInstance {
-					in.attempt(func() Value { return in.callBlind(f, in.someInstance(c)) })
+					in.attempt(func() Value { return in.callBlind(f, in.someInstance(c), callgraph.Text) })
 				}
 			})
 		}
 	}
+}
+
+// suppliesKernelTo reports whether a class may decide what a method of its base launches:
+//
+//	class Base:                               class Blur(Base):
+//	    def run(self, x): self.kernel(...)        kernel = cp.RawKernel(...)
+func suppliesKernelTo(c, base *Class, method *outline.Statement) bool {
+	summary := base.Module().summary(method)
+	return slices.ContainsFunc(c.Source.Members, func(own *outline.Statement) bool {
+		gives := c.Module().summary(own).Gives
+		if summary.Does == 0 && !gives {
+			return false
+		}
+		isRead := func(name string) bool {
+			name = strings.TrimPrefix(name, "self.")
+			return summary.Needs["."+name] != 0 || gives && method.Uses("self."+name)
+		}
+		return summary.Does&index.Builds != 0 || slices.ContainsFunc(own.Binds(), isRead) || slices.ContainsFunc(own.Effects().Writes, isRead)
+	})
 }
 
 // someInstance is the `self` of a method whose caller is not known.
@@ -103,7 +126,7 @@ func (in *Interp) someInstance(c *Class) *Instance {
 
 func (in *Interp) runRoot(f *Function, lasting bool) {
 	run := func() {
-		in.callBlind(f, nil)
+		in.callBlind(f, nil, 0)
 		in.runClosures()
 	}
 	root := run
@@ -124,21 +147,20 @@ func (in *Interp) runClosures() {
 		if in.followed[f.Source] {
 			continue
 		}
-		if f.parent.module == in.Main && (len(in.Main.File.Text) <= smallFile || in.reaches(in.Main, f.Source, nil, maxHops) || in.capturesObject(f)) {
+		if f.parent.module == in.Main {
 			outer := in.frame
 			in.frame = &frame{scope: in.Main.scope}
-			in.attempt(func() Value { return in.callBlind(f, nil) })
+			in.attempt(func() Value { return in.callBlind(f, nil, 0) })
 			in.frame = outer
 		}
 	}
 }
 
-// capturesObject reports whether a closure uses a variable that holds one of the Host's callable objects.
-func (in *Interp) capturesObject(f *Function) bool {
-	return slices.ContainsFunc(f.Source.Mentions(), func(name string) bool {
-		name, _, _ = strings.Cut(name, ".")
+// UsesDeviceCode reports whether a function's body may reach an intrinsic or a declared device function.
+func (f *Function) UsesDeviceCode() bool {
+	return f.summary().Does&index.Inlines != 0 || f.Source.Effects().Any(func(use *index.Use) bool {
 		for s := f.parent; s.parent != nil; s = s.parent {
-			if c := s.cells[name]; c != nil {
+			if c := s.cells[source.FirstWord(use.Name)]; c != nil {
 				_, passive := c.value.(Passive)
 				return !passive && isCarried(c.value)
 			}
@@ -148,7 +170,7 @@ func (in *Interp) capturesObject(f *Function) bool {
 }
 
 // callBlind calls a function whose caller is not known. A method gets self, or else a typical instance of its class.
-func (in *Interp) callBlind(f *Function, self Value) Value {
+func (in *Interp) callBlind(f *Function, self Value, result callgraph.Demand) Value {
 	call := &Call{Span: f.Source.NameSpan, Args: &Tuple{Open: true, relayed: true}, blind: true}
 	switch {
 	case self != nil:
@@ -163,7 +185,9 @@ func (in *Interp) callBlind(f *Function, self Value) Value {
 	} else if given := in.host.Parameters(f); given != nil {
 		call.Args = NewTuple(given...)
 	}
-	return in.enter(f, call)
+	needed := in.demandsOf(f, result, true)
+	needed.isRoot = true
+	return in.enter(f, call, needed)
 }
 
 // blindParameter is a parameter that no caller gives. A test gets the value of the pytest fixture of that name.
@@ -178,7 +202,7 @@ func (in *Interp) blindParameter(f *Function, name string, byDefault grammars.No
 			fixture, self = in.global(f.parent.module, name), nil
 		}
 		if fixture, ok := fixture.(*Function); ok && fixture != f && fixture.isFixture() {
-			return orUnknown(in.callBlind(fixture, self))
+			return orUnknown(in.callBlind(fixture, self, callgraph.Text))
 		}
 	}
 	parameter := &Unknown{Parameter: true}
@@ -201,11 +225,7 @@ func (in *Interp) orDefaultNames(given *Unknown, byDefault grammars.Node) Value 
 	return given
 }
 
-func (f *Function) isFixture() bool { return f.decoratedWith("fixture") }
-
-func (f *Function) decoratedWith(word string) bool {
-	return slices.ContainsFunc(f.Source.Decorators, func(d source.Span) bool { return strings.Contains(d.Text(), word) })
-}
+func (f *Function) isFixture() bool { return f.Source.DecoratedWith("fixture") }
 
 // Globals yields the values of the names that the main module's top level has bound so far, with their places.
 func (in *Interp) Globals(visit func(Item)) {
@@ -231,6 +251,8 @@ func (in *Interp) isCalled(f *Function) bool {
 	if f.owner != nil && strings.HasPrefix(f.Name(), "__") {
 		name = f.owner.Source.NameSpan
 	}
-	return name.Exists() && (source.IndexWord(name.File.Text[name.End:], name.Text()) >= 0 ||
-		source.IndexWord(name.File.Text[:name.Start], name.Text()) >= 0 || len(in.files.Mentioning(fact.Python, name.Text())) > 1)
+	return name.Exists() && slices.ContainsFunc(in.files.Mentioning(fact.Python, name.Text()), func(path string) bool {
+		file := in.files.Open(path)
+		return file != nil && outline.Refers(file, name.Text())
+	})
 }

@@ -15,16 +15,6 @@ func rootOf(path string) string {
 	return path
 }
 
-// isStandard reports whether a top-level module is one of Python's own that programs use much.
-func isStandard(root string) bool {
-	switch root {
-	case "os", "sys", "pathlib", "string", "math", "functools", "itertools", "textwrap", "typing", "collections", "re",
-		"time", "logging", "warnings", "unittest", "pytest", "copy", "abc", "dataclasses", "contextlib", "types", "io", "operator", "importlib", "pkgutil", "__future__":
-		return true
-	}
-	return false
-}
-
 // standard is a name of the standard library, or of a template engine, or nil.
 func (in *Interp) standard(path string) Value {
 	b := &Builtin{Path: path}

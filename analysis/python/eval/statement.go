@@ -55,6 +55,7 @@ func (in *Interp) block(first grammars.Node) Value {
 		switch {
 		case !in.Spend(1):
 			return &Unknown{}
+		case in.frame.isSliced && n.IsNamed() && in.passOver(n):
 		case n.Kind() == "if_statement" && exits(n.Field("consequence")) && in.depth < maxDepth/4:
 			// What follows an early exit is in effect its `else`.
 			return in.then(outcome, func() Value { return in.runIf(n, n.Next()) })
@@ -178,7 +179,7 @@ func (in *Interp) runIf(n, rest grammars.Node) Value {
 	arm := func(i int) Value { return in.guarded(steps, func() Value { return in.body(clauses[i]) }) }
 	after := func() Value {
 		defer func(outer int) { in.exited = outer }(in.exited)
-		if len(in.path) > steps && strings.Contains(n.Field("consequence").Text(), "(") {
+		if len(in.path) > steps && holdsCall(n.Field("consequence")) {
 			in.exited = ranked
 		}
 		return in.block(rest)
@@ -412,4 +413,12 @@ func (in *Interp) unpack(targets []grammars.Node, v Value) {
 		}
 		return None
 	})
+}
+
+func holdsCall(block grammars.Node) (found bool) {
+	block.Walk(func(n grammars.Node) bool {
+		found = found || n.Kind() == "call"
+		return !found
+	})
+	return found
 }

@@ -60,6 +60,8 @@ type Unknown struct {
 	// Usual is the default of such a parameter, if that is a number other than 0, which suits any type.
 	Usual *Number
 
+	// Why is the limit at which it was given up, or "".
+	Why string
 	// Attribute is its name, if it was read from another unknown value.
 	Attribute string
 
@@ -137,6 +139,8 @@ type Item struct {
 	Span  source.Span
 	Name  string // the variable or attribute that is plainly passed on, or ""
 
+	// Stored is set where the value is read from an attribute or an item, which other code may have filled.
+	Stored bool
 	// Derived is set where the value is computed from what Span holds, so that editing that would not change it.
 	Derived bool
 }

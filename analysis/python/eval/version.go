@@ -21,21 +21,21 @@ func (in *Interp) MayBePython2(others ...*source.File) bool {
 
 type python2Key string
 
-// holdsPython2 reports whether more files of a folder show Python 2 than 3.
+// holdsPython2 reports whether any file of a folder shows Python 2.
 func (in *Interp) holdsPython2(folder string) bool {
 	holds, known := in.python2[folder]
 	if !known {
 		holds = fact.Shared(in.files, python2Key(folder), func(files fact.Files) bool {
-			count := map[int]int{}
+
 			for _, path := range files.Under(folder) {
 				if filepath.Dir(path) != folder || fact.LanguageOf(path) != fact.Python {
 					continue
 				}
-				if file := files.Open(path); file != nil {
-					count[outline.Version(file)]++
+				if file := files.Open(path); file != nil && outline.Version(file) == 2 {
+					return true
 				}
 			}
-			return count[2] > count[3]
+			return false
 		})
 		in.python2[folder] = holds
 	}

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -133,6 +134,32 @@ func (a *array) Join(other eval.Value) eval.Value {
 	return joined
 }
 
+// The attributes and the methods of an array through which its element type is followed.
+var (
+	arrayViews = []string{
+		"dtype", "T", "real", "imag", "data", "gpudata", "gpu_data", "device_ctypes_pointer", "ptr", "data_ptr", "ctypes", "data_as",
+		"__cuda_array_interface__", "__array_interface__",
+	}
+	arrayMethods = []string{
+		"astype", "view", "reshape", "ravel", "flatten", "copy", "get", "copy_to_host", "transpose", "squeeze", "swapaxes", "conj", "fill", "item",
+		"argsort", "argmax", "argmin", "nonzero", "cumsum", "sum", "min", "max", "round", "clip", "repeat", "take", "mean", "std", "var", "diagonal",
+	}
+)
+
+// IsVague implements eval.Vague.
+func (a *array) IsVague() bool {
+	return a.place != onHost && a.order != scattered && len(eval.Alternatives(a.dtype)) == 1 && !a.element().Known()
+}
+
+// Abstract implements eval.Abstracted.
+func (a *array) Abstract() string {
+	abstract := fmt.Sprintf("array %p %d %d %d %d %s", a.element(), a.place, a.order, a.rank(), min(a.size(), 2), a.guess)
+	if a.items != nil || len(eval.Alternatives(a.dtype)) > 1 {
+		abstract += fmt.Sprintf("%p", a)
+	}
+	return abstract
+}
+
 // Attr implements eval.Attributed.
 func (a *array) Attr(name string) eval.Value {
 	switch name {
@@ -186,9 +213,8 @@ func (a *array) Attr(name string) eval.Value {
 		return &address{a}
 	case "ctypes":
 		return &arrayHandle{a.r, a}
-	case "astype", "view", "reshape", "ravel", "flatten", "copy", "get", "copy_to_host", "transpose", "squeeze", "swapaxes",
-		"conj", "fill", "item", "argsort", "argmax", "argmin", "nonzero", "cumsum", "sum", "min", "max", "round", "clip", "repeat", "take",
-		"mean", "std", "var", "diagonal":
+	}
+	if slices.Contains(arrayMethods, name) {
 		return eval.Func(func(call *eval.Call) eval.Value { return a.method(name, call) })
 	}
 	return guessMeasure(name, "")

@@ -32,7 +32,12 @@ func (g *gpuStruct) Attr(name string) eval.Value {
 	return map[string]eval.Value{"dtype": &dtype{g.model.r, g.dtype}, "_numba_type": g.model}[name]
 }
 
+var ccclLibrary = &library{imports: []string{"cuda"}, others: (*reader).cccl}
+
 func (r *reader) cccl(module, name string) eval.Value {
+	if !strings.HasPrefix(name, "gpu_struct") {
+		return nil
+	}
 	return eval.Func(func(call *eval.Call) eval.Value {
 		spec, at := call.Arg(0).Value, call.Target.Or(call.Span)
 		title, _ := eval.AsText(call.Arg(1, "name").Value)

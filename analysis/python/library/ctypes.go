@@ -7,8 +7,27 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/eval"
 )
+
+var ctypesCall = abi.HostCall("ctypes", true)
+
+var ctypesLibrary = &library{
+	imports: []string{"ctypes"},
+	members: map[string]member{
+		"CDLL":        {does: index.Loads, eval: (*reader).openLibrary},
+		"WinDLL":      {does: index.Loads, eval: (*reader).openLibrary},
+		"PyDLL":       {does: index.Loads, eval: (*reader).openLibrary},
+		"LoadLibrary": {does: index.Loads, eval: (*reader).openLibrary},
+		"argtypes":    {does: index.Declares},
+		"restype":     {does: index.Declares},
+	},
+	others: func(r *reader, module, name string) eval.Value {
+		return r.ctypes(strings.TrimPrefix(module+"."+name, "."))
+	},
+	finish: (*reader).finishForeign,
+}
 
 // A ctype is a type of ctypes other than a Structure, which is an eval.Class.
 type ctype struct {
@@ -97,8 +116,7 @@ func (r *reader) ctypes(name string) eval.Value {
 			}
 			return &cvalue{Type: abi.NewPointer("char array", abi.NewVoid("char"))}
 		})
-	case "CDLL", "WinDLL", "PyDLL", "cdll.LoadLibrary", "windll.LoadLibrary":
-		return eval.Func(r.openLibrary)
+
 	}
 	if library, ok := strings.CutPrefix(name, "cdll."); ok && !strings.Contains(library, ".") {
 		return r.libraryAt(library, library, nil)
@@ -108,8 +126,7 @@ func (r *reader) ctypes(name string) eval.Value {
 
 func (r *reader) ctypeslib(name string) eval.Value {
 	switch name {
-	case "load_library":
-		return eval.Func(r.openLibrary)
+
 	case "ndpointer":
 		return eval.Func(func(call *eval.Call) eval.Value {
 			return &ctype{r: r, fixed: (&array{r: r, dtype: given(call.Arg(0, "dtype"))}).pointer()}

@@ -2,26 +2,59 @@ package library
 
 import (
 	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/python/outline"
 )
+
+var cupyLaunch = &abi.Convention{
+	Name: "CuPy", Extends: true, Surplus: abi.Warning, OnSurplus: abi.SurplusIgnored,
+	OnMissing: "The driver reads past the end of the argument list, and Python dies with a segmentation fault.",
+}
+
+var cupyLibrary = &library{
+	imports: []string{"cupy"},
+	members: map[string]member{
+		"RawKernel":                  {does: index.Builds, eval: (*reader).rawKernel, attribute: (*reader).guessCuPy, unique: true},
+		"RawModule":                  {does: index.Builds, eval: (*reader).rawModule, attribute: (*reader).guessCuPy, unique: true},
+		"compile_with_cache":         {does: index.Builds, eval: (*reader).compileWithCache},
+		"_compile_module_with_cache": {does: index.Builds, eval: (*reader).compileWithCache},
+		"get_function":               kernelGetter,
+	},
+	others: (*reader).cupy,
+	form:   cupyForm,
+	mayLaunch: func(call *index.Use, hasKernels bool) bool {
+		return hasKernels && len(call.Args) >= 3 && (len(call.Args) == 3 || call.Args[3].Keyword != "") || call.HasKeyword("args") && call.HasKeyword("block")
+	},
+}
+
+// cupyForm recognises `k(grid, block, (a, b))`. A launch has no result, so a call whose result is used is none.
+func cupyForm(call *eval.Call, isKernel bool) *abi.Convention {
+	positional := len(call.Args.Items) == 3 && !hasKeyword(call, "block")
+	_, list := call.Arg(2).Value.(*eval.List)
+	_, tuple := eval.Collapse(call.Arg(2).Value).(*eval.Tuple)
+	looksLikeOne := (list || tuple) && mayBeDimensions(call.Arg(0).Value) && mayBeDimensions(call.Arg(1).Value) && (!call.Used || call.PassedOn)
+	if hasKeyword(call, "args") && hasKeyword(call, "block") || positional && (isKernel || looksLikeOne && outline.ImportsFrom(call.Span.File, "cupy")) {
+		return cupyLaunch
+	}
+	return nil
+}
+
+func (r *reader) rawKernel(call *eval.Call) eval.Value {
+	p := r.newProgram(call.Arg(0, "code"), cupyCompiler(call.Arg(3, "backend")), cupyLaunch)
+	p.addFlags(call.Arg(2, "options").Value)
+	return p.kernels(call.Arg(1, "name"))
+}
+
+func (r *reader) compileWithCache(call *eval.Call) eval.Value {
+	p := r.newProgram(call.Arg(0, "source"), abi.NVRTC, cupyLaunch)
+	p.addFlags(call.Arg(1, "options").Value)
+	p.addInstances(call.Arg(-1, "name_expressions").Value)
+	return p
+}
 
 func (r *reader) cupy(module, name string) eval.Value {
 	switch name {
-	case "RawKernel":
-		return eval.Func(func(call *eval.Call) eval.Value {
-			p := r.newProgram(call.Arg(0, "code"), cupyCompiler(call.Arg(3, "backend")), abi.CuPy)
-			p.addFlags(call.Arg(2, "options").Value)
-			return p.kernels(call.Arg(1, "name"))
-		})
-	case "RawModule":
-		return eval.Func(r.rawModule)
-	case "compile_with_cache", "_compile_module_with_cache":
-		return eval.Func(func(call *eval.Call) eval.Value {
-			p := r.newProgram(call.Arg(0, "source"), abi.NVRTC, abi.CuPy)
-			p.addFlags(call.Arg(1, "options").Value)
-			p.addInstances(call.Arg(-1, "name_expressions").Value)
-			return p
-		})
 	case "get_typename":
 		// Releases disagree on these names.
 		return r.typeName(map[string]string{"float16": "", "complex64": "", "complex128": ""})
@@ -42,9 +75,9 @@ func cupyCompiler(backend eval.Item) abi.Family {
 
 func (r *reader) rawModule(call *eval.Call) eval.Value {
 	code, compiler := call.Arg(0, "code"), cupyCompiler(call.Arg(-1, "backend"))
-	p := r.newProgram(code, compiler, abi.CuPy)
+	p := r.newProgram(code, compiler, cupyLaunch)
 	if path := call.Arg(-1, "path"); given(code) == nil {
-		p = r.loadProgram(path, "", abi.CuPy)
+		p = r.loadProgram(path, "", cupyLaunch)
 	}
 	p.addFlags(call.Arg(-1, "options").Value)
 	p.addInstances(call.Arg(-1, "name_expressions").Value)

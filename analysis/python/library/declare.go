@@ -2,11 +2,11 @@ package library
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -89,7 +89,7 @@ func (r *reader) finishNumba() {
 			d.fact.Module = (&program{r: r, linked: d.links}).asModule()
 		}
 		if name := d.name; name.Exists() && !d.fact.Used {
-			d.fact.Used = strings.Contains(name.File.Text[name.End:], name.Text()+"(")
+			d.fact.Used = outline.Calls(name.File, name.Text())
 		}
 	}
 	// A factory's own reading of a declaration says no more than that of a caller that uses it.

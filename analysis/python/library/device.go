@@ -91,9 +91,6 @@ func (r *reader) runCompiled(body *eval.Function, params []*numbaType) *numbaTyp
 
 // deviceName is a name of numba.cuda that compiled code uses, or nil.
 func (r *reader) deviceName(module, name string) eval.Value {
-	if intrinsic := abi.LookupIntrinsic("numba.cuda." + name); intrinsic != nil {
-		return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value { return r.callWarp(intrinsic, call) }}
-	}
 	switch {
 	case name == "laneid" || slices.Contains([]string{"cuda.threadIdx", "cuda.blockIdx", "cuda.blockDim", "cuda.gridDim"}, module):
 		return r.runtimeOf("int32")

@@ -37,7 +37,7 @@ func rowOf(spelling string) (scalarRow, bool) {
 }
 
 // numpyName gives the sized name for one of NumPy's other names of a scalar type.
-func (r *reader) numpyName(name string) string {
+func numpyName(name string, host abi.Host) string {
 	switch name {
 	case "bool_", "bool8":
 		return "bool"
@@ -54,9 +54,9 @@ func (r *reader) numpyName(name string) string {
 	case "uint", "uintp", "ulonglong", "P", "N":
 		return "uint64"
 	case "long", "l":
-		return "int" + strconv.FormatInt(8*r.settings.Host.LongSize(), 10)
+		return "int" + strconv.FormatInt(8*host.LongSize(), 10)
 	case "ulong", "L":
-		return "u" + r.numpyName("long")
+		return "u" + numpyName("long", host)
 	case "half":
 		return "float16"
 	case "single":
@@ -73,7 +73,7 @@ func (r *reader) numpyName(name string) string {
 
 // scalar is the type that NumPy spells so, or nil. Each is made once, so that they can be compared.
 func (r *reader) scalar(spelling string) *abi.Type {
-	row, ok := rowOf(r.numpyName(spelling))
+	row, ok := rowOf(numpyName(spelling, r.settings.Host))
 	if !ok {
 		return nil
 	}
@@ -110,6 +110,9 @@ type dtype struct {
 }
 
 func (r *reader) dtype(spelling string) *dtype { return &dtype{r, r.scalar(spelling)} }
+
+// Abstract implements eval.Abstracted.
+func (d *dtype) Abstract() string { return fmt.Sprintf("dtype %p", d.Type) }
 
 // Key implements eval.Keyed.
 func (d *dtype) Key() any {

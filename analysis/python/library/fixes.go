@@ -222,7 +222,7 @@ func (r *reader) declareFix(f *foreignRef, call *eval.Call) func(*fact.Function)
 	return func(definition *fact.Function) *fact.Fix {
 		statement, ok := outline.LineAt(callee.File, callee.Start)
 		// The function must be within reach before the statement, as a comprehension's or a lambda's variable is not.
-		if !ok || definition.Variadic || bindsWithin(callee.File.Text[statement:callee.File.Line(callee.File.LineAt(callee.End)).End], callee.Text()) {
+		if !ok || definition.Variadic || outline.BindsInLine(callee.File, statement, source.FirstWord(callee.Text())) {
 			return nil
 		}
 		s := &speller{at: callee, modules: ctypesSpelling.modules}
@@ -246,10 +246,4 @@ func (r *reader) declareFix(f *foreignRef, call *eval.Call) func(*fact.Function)
 		text := strings.Join(lines, "\n"+indent) + "\n" + indent
 		return s.fix("Set "+strings.Join(set, " and "), fact.Edit{Span: callee.File.Span(statement, statement), Text: text})
 	}
-}
-
-// bindsWithin reports whether some code has a `for` or a `lambda` that binds the first name of an expression.
-func bindsWithin(code, expression string) bool {
-	name := outline.FirstWord(expression)
-	return strings.Contains(code, "for "+name+" ") || strings.Contains(code, "lambda "+name)
 }

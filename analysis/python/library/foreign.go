@@ -7,6 +7,7 @@ import (
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -193,7 +194,7 @@ func (f *foreignRef) SetAttr(name string, item eval.Item, target source.Span) {
 		}
 		if f.restype = &result; f.declaration != nil {
 			f.declaration.Result = f.restype
-		} else if call := r.newCall(abi.Ctypes, &eval.Call{Span: target}, &eval.Tuple{Span: target}); call != nil && !strings.Contains(f.name(), eval.Hole) {
+		} else if call := r.newCall(ctypesCall, &eval.Call{Span: target}, &eval.Tuple{Span: target}); call != nil && !strings.Contains(f.name(), eval.Hole) {
 			r.restyped = append(r.restyped, restyping{f, call})
 		}
 	case "argtypes":
@@ -206,7 +207,7 @@ func (f *foreignRef) SetAttr(name string, item eval.Item, target source.Span) {
 		for _, one := range list.Items {
 			f.argtypes = append(f.argtypes, r.declaredType(one))
 		}
-		if f.declaration = r.newCall(abi.Ctypes, &eval.Call{Span: target}, &eval.Tuple{Open: list.Open, Span: item.Span}); f.declaration != nil {
+		if f.declaration = r.newCall(ctypesCall, &eval.Call{Span: target}, &eval.Tuple{Open: list.Open, Span: item.Span}); f.declaration != nil {
 			// A loop over a table declares many functions in one place, and each is a boundary where it is named.
 			if at := f.lookup.Names[0].Span; at != f.lookup.Span && at.File == target.File {
 				f.declaration.Span = at
@@ -231,25 +232,31 @@ func (f *foreignRef) undeclared(attribute string) bool {
 	if f.library.handedOver || r.stray[attribute] || strings.Contains(f.name(), eval.Hole) {
 		return false
 	}
-	return !slices.ContainsFunc(r.files.Mentioning(fact.Python, f.name()), func(path string) bool {
-		file := r.files.Open(path)
-		// The main module's own declarations have all been evaluated.
-		if file == nil || file == r.in.Main.File {
-			return false
-		}
-		has := func(text string) bool { return strings.Contains(file.Text, text) }
+	// The main module's own declarations have all been evaluated.
+	return !r.inOtherFile(f.name(), func(file *source.File) bool {
 		if !file.Mentions(source.NewWord(attribute)) {
 			return false
 		}
-		ownHandle := func() bool { return file != f.library.home && (has("CDLL(") || has("LoadLibrary(")) }
-		return (has(f.name()+"."+attribute) || has("."+f.name()+"\n") || has(f.name()+`"`) || has(f.name()+"'")) && !ownHandle()
+		hasOwnLibrary := file != f.library.home && (outline.Calls(file, "CDLL") || outline.Calls(file, "LoadLibrary"))
+		return !hasOwnLibrary && slices.ContainsFunc(outline.Settings(file, attribute), func(s outline.Setting) bool {
+			// `lib.f.argtypes = ...` is for f alone, and `fn.argtypes = ...` for whatever the variable holds.
+			return outline.LastName(s.Owner) == f.name() || !strings.Contains(s.Owner, ".") && outline.Holds(file, f.name())
+		})
+	})
+}
+
+// inOtherFile reports whether a file other than the main one holds a word and passes a test.
+func (r *reader) inOtherFile(word string, test func(*source.File) bool) bool {
+	return slices.ContainsFunc(r.files.Mentioning(fact.Python, word), func(path string) bool {
+		file := r.files.Open(path)
+		return file != nil && file != r.in.Main.File && test(file)
 	})
 }
 
 // Call implements eval.Callable.
 func (f *foreignRef) Call(call *eval.Call) eval.Value {
 	r := f.library.r
-	if stated := r.newCall(abi.Ctypes, call, call.Args); stated != nil {
+	if stated := r.newCall(ctypesCall, call, call.Args); stated != nil {
 		f.addArguments(stated, call.Args)
 		if stated.Result = f.restype; f.restype == nil && call.Used && f.undeclared("restype") {
 			stated.Result = &fact.Value{Value: abi.Value{Type: r.scalar("int32").Named("int"), Bare: true, Unread: call.PassedOn}, Span: stated.Span}
@@ -290,7 +297,7 @@ func (f *foreignRef) addArguments(stated *fact.Call, args *eval.Tuple) {
 // finishForeign states each restype that has nothing else with it, here or in another file.
 func (r *reader) finishForeign() {
 	for _, lone := range r.restyped {
-		if f := lone.function; !f.stated && len(r.files.Mentioning(fact.Python, f.name())) <= 1 {
+		if f := lone.function; !f.stated && !r.inOtherFile(f.name(), func(file *source.File) bool { return outline.Refers(file, f.name()) }) {
 			lone.call.Result, lone.call.Declares, lone.call.Open = f.restype, true, "only its `restype` is declared"
 			f.state(lone.call)
 		}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/python/eval"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
@@ -12,13 +11,12 @@ import (
 
 // Guess implements eval.Host.
 func (r *reader) Guess(owner *eval.Unknown, name string) eval.Value {
+	for _, m := range membersByName[name] {
+		if m.attribute != nil {
+			return m.attribute(r, name)
+		}
+	}
 	switch name {
-	case "get_function", "get_kernel":
-		return r.unknownProgram("the module could not be traced to its source").Attr(name)
-	case "prepared_call", "prepared_async_call", "prepared_timed_call":
-		return r.untracedKernel(abi.PyCUDA).Attr(name)
-	case "RawKernel", "RawModule":
-		return r.guessCuPy(name)
 	case "call", "get_constant":
 		return r.builderMethod(name)
 	case "char":

@@ -38,7 +38,7 @@ func (r *reader) jit(call *eval.Call) eval.Value {
 			}
 		}
 		if given(sig) == nil || len(signatures) == 0 {
-			if !device && !r.in.Quiet && r.in.Reaches(d.body) {
+			if !device && !r.in.Quiet && d.body.UsesDeviceCode() {
 				r.runCompiled(d.body, nil)
 			}
 			return d
@@ -75,7 +75,7 @@ func (d *dispatcher) specialise(sig eval.Item, device bool) {
 // closest is the signature that suits some arguments best.
 func (d *dispatcher) closest(args []fact.Value) *fact.Function {
 	faults := func(f *fact.Function) int {
-		return len(abi.NumbaLaunch.Compare(abi.Side{Values: fact.Values(args)}, abi.Side{Values: fact.Values(f.Params), Open: f.Uncounted}))
+		return len(numbaLaunch.Compare(abi.Side{Values: fact.Values(args)}, abi.Side{Values: fact.Values(f.Params), Open: f.Uncounted}))
 	}
 	return slices.MinFunc(d.kernels, func(a, b *fact.Function) int { return faults(a) - faults(b) })
 }
@@ -107,7 +107,7 @@ func (d *dispatcher) Attr(name string) eval.Value {
 func (d *dispatcher) Index(eval.Value) eval.Value {
 	r := d.r
 	return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value {
-		if launch := r.newCall(abi.NumbaLaunch, call, call.Args); launch != nil && len(d.kernels) > 0 {
+		if launch := r.newCall(numbaLaunch, call, call.Args); launch != nil && len(d.kernels) > 0 {
 			for _, item := range call.Args.Items {
 				launch.Args = append(launch.Args, r.argument(item, r.sendNumba, nil))
 			}

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/eval"
-	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -45,55 +43,41 @@ func (k *kernel) Call(call *eval.Call) eval.Value {
 		convention = conventionByForm(call, true)
 	}
 	switch convention {
-	case abi.CuPy:
+	case cupyLaunch:
 		k.launchWith(call, call.Arg(2, "args"))
-	case abi.PyCUDA:
+	case pycudaLaunch:
 		k.launch(convention, call, call.Args, k.r.sendPyCUDA)
 	}
 	return nil
 }
 
-// conventionByForm recognises `k(grid, block, (a, b))` and `k(a, b, block=...)`. It gives nil for any other call.
+// conventionByForm tells the library from the form of a call, or gives nil if it has that of no launch.
 func conventionByForm(call *eval.Call, isKernel bool) *abi.Convention {
-	isTuple := func(item eval.Item) bool { _, ok := eval.Collapse(item.Value).(*eval.Tuple); return ok }
-	isExtent := func(item eval.Item, word string) bool {
-		return isTuple(item) || strings.Contains(strings.ToLower(item.Name), word)
-	}
-	isArgs := func(item eval.Item) bool {
-		_, list := item.Value.(*eval.List)
-		return list || isTuple(item) || strings.HasSuffix(item.Name, "args")
-	}
-	named := func(keyword string) bool {
-		return slices.ContainsFunc(call.Keywords, func(k eval.Keyword) bool { return k.Keyword == keyword })
-	}
-	three := len(call.Args.Items) == 3
-	switch {
-	case named("args") && named("block") || three && !named("block") && isKernel:
-		return abi.CuPy
-	case named("block") && (isKernel || importsFrom(call.Span.File, "pycuda")):
-		return abi.PyCUDA
-	case three && isExtent(call.Arg(0), "grid") && isExtent(call.Arg(1), "block") && isArgs(call.Arg(2)) &&
-		importsFrom(call.Span.File, "cupy") && (call.Arg(0).Name != "" || isDimensions(call.Arg(0).Value)):
-		return abi.CuPy
+	for _, l := range launchForms {
+		if convention := l(call, isKernel); convention != nil {
+			return convention
+		}
 	}
 	return nil
 }
 
-func isDimensions(v eval.Value) bool {
-	t, ok := eval.Collapse(v).(*eval.Tuple)
-	return ok && len(t.Items) > 0 && len(t.Items) <= 3 && !slices.ContainsFunc(t.Items, func(item eval.Item) bool {
+func hasKeyword(call *eval.Call, keyword string) bool {
+	return slices.ContainsFunc(call.Keywords, func(k eval.Keyword) bool { return k.Keyword == keyword })
+}
+
+// mayBeDimensions reports whether v can be a grid or a block: it is unknown, or a tuple of up to three numbers.
+func mayBeDimensions(v eval.Value) bool {
+	t, isTuple := eval.Collapse(v).(*eval.Tuple)
+	if !isTuple {
+		return isUnknown(v)
+	}
+	return len(t.Items) <= 3 && !slices.ContainsFunc(t.Items, func(item eval.Item) bool {
 		_, number := eval.Collapse(item.Value).(*eval.Number)
-		_, unknown := eval.Collapse(item.Value).(*eval.Unknown)
-		return !number && !unknown
+		return !number && !isUnknown(item.Value)
 	})
 }
 
-// looksLikeLaunch is the test by text for what conventionByForm recognises.
-func looksLikeLaunch(s *outline.Statement) bool {
-	has := func(text string) bool { return strings.Contains(s.Text(), text) }
-	return s.Uses("block") && has("block=") && (importsFrom(s.File, "pycuda") || has("args=") && importsFrom(s.File, "cupy")) ||
-		(s.Uses("block") && has("(grid, block,") || s.Uses("self.block") && has("(self.grid, self.block,") || s.Uses("kernel") && has(",), (")) && importsFrom(s.File, "cupy")
-}
+func isUnknown(v eval.Value) bool { _, ok := eval.Collapse(v).(*eval.Unknown); return ok }
 
 // launchUntraced counts a call of an unknown value as a launch, if it has the form of one.
 func (r *reader) launchUntraced(call *eval.Call) {
@@ -111,7 +95,7 @@ func (k *kernel) launchWith(call *eval.Call, args eval.Item) {
 	r.in.Each(r.in.Contents(args.Value), func(content eval.Value) eval.Value {
 		items := *r.in.Items(content)
 		items.Span = items.Span.Or(args.Span)
-		k.launch(abi.CuPy, call, &items, func(v eval.Value) abi.Value {
+		k.launch(cupyLaunch, call, &items, func(v eval.Value) abi.Value {
 			if a, ok := v.(*array); ok && a.place == onHost && k.program.ofAnyModule {
 				return unknownValue()
 			}
@@ -126,7 +110,7 @@ type sender func(eval.Value) abi.Value
 
 func (k *kernel) launch(convention *abi.Convention, call *eval.Call, args *eval.Tuple, send sender) {
 	spelling := numpySpelling
-	if convention == abi.PyCUDA {
+	if convention == pycudaLaunch {
 		spelling = pycudaSpelling
 	}
 	if launch := k.r.newCall(convention, call, args); launch != nil {
@@ -143,7 +127,7 @@ func (r *reader) newCall(convention *abi.Convention, call *eval.Call, args *eval
 	if r.in.Quiet || relayed {
 		return nil // a wrapper's launch is counted at each of its callers
 	}
-	stated := &fact.Call{Span: site.Span, Convention: convention, ArgsSpan: args.Span.Or(site.ArgsSpan), Intended: r.in.Expecting, Tentative: r.in.Entangled()}
+	stated := &fact.Call{Span: site.Span, Convention: convention, ArgsSpan: args.Span.Or(site.ArgsSpan), Intended: r.in.Expecting, Tentative: r.in.IsDoubtful()}
 	if args.Open {
 		stated.Open = "the arguments are gathered in a way that was not followed"
 	}
@@ -168,8 +152,11 @@ func (r *reader) argument(item eval.Item, send sender, retype func(*abi.Type) *f
 			v = unknown.Usual
 		}
 		// None is often a placeholder: on a path that does not launch, or in an attribute that other code fills.
-		if v != eval.None || v == choices && !strings.ContainsAny(item.Span.Text(), ".[") {
+		if v != eval.None || v == choices && !item.Stored {
 			sent, guess = append(sent, send(v)), cmp.Or(guess, guessBehind(v))
+		}
+		if unknown, ok := v.(*eval.Unknown); ok && unknown.Why != "" {
+			sent[len(sent)-1].Type = unknownType(unknown.Why)
 		}
 		return eval.None
 	})

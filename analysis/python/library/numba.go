@@ -2,11 +2,14 @@ package library
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // numbaState is what a reader keeps of Numba.
@@ -30,12 +33,47 @@ type compilation struct {
 // in which declare_device takes `abi`.
 var numbaNamesAll = abi.Releases{Family: abi.NumbaCUDA, From: abi.Version{0, 27}}
 
+var numbaLaunch = &abi.Convention{Name: "Numba", Placement: abi.Converted, Surplus: abi.Warning, OnSurplus: abi.SurplusIgnored, OnMissing: abi.ReadsPastList}
+
+var numbaLibrary = &library{
+	imports: []string{"numba", "numba_cuda_mlir"},
+	members: map[string]member{"get_or_insert_function": declaresIntrinsic},
+	others:  (*reader).numba,
+}
+
+var numbaCUDALibrary = &library{
+	imports: []string{"numba.cuda", "numba_cuda_mlir.cuda"},
+	members: withWarpFunctions(map[string]member{
+		"compile":                        compiles("compile", under("cuda.")),
+		"compile_all":                    compiles("compile_all", nil),
+		"compile_for_current_device":     compiles("compile_for_current_device", nil),
+		"compile_ptx":                    compiles("compile_ptx", nil),
+		"compile_ptx_for_current_device": compiles("compile_ptx_for_current_device", nil),
+		"declare_device":                 {does: index.Builds | index.Inlines, eval: (*reader).declareDevice, unique: true},
+		"jit":                            {does: index.Launches, eval: (*reader).jit, only: hasSignatureOrLink},
+		"CUSource":                       {does: index.Builds, eval: (*reader).linkableSource},
+		"PTXSource":                      {does: index.Builds, eval: (*reader).linkableSource},
+	}),
+	others: (*reader).numbaCUDA,
+	finish: (*reader).finishNumba,
+}
+
+func compiles(name string, only func(*source.File, string, *index.Use) bool) member {
+	return member{does: index.Builds, only: only, eval: func(r *reader, call *eval.Call) eval.Value { return r.compile(name, call) }}
+}
+
+// hasSignatureOrLink is false of a plain `@cuda.jit`, whose kernel takes the types of whatever it is given.
+func hasSignatureOrLink(_ *source.File, path string, use *index.Use) bool {
+	return strings.Contains(path, "cuda.") && (use == nil || slices.ContainsFunc(use.Args, func(arg index.Argument) bool {
+		return arg.Keyword == "" || arg.Keyword == "link" || arg.Keyword == "func_or_sig"
+	}))
+}
+
+func (r *reader) linkableSource(call *eval.Call) eval.Value {
+	return r.newProgram(call.Arg(0, "data"), abi.NVRTC, nil)
+}
+
 func (r *reader) numba(module, name string) eval.Value {
-	if module == "cuda" || strings.HasPrefix(module, "cuda.") {
-		if v := r.numbaCUDA(module, name); v != nil {
-			return v
-		}
-	}
 	switch name {
 	case "typeof":
 		return eval.Func(func(call *eval.Call) eval.Value { return orNothing(r.typeOf(call.Arg(0).Value)) })
@@ -51,8 +89,7 @@ func (r *reader) numba(module, name string) eval.Value {
 		}}
 	case "intrinsic":
 		return eval.Func(r.newIntrinsic)
-	case "get_or_insert_function":
-		return r.llvm("Function")
+
 	}
 	if module == "" || module == "cuda" || strings.HasSuffix(module, "types") {
 		return r.namedNumbaType(name)
@@ -69,18 +106,10 @@ func orNothing(n *numbaType) eval.Value {
 
 func (r *reader) numbaCUDA(module, name string) eval.Value {
 	switch name {
-	case "compile", "compile_all", "compile_for_current_device", "compile_ptx", "compile_ptx_for_current_device":
-		return eval.Func(func(call *eval.Call) eval.Value { return r.compile(name, call) })
-	case "declare_device":
-		return eval.Func(r.declareDevice)
-	case "jit":
-		return eval.Func(r.jit)
 	case "vector_types":
 		if module != "cuda" {
 			return &vectorTypes{r}
 		}
-	case "CUSource", "PTXSource":
-		return eval.Func(func(call *eval.Call) eval.Value { return r.newProgram(call.Arg(0, "data"), abi.NVRTC, nil) })
 	case "to_device", "as_cuda_array", "device_array_like":
 		return eval.Func(func(call *eval.Call) eval.Value {
 			return r.convertArray(call.Arg(0, "obj", "ary").Value, nil, onDevice)
@@ -222,7 +251,7 @@ func (r *reader) defineFunction(f *fact.Function, body *eval.Function, sig eval.
 			}
 		}
 		infer := result == nil && !f.Uncounted && f.Space != abi.Kernel
-		if infer || r.in.Reaches(body) {
+		if infer || body.UsesDeviceCode() {
 			if inferred := r.runCompiled(body, params); infer {
 				result = inferred
 			}

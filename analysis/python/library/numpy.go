@@ -6,8 +6,15 @@ import (
 	"sync"
 
 	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/eval"
 )
+
+var numpyLibrary = &library{
+	imports: []string{"numpy"},
+	members: map[string]member{"load_library": {does: index.Loads, eval: (*reader).openLibrary}},
+	others:  func(r *reader, module, name string) eval.Value { return r.numpy(module, name, onHost) },
+}
 
 // numpy is a name that NumPy and CuPy share. They differ in where their arrays live.
 func (r *reader) numpy(module, name string, at place) eval.Value {
@@ -20,7 +27,7 @@ func (r *reader) numpy(module, name string, at place) eval.Value {
 	default:
 		return nil
 	}
-	if row, ok := rowOf(r.numpyName(name)); ok && len(name) > 3 && name != row.code {
+	if isScalarName(name) {
 		return r.dtype(name)
 	}
 	switch name {
@@ -143,7 +150,7 @@ func (r *reader) applyRoutine(name string, call *eval.Call, at place) eval.Value
 		}
 		result.setShape(first)
 		// `empty(shape).T`, in one expression, is a way to ask for Fortran's order.
-		if whole := call.Whole(); !whole.Exists() || !strings.HasPrefix(whole.File.Text[whole.End:], ".T") {
+		if call.Then != "T" {
 			result.order = result.copied(call.Arg(dtypeAt+1, "order").Value, true)
 		}
 	case prototyped:
@@ -403,4 +410,10 @@ func (r *reader) random(name string, at place) eval.Value {
 		}
 		return a
 	})
+}
+
+// isScalarName reports whether NumPy has a scalar type of some name. Letters and codes spell dtypes only in strings.
+func isScalarName(name string) bool {
+	row, ok := rowOf(numpyName(name, abi.Linux))
+	return ok && len(name) > 3 && name != row.code
 }

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -8,7 +9,9 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -30,6 +33,18 @@ type program struct {
 	// openInstances is set where it may be asked for template instances beyond those in options.
 	openInstances bool
 	module        *fact.Module // filled in at the end, since options may follow the first use
+}
+
+// kernelGetter is `get_function` or `get_kernel`. Compilers have methods of these names too.
+var kernelGetter = member{
+	does: index.Builds,
+	attribute: func(r *reader, name string) eval.Value {
+		return r.unknownProgram("the module could not be traced to its source").Attr(name)
+	},
+	only: func(file *source.File, _ string, _ *index.Use) bool {
+		imports := func(root string) bool { return outline.ImportsFrom(file, root) }
+		return !imports("numba") && !imports("llvmlite") || imports("cupy") || imports("pycuda") || imports("cuda")
+	},
 }
 
 // Carried implements eval.Carried.
@@ -70,7 +85,7 @@ func (r *reader) loadProgram(path eval.Item, compiler abi.Family, convention *ab
 			return r.newProgram(eval.Item{Value: r.in.ReadFile(eval.Text(place)), Span: path.Span}, compiler, convention)
 		}
 	}
-	if p := r.builtVariant(path, convention); p != nil {
+	if p := cmp.Or(r.builtVariant(path, convention), r.soleNamesake(path, compiler, convention)); p != nil {
 		return p
 	}
 	p := &program{r: r, convention: convention, unknown: "the module's path is chosen at run time"}
@@ -113,6 +128,22 @@ func (r *reader) builtVariant(path eval.Item, convention *abi.Convention) *progr
 		}
 	}
 	return nil
+}
+
+// soleNamesake is the program behind `folder / "blur.cu"` where the folder is not known, if the project has one file of
+// that name. Otherwise it is nil.
+func (r *reader) soleNamesake(path eval.Item, compiler abi.Family, convention *abi.Convention) *program {
+	text, _ := eval.Collapse(r.in.Str(path.Value)).(*eval.Str)
+	if text == nil {
+		return nil
+	}
+	name, inUnknownFolder := strings.CutPrefix(text.Text, eval.Hole+"/")
+	if language := fact.LanguageOf(name); !inUnknownFolder || language != fact.CXX && language != fact.PTX || len(r.files.Find(name)) != 1 {
+		return nil
+	}
+	p := r.newProgram(eval.Item{Value: r.in.ReadFile(eval.Text(r.files.Find(name)[0])), Span: path.Span}, compiler, convention)
+	p.presumed = true
+	return p
 }
 
 // texts reads a string or a sequence of strings. Complete is false if there may be others.

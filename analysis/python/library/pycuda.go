@@ -7,22 +7,49 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/eval"
 	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
 )
+
+var pycudaLaunch = &abi.Convention{
+	Name: "PyCUDA", Placement: abi.InOneBuffer, Wider: abi.Error, Surplus: abi.Error,
+	OnSurplus: `The launch fails with "too many resources requested for launch".`,
+	OnMissing: "There is no error: the parameters left over read 0.",
+}
+
+var pycudaLibrary = &library{
+	imports:  []string{"pycuda"},
+	readable: true,
+	members: map[string]member{
+		"SourceModule":        {does: index.Builds, eval: (*reader).sourceModule, unique: true},
+		"DynamicSourceModule": {does: index.Builds, eval: (*reader).sourceModule},
+		"DynamicModule":       {does: index.Builds, eval: func(r *reader, _ *eval.Call) eval.Value { return &program{r: r, convention: pycudaLaunch} }},
+		"module_from_file":    {does: index.Builds, eval: func(r *reader, call *eval.Call) eval.Value { return r.loadProgram(call.Arg(0), "", pycudaLaunch) }},
+		"module_from_buffer":  {does: index.Builds, eval: func(r *reader, call *eval.Call) eval.Value { return r.newProgram(call.Arg(0), "", pycudaLaunch) }},
+		"compile": {does: index.Builds, only: under("pycuda.compiler."), eval: func(r *reader, call *eval.Call) eval.Value {
+			return &image{r.sourceModule(call).(*program)}
+		}},
+		"get_function":        kernelGetter,
+		"prepared_call":       preparedLaunch,
+		"prepared_async_call": preparedLaunch,
+		"prepared_timed_call": preparedLaunch,
+	},
+	others: (*reader).pycuda,
+	form: func(call *eval.Call, isKernel bool) *abi.Convention {
+		if hasKeyword(call, "block") && (isKernel || outline.ImportsFrom(call.Span.File, "pycuda")) {
+			return pycudaLaunch
+		}
+		return nil
+	},
+	mayLaunch: func(call *index.Use, _ bool) bool { return call.HasKeyword("block") },
+}
+
+var preparedLaunch = member{does: index.Launches, attribute: func(r *reader, name string) eval.Value { return r.untracedKernel(pycudaLaunch).Attr(name) }}
 
 func (r *reader) pycuda(module, name string) eval.Value {
 	switch module + "." + name {
-	case "compiler.SourceModule", "compiler.DynamicSourceModule":
-		return eval.Func(r.sourceModule)
-	case "compiler.DynamicModule":
-		return eval.Func(func(*eval.Call) eval.Value { return &program{r: r, convention: abi.PyCUDA} })
-	case "driver.module_from_file":
-		return eval.Func(func(call *eval.Call) eval.Value { return r.loadProgram(call.Arg(0), "", abi.PyCUDA) })
-	case "driver.module_from_buffer":
-		return eval.Func(func(call *eval.Call) eval.Value { return r.newProgram(call.Arg(0), "", abi.PyCUDA) })
-	case "compiler.compile":
-		return eval.Func(func(call *eval.Call) eval.Value { return &image{r.sourceModule(call).(*program)} })
 	case "driver.In", "driver.Out", "driver.InOut", "driver.to_device", "driver.mem_alloc_like":
 		return eval.Func(func(call *eval.Call) eval.Value {
 			return &memory{address{r.convertArray(call.Arg(0).Value, nil, onDevice)}}
@@ -74,7 +101,7 @@ func (r *reader) sourceModule(call *eval.Call) eval.Value {
 	if _, unknown := code.Value.(*eval.Unknown); !unknown {
 		code.Value = r.in.Str(code.Value)
 	}
-	p := r.newProgram(code, "", abi.PyCUDA)
+	p := r.newProgram(code, "", pycudaLaunch)
 	bare, known := r.in.Flag(call.Arg(4, "no_extern_c").Value, false)
 	p.options.ExternC = !bare || !known
 	p.addFlags(call.Arg(2, "options").Value)
@@ -129,7 +156,7 @@ func (r *reader) parseCArgument(call *eval.Call) eval.Value {
 	if i := slices.IndexFunc(scalarRows, func(row scalarRow) bool { return row.cName == strings.Join(words[:len(words)-1], " ") }); i >= 0 {
 		element = r.dtype(scalarRows[i].name)
 	}
-	name := eval.Text(outline.FirstWord(words[len(words)-1]))
+	name := eval.Text(source.FirstWord(words[len(words)-1]))
 	if !name.Known() {
 		name = eval.Word()
 	}
@@ -172,8 +199,9 @@ func (r *reader) sendPyCUDA(v eval.Value) abi.Value {
 
 // A format is what `prepare` was told of the arguments.
 type format struct {
-	values []fact.Value
-	open   bool
+	values   []fact.Value
+	open     bool
+	hasBlock bool // `prepare` was given the block, as old releases took it
 }
 
 // Attr implements eval.Attributed.
@@ -193,7 +221,7 @@ func (k *kernel) Attr(name string) eval.Value {
 
 func (k *kernel) prepare(call *eval.Call) eval.Value {
 	r, types := k.r, call.Arg(0, "arg_types")
-	f := &format{}
+	f := &format{hasBlock: given(call.Arg(1, "block")) != nil}
 	if text, ok := types.Value.(*eval.Str); ok {
 		r.addLetters(f, text, types)
 	} else {
@@ -204,7 +232,7 @@ func (k *kernel) prepare(call *eval.Call) eval.Value {
 		f.open = f.open || list.Open
 	}
 	r.in.Store(k.format, f)
-	if declaration := r.newCall(abi.PyCUDA, call, &eval.Tuple{Open: f.open, Span: types.Span}); declaration != nil {
+	if declaration := r.newCall(pycudaLaunch, call, &eval.Tuple{Open: f.open, Span: types.Span}); declaration != nil {
 		declaration.Args, declaration.Declares = f.values, true
 		k.state(declaration)
 	}
@@ -288,14 +316,15 @@ func (k *kernel) preparedCall(call *eval.Call, skipped int) eval.Value {
 	r, args := k.r, *call.Args
 	args.Items = args.Items[min(skipped, len(args.Items)):]
 	f, _ := eval.Collapse(r.in.Load(k.format)).(*format)
-	// An old form leaves the block out.
-	if block := call.Arg(1); len(call.Args.Items) >= skipped && !isBlock(block) && (f == nil || len(f.values) != len(args.Items)) {
+	// An old form leaves the block out: `k.prepare("P", block)`, then `k.prepared_call(grid, x)`.
+	leavesBlockOut := f != nil && f.hasBlock || !mayBeDimensions(call.Arg(1).Value)
+	if len(call.Args.Items) >= skipped && leavesBlockOut && (f == nil || len(f.values) != len(args.Items)) {
 		args.Items, args.Open = call.Args.Items[skipped-1:], args.Open || f == nil
 		if f == nil {
 			args.Items = nil
 		}
 	}
-	launch := r.newCall(abi.PyCUDA, call, &args)
+	launch := r.newCall(pycudaLaunch, call, &args)
 	if launch == nil {
 		return nil
 	}
@@ -312,12 +341,6 @@ func (k *kernel) preparedCall(call *eval.Call, skipped int) eval.Value {
 	}
 	k.state(launch)
 	return nil
-}
-
-func isBlock(item eval.Item) bool {
-	_, tuple := eval.Collapse(item.Value).(*eval.Tuple)
-	text := strings.ToLower(item.Span.Text())
-	return tuple || strings.Contains(text, "block") || strings.Contains(text, "thread") || strings.Contains(text, "tpb")
 }
 
 // refine is a declared argument, made exact by the actual one where the declaration leaves room: what a pointer

@@ -1,5 +1,5 @@
-// Package library knows the Python libraries that reach CUDA. Each is one or two files of objects for the evaluator,
-// which state facts as the program's calls reach them.
+// Package library knows the Python libraries that reach CUDA. Each is one value in the registry (library.go), and
+// gives the evaluator objects which state facts as the program's calls reach them.
 package library
 
 import (
@@ -40,12 +40,15 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	if unit.Detail {
 		r.in.Globals(r.nameType)
 	}
-	r.finishNumba()
-	r.finishForeign()
+	for _, l := range libraries {
+		if l.finish != nil {
+			l.finish(r)
+		}
+	}
 	r.finishLaunches()
 
 	facts := r.facts // a copy, so that the evaluator's state can be freed
-	facts.Carriers, facts.Refusals = r.in.Carriers(), r.in.Refusals
+	facts.Refusals = r.in.Refusals
 	return &facts
 }
 
@@ -89,92 +92,6 @@ func (r *reader) HasStatedIn(span source.Span) bool {
 	return slices.ContainsFunc(r.facts.Calls, func(c *fact.Call) bool {
 		return c.Span.File == span.File && span.Start <= c.Span.Start && c.Span.Start < span.End
 	})
-}
-
-// Opaque implements eval.Host.
-func (r *reader) Opaque(name string) bool {
-	switch name {
-	case "numpy", "cupy", "numba", "numba_cuda_mlir", "llvmlite", "ctypes", "cuda", "scipy", "torch":
-		return true
-	}
-	return false
-}
-
-// Named implements eval.Host. A library spreads one name over several modules, so mostly the last part decides.
-func (r *reader) Named(path string) eval.Value {
-	root, rest, _ := strings.Cut(path, ".")
-	module, name := "", rest
-	if dot := strings.LastIndexByte(rest, '.'); dot >= 0 {
-		module, name = rest[:dot], rest[dot+1:]
-	}
-	var v eval.Value
-	switch root {
-	case "numpy":
-		v = r.numpy(module, name, onHost)
-	case "cupy":
-		v = r.cupy(module, name)
-	case "pycuda":
-		v = r.pycuda(module, name)
-	case "ctypes":
-		v = r.ctypes(rest)
-	case "numba", "numba_cuda_mlir":
-		v = r.numba(module, name)
-	case "llvmlite":
-		v = r.llvm(name)
-	case "cuda":
-		v = r.cudaPython(module, name)
-	case "mpi4py":
-		if name == "bcast" {
-			v = &eval.Builtin{Raw: true, Run: broadcast}
-		}
-	case "sys", "os", "platform":
-		v = r.system(path)
-	}
-	if b, ok := v.(*eval.Builtin); ok && b.Path == "" {
-		b.Path = path
-	}
-	return v
-}
-
-// broadcast gives every rank the text that one of them has read, where the others hold None.
-func broadcast(call *eval.Call) eval.Value {
-	held := slices.DeleteFunc(eval.Alternatives(call.Arg(0, "obj").Value), func(v eval.Value) bool { return v == eval.None })
-	if len(held) != 1 {
-		return nil
-	}
-	if text, ok := held[0].(*eval.Str); ok {
-		return text
-	}
-	return nil
-}
-
-// system answers a program's questions about its operating system with the host that is being checked for.
-func (r *reader) system(path string) eval.Value {
-	choose := func(linux, windows string) eval.Value {
-		if r.settings.Host == abi.Windows {
-			return eval.Text(windows)
-		}
-		return eval.Text(linux)
-	}
-	switch path {
-	case "sys.platform":
-		return choose("linux", "win32")
-	case "os.name":
-		return choose("posix", "nt")
-	case "platform.system":
-		return eval.Returning(choose("Linux", "Windows"))
-	}
-	return nil
-}
-
-func (r *reader) cudaPython(module, name string) eval.Value {
-	switch {
-	case strings.HasPrefix(name, "gpu_struct"):
-		return r.cccl(module, name)
-	case strings.HasPrefix(module, "core"):
-		return r.cudaCore(module, name)
-	}
-	return r.bindings(name)
 }
 
 // Unfollowed implements eval.Host.

@@ -3,13 +3,23 @@ package library
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
+
+// withWarpFunctions adds those of numba.cuda to a library's members.
+func withWarpFunctions(members map[string]member) map[string]member {
+	for _, name := range abi.IntrinsicsUnder("numba.cuda.") {
+		intrinsic := abi.LookupIntrinsic("numba.cuda." + name)
+		members[name] = member{does: index.Inlines, raw: true, only: under("cuda."), eval: func(r *reader, call *eval.Call) eval.Value { return r.callWarp(intrinsic, call) }}
+	}
+	return members
+}
 
 // callWarp is a call of one of numba.cuda's warp functions. A literal is as constant as its caller can make it.
 func (r *reader) callWarp(intrinsic *abi.Intrinsic, call *eval.Call) eval.Value {
@@ -83,20 +93,29 @@ func irConstant(v eval.Value) eval.Value {
 	return &irValue{constness: fact.Constant}
 }
 
-func (r *reader) llvm(name string) eval.Value {
+var llvmliteLibrary = &library{imports: []string{"llvmlite"}, members: map[string]member{"Function": declaresIntrinsic}, others: (*reader).llvm}
+
+// declaresIntrinsic declares an LLVM function, which matters in a file that spells a warp intrinsic's name.
+var declaresIntrinsic = member{
+	does: index.Inlines,
+	only: func(file *source.File, _ string, _ *index.Use) bool {
+		return file == nil || outline.Quotes(file, "llvm.nvvm.shfl") || outline.Quotes(file, "llvm.nvvm.vote") || outline.Quotes(file, "llvm.nvvm.membar")
+	},
+	eval: func(_ *reader, call *eval.Call) eval.Value {
+		symbol, _ := eval.AsText(call.Arg(2, "name").Value)
+		if intrinsic := abi.LookupIntrinsic(symbol); intrinsic != nil {
+			return &irFunction{intrinsic}
+		}
+		return nil
+	},
+}
+
+func (r *reader) llvm(_, name string) eval.Value {
 	switch name {
 	case "Constant":
 		return eval.Func(func(call *eval.Call) eval.Value { return irConstant(call.Arg(1, "constant").Value) })
 	case "IntType":
 		return eval.Returning(eval.Func(func(call *eval.Call) eval.Value { return irConstant(call.Arg(0).Value) }))
-	case "Function":
-		return eval.Func(func(call *eval.Call) eval.Value {
-			symbol, _ := eval.AsText(call.Arg(2, "name").Value)
-			if intrinsic := abi.LookupIntrinsic(symbol); intrinsic != nil {
-				return &irFunction{intrinsic}
-			}
-			return nil
-		})
 	}
 	return nil
 }
@@ -175,10 +194,11 @@ func (r *reader) callIR(callee *irFunction, call *eval.Call) {
 // Parameters implements eval.Host. A lowering takes (context, builder, signature, args), and its args are never
 // constants to NVVM, whatever the caller writes.
 func (r *reader) Parameters(f *eval.Function) []eval.Value {
-	if !importsFrom(f.Source.File, "numba") || !f.Source.Uses("builder") && !f.Source.Uses("args") {
+	params := f.Parameters()
+	if len(params) != 4 || !f.UsesDeviceCode() || !outline.ImportsFrom(f.Source.File, "numba") {
 		return nil
 	}
-	if params := f.Parameters(); len(params) != 4 || params[1].Name != "builder" && (params[3].Name != "args" || !strings.HasPrefix(params[2].Name, "sig")) {
+	if builder := params[1].Name; !f.Source.Uses(builder+".call") && !f.Source.Uses(builder+".module") {
 		return nil
 	}
 	return r.loweringArguments(&eval.Tuple{Open: true, Rest: &irValue{constness: fact.Folded}})

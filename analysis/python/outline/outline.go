@@ -3,11 +3,12 @@
 package outline
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 	"strings"
-	"sync"
 
+	"github.com/abilsp/abilsp/analysis/index"
+	"github.com/abilsp/abilsp/analysis/lazy"
 	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
 )
@@ -36,17 +37,56 @@ type Statement struct {
 	NameSpan   source.Span // of a Function or a Class
 	Decorators []source.Span
 	Members    []*Statement // of a Class
+	Class      *Statement   // of a member
 
-	prose     int  // the bytes that Size leaves out
 	docstring line // zero for none
 	header    line // the first line after the decorators
+	effects   lazy.Value[*index.Effects]
+	tree      lazy.Value[grammars.Node]
+}
 
-	parseOnce, mentionsOnce, writesOnce, marksOnce, bindsOnce, leadsOnce sync.Once
-	binds                                                                []string
-	leads                                                                []Lead
-	marks                                                                uint8
-	tree                                                                 grammars.Node
-	mentions, writes                                                     []string
+// Binds lists the names that the statement may bind in the scope that it stands in.
+func (s *Statement) Binds() []string {
+	if s.IsDefinition() {
+		return []string{s.Name()}
+	}
+	return s.Effects().Binds
+}
+
+// DecoratedWith reports whether one of the definition's decorators has a name, after any dots.
+func (s *Statement) DecoratedWith(name string) bool {
+	return slices.ContainsFunc(s.Decorators, func(span source.Span) bool { return LastName(DecoratorName(span)) == name })
+}
+
+// DecoratorName is the dotted name that a decorator starts with.
+func DecoratorName(decorator source.Span) string { return tokens{}.lex(decorator.Text()).at(0) }
+
+// Extends reports whether s is a Class that names another among its bases.
+func (s *Statement) Extends(base string) bool {
+	return s.Kind == Class && s.Effects().Any(func(use *index.Use) bool { return LastName(use.Name) == base })
+}
+
+// Setters lists the members of a Class that define an attribute, or assign it on self.
+func (s *Statement) Setters(attribute string) (setters []*Statement) {
+	for offset := range s.File.Occurrences(attribute) {
+		if offset < s.Start || offset >= s.End {
+			continue
+		}
+		member := Of(s.File).StatementAt(offset)
+		if member.Class == s && !slices.Contains(setters, member) && (slices.Contains(member.Binds(), attribute) || member.Writes("self."+attribute)) {
+			setters = append(setters, member)
+		}
+	}
+	return setters
+}
+
+// IsMain reports whether s is `if __name__ == "__main__":`, which an import does not run.
+func (s *Statement) IsMain() bool {
+	if s.Kind != Compound {
+		return false
+	}
+	header := tokens{}.lex(s.File.Text[s.header.start:s.header.end])
+	return slices.ContainsFunc(header, func(t token) bool { return t.unquoted() == "__main__" })
 }
 
 // Name is what a Function or a Class is called.
@@ -55,25 +95,12 @@ func (s *Statement) Name() string { return s.NameSpan.Text() }
 // IsDefinition reports whether s is a Function or a Class.
 func (s *Statement) IsDefinition() bool { return s.Kind == Function || s.Kind == Class }
 
-// Extends reports whether s is a Class that names another among its bases.
-func (s *Statement) Extends(base string) bool {
-	return s.Kind == Class && source.IndexWord(s.File.Text[s.NameSpan.End:s.header.end], base) >= 0
-}
-
-// Size is the length of the statement in bytes, without its docstring and the middle of its long strings.
-func (s *Statement) Size() int { return s.End - s.Start - s.prose }
-
-// Marks keeps what a client makes of the statement's words. That must depend on its file alone.
-func (s *Statement) Marks(compute func(*Statement) uint8) uint8 {
-	s.marksOnce.Do(func() { s.marks = compute(s) })
-	return s.marks
-}
-
 // An Outline is the top level of a file.
 type Outline struct {
 	Statements []*Statement
 	Imports    []Import // all of them, in functions too
 
+	lines    []line
 	globals  map[string]bool // the names in `global` statements
 	starred  bool            // it imports `*`
 	binders  map[string][]int
@@ -86,18 +113,19 @@ type outlineKey struct{}
 func Of(file *source.File) *Outline {
 	return source.Derive(file, outlineKey{}, func() *Outline {
 		lines := slices.AppendSeq(make([]line, 0, len(file.Text)/48), logicalLines(file.Text, 0))
-		o := &Outline{Statements: group(file, lines, 0), globals: map[string]bool{}, binders: map[string][]int{}, imported: map[string][]Import{}}
+		o := &Outline{Statements: group(file, lines, nil, 0), lines: lines, globals: map[string]bool{}, binders: map[string][]int{}, imported: map[string][]Import{}}
 		for _, l := range lines {
 			if code := file.Text[l.start:l.end]; strings.HasPrefix(code, "global ") {
-				for _, name := range chains(code) {
-					o.globals[name] = true
+				for _, t := range (tokens{}).lex(code) {
+					o.globals[t.text] = true
 				}
 			}
 			o.Imports = append(o.Imports, ReadImports(file.Span(l.start, l.end))...)
 			// A module that puts another in its own place offers all of that one's names.
-			if other, ok := strings.CutPrefix(file.Text[l.start:l.end], standIn); ok && l.indent == 0 {
+			if code := file.Text[l.start:l.end]; l.indent == 0 && source.FirstWord(code) == "sys" {
+				other := strings.TrimPrefix(tokens{}.lex(code).String(), "sys.modules[__name__)=")
 				if i := slices.IndexFunc(o.Imports, func(one Import) bool { return one.Bound == other }); i >= 0 {
-					o.Imports = append(o.Imports, Import{Span: file.Span(l.start, l.end), Bound: "*", Module: o.Imports[i].path()})
+					o.Imports = append(o.Imports, Import{Span: file.Span(l.start, l.end), Bound: "*", Module: o.Imports[i].Path()})
 				}
 			}
 		}
@@ -122,26 +150,18 @@ func (o *Outline) MayBind(name string) bool {
 	return o.starred || len(o.binders[name]) > 0 || o.globals[name]
 }
 
-// ImportsOf lists the imports that bind a name, in any scope.
-func (o *Outline) ImportsOf(name string) []Import { return o.imported[name] }
+// DeclaresGlobal reports whether a `global` statement has a name.
+func (o *Outline) DeclaresGlobal(name string) bool { return o.globals[name] }
 
-// ImportsAt lists the imports whose names code at an offset can use: those of the top level, and the earlier ones of
-// its own function.
-func (o *Outline) ImportsAt(offset int) []Import {
-	return slices.DeleteFunc(slices.Clone(o.Imports), func(one Import) bool {
-		s := innermost(o.Statements, one.Span.Start)
-		return one.Span.Start > offset || s == nil || s.IsDefinition() && offset >= s.End || strings.Contains(s.File.Text[s.Start:s.header.end], "TYPE_CHECKING")
-	})
-}
-
-// innermost is the statement or the member of a class that holds an offset, or nil.
-func innermost(statements []*Statement, offset int) *Statement {
-	for _, s := range statements {
-		if s.Start <= offset && offset < s.End {
-			return cmp.Or(innermost(s.Members, offset), s)
+// StatementAt is the statement of the top level or the member of a class that holds an offset, or nil.
+func (o *Outline) StatementAt(offset int) (found *Statement) {
+	for list := o.Statements; ; list = found.Members {
+		i := sort.Search(len(list), func(i int) bool { return list[i].End > offset })
+		if i == len(list) || list[i].Start > offset {
+			return found
 		}
+		found = list[i]
 	}
-	return nil
 }
 
 type nestedKey int
@@ -157,7 +177,7 @@ func Nested(span source.Span) *Statement {
 			}
 			lines = append(lines, l)
 		}
-		if statements := group(span.File, lines, 0); len(statements) > 0 {
+		if statements := group(span.File, lines, nil, 0); len(statements) > 0 {
 			return statements[0]
 		}
 		return &Statement{Span: span}
@@ -165,10 +185,10 @@ func Nested(span source.Span) *Statement {
 }
 
 // group gathers lines into the statements that start at the first one's indentation.
-func group(file *source.File, lines []line, nesting int) []*Statement {
+func group(file *source.File, lines []line, class *Statement, nesting int) []*Statement {
 	var statements []*Statement
 	for len(lines) > 0 {
-		s := &Statement{Span: file.Span(lines[0].start, lines[0].end)}
+		s := &Statement{Span: file.Span(lines[0].start, lines[0].end), Class: class}
 		for ; len(lines) > 1 && file.Text[lines[0].start] == '@'; lines = lines[1:] {
 			s.Decorators = append(s.Decorators, file.Span(lines[0].start+1, lines[0].end))
 		}
@@ -179,18 +199,11 @@ func group(file *source.File, lines []line, nesting int) []*Statement {
 		}
 		s.End = lines[count-1].end
 		s.classify()
-		if s.IsDefinition() && count > 2 && strings.HasSuffix(file.Text[:lines[1].end], `"""`) && FirstWord(strings.TrimPrefix(file.Text[lines[1].start:], "r")) == "" {
+		if s.IsDefinition() && count > 2 && strings.HasSuffix(file.Text[:lines[1].end], `"""`) && source.FirstWord(strings.TrimPrefix(file.Text[lines[1].start:], "r")) == "" {
 			s.docstring = lines[1]
 		}
-		if s.prose = s.docstring.end - s.docstring.start; s.Kind == Function {
-			for _, l := range lines[1:count] {
-				if l != s.docstring {
-					middles(file.Text, l, func(start, end int) { s.prose += end - start })
-				}
-			}
-		}
 		if s.Kind == Class && nesting < maxClassNesting {
-			s.Members = group(file, lines[1:count], nesting+1)
+			s.Members = group(file, lines[1:count], s, nesting+1)
 		}
 		statements, lines = append(statements, s), lines[count:]
 	}
@@ -198,7 +211,7 @@ func group(file *source.File, lines []line, nesting int) []*Statement {
 }
 
 func continues(text string, header, next line) bool {
-	switch FirstWord(text[next.start:]) {
+	switch source.FirstWord(text[next.start:]) {
 	case "elif", "else", "except", "finally":
 		return next.indent >= header.indent
 	}
@@ -208,13 +221,13 @@ func continues(text string, header, next line) bool {
 func (s *Statement) classify() {
 	code := s.File.Text[s.header.start:s.header.end]
 	rest := strings.TrimPrefix(code, "async ")
-	switch keyword := FirstWord(rest); keyword {
+	switch keyword := source.FirstWord(rest); keyword {
 	case "def", "class":
 		if s.Kind = Function; keyword == "class" {
 			s.Kind = Class
 		}
 		start := skipBlanks(s.File.Text, s.header.end-len(rest)+len(keyword))
-		s.NameSpan = s.File.Span(start, start+len(FirstWord(s.File.Text[start:])))
+		s.NameSpan = s.File.Span(start, start+len(source.FirstWord(s.File.Text[start:])))
 	case "import", "from":
 		s.Kind = Imports
 	case "if", "for", "while", "try", "with":
@@ -222,7 +235,7 @@ func (s *Statement) classify() {
 	default:
 		if s.End > s.header.end {
 			s.Kind = Compound
-		} else if len(boundBy(code)) > 0 {
+		} else if len(s.Binds()) > 0 {
 			s.Kind = Assignment
 		}
 	}
@@ -232,7 +245,7 @@ func (s *Statement) classify() {
 func LineAt(file *source.File, offset int) (start int, ok bool) {
 	for l := range logicalLines(file.Text, 0) {
 		if l.end > offset {
-			return l.start, !slices.Contains([]string{"elif", "else", "except", "def", "case", ""}, FirstWord(file.Text[l.start:]))
+			return l.start, !slices.Contains([]string{"elif", "else", "except", "def", "case", ""}, source.FirstWord(file.Text[l.start:]))
 		}
 	}
 	return 0, false

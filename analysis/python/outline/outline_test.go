@@ -56,7 +56,7 @@ func TestWritten(t *testing.T) {
 	method := Of(source.NewFile("m.py", sample)).Statements[7].Members[1]
 	for name, want := range map[string]bool{"counter": true, "self.items": true, "self.first": true, "self.rest": true, "local": false, "self.untouched": false} {
 		if method.Writes(name) != want {
-			t.Errorf("Writes(%q) is not %t: %v", name, want, method.Written())
+			t.Errorf("Writes(%q) is not %t: %v", name, want, method.Effects().Writes)
 		}
 	}
 }
@@ -69,7 +69,7 @@ func FuzzOutline(f *testing.F) {
 			if s.Start < end || s.End < s.Start {
 				t.Fatalf("%q overlaps the statement before it", s.Text())
 			}
-			if end = s.End; !slices.IsSorted(s.Mentions()) || !slices.IsSorted(s.Written()) {
+			if end = s.End; !slices.IsSorted(s.Binds()) || !slices.IsSorted(s.Effects().Writes) {
 				t.Fatalf("the names of %q are not sorted", s.Text())
 			}
 			s.Tree()

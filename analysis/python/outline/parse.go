@@ -13,18 +13,32 @@ const longText = 128
 // Tree parses the statement without its decorators, and gives the root above it. Of a Class, it parses the name and
 // the bases alone, as an expression. Inner definitions have no bodies in it: see Nested.
 func (s *Statement) Tree() grammars.Node {
-	s.parseOnce.Do(func() {
+	return s.tree.Get(func() grammars.Node {
 		if s.Kind != Class {
-			s.tree = grammars.Python.Parse(s.File.Text, s.needed()...)
-			return
+			return grammars.Python.Parse(s.File.Text, s.needed()...)
 		}
 		part := grammars.Range{Start: s.NameSpan.Start, End: s.NameSpan.End}
-		if rest := s.File.Text[part.End:s.header.end]; strings.Contains(rest, "(") {
-			part.End += strings.LastIndex(rest, "):") + 1
-		}
-		s.tree = grammars.Python.Parse(s.File.Text, part)
+		part.End = endOfGroup(s.File.Text[:s.header.end], part.End)
+		return grammars.Python.Parse(s.File.Text, part)
 	})
-	return s.tree
+}
+
+// endOfGroup is the offset after the parentheses that follow start, or start if none do.
+func endOfGroup(text string, start int) int {
+	depth := 0
+	for i := skipTrivia(text, start); i < len(text) && (depth > 0 || text[i] == '('); i = skipTrivia(text, i+1) {
+		switch text[i] {
+		case '"', '\'':
+			i = endOfString(text, i) - 1
+		case '(':
+			depth++
+		case ')':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return start
 }
 
 // Expression parses a span that holds one expression, such as a decorator.

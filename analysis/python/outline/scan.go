@@ -3,8 +3,6 @@ package outline
 import (
 	"iter"
 	"strings"
-
-	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // A line is a logical line: its code runs from start up to end, across brackets, strings and backslashes.
@@ -95,61 +93,4 @@ func endOfString(text string, i int) int {
 		}
 	}
 	return len(text)
-}
-
-// chains yields each dotted name in code, such as "np.zeros", with its offset. One that follows a call or a subscript
-// starts with its dot.
-func chains(code string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		for i := 0; i < len(code); {
-			switch c, start := code[i], i; {
-			case c == '#':
-				i = endOfComment(code, i)
-			case c == '"' || c == '\'':
-				i = endOfString(code, i)
-			case c == '.' || source.IsWordByte(c):
-				for i < len(code) && (code[i] == '.' || source.IsWordByte(code[i])) {
-					i++
-				}
-				if (c < '0' || c > '9') && !yield(start, code[start:i]) {
-					return
-				}
-			default:
-				i++
-			}
-		}
-	}
-}
-
-// FirstWord is the identifier that text starts with, or "".
-func FirstWord(text string) string {
-	i := 0
-	for i < len(text) && source.IsWordByte(text[i]) {
-		i++
-	}
-	return text[:i]
-}
-
-// assignments lists the offsets of the `=` signs in a logical line that assign, augmented ones included.
-func assignments(code string) []int {
-	var signs []int
-	for i, depth := 0, 0; i < len(code); i++ {
-		switch code[i] {
-		case '#':
-			i = endOfComment(code, i)
-		case '"', '\'':
-			i = endOfString(code, i) - 1
-		case '(', '[', '{':
-			depth++
-		case ')', ']', '}':
-			depth--
-		case '=':
-			if strings.HasPrefix(code[i:], "==") {
-				i++
-			} else if depth == 0 && i > 0 && !strings.ContainsRune("<>!:", rune(code[i-1])) {
-				signs = append(signs, i)
-			}
-		}
-	}
-	return signs
 }

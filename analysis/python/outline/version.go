@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/source"
@@ -26,10 +27,10 @@ func Version(file *source.File) int {
 }
 
 func versionOfLine(code string) int {
-	switch keyword := FirstWord(code); keyword {
+	switch keyword := source.FirstWord(code); keyword {
 	case "print":
 		rest := code[skipBlanks(code, len(keyword)):]
-		if word := FirstWord(rest); word != "" && word != "if" || rest != "" && (rest[0] == '"' || rest[0] == '\'') {
+		if word := source.FirstWord(rest); word != "" && word != "if" || rest != "" && (rest[0] == '"' || rest[0] == '\'') {
 			return 2
 		}
 	case "except":
@@ -39,11 +40,11 @@ func versionOfLine(code string) int {
 			return 2
 		}
 	case "def":
-		if strings.Contains(code, ") -> ") {
+		if strings.Contains(code, "->") && slices.Contains(tokens{}.lex(code), token{text: "->"}) {
 			return 3
 		}
 	case "async", "nonlocal":
-		if FirstWord(code[skipBlanks(code, len(keyword)):]) != "" {
+		if source.FirstWord(code[skipBlanks(code, len(keyword)):]) != "" {
 			return 3
 		}
 	}

@@ -256,7 +256,7 @@ func (e *evaluator) cudarcLaunch(c *call, receiver string) *value {
 	switch {
 	case len(c.args) == 1 && (receiver == "LaunchArgs" || unknownReceiver && c.receiver.parts["pushed"] != nil):
 		e.each(c.receiver, func(v *value) *value {
-			l := &launch{site: site{callee: c.callee}, convention: abi.Cudarc, function: v}
+			l := &launch{site: site{callee: c.callee}, convention: cudarcConvention, function: v}
 			if b, ok := v.shape.(*builder); ok {
 				l.function, l.pushes = b.function, slices.Clip(b.pushes)
 			} else {
@@ -266,7 +266,7 @@ func (e *evaluator) cudarcLaunch(c *call, receiver string) *value {
 			return e.unit
 		})
 	case len(c.args) >= 2 && (receiver == "CudaFunction" || unknownReceiver && e.bare(last.typ).Kind == items.Tuple && e.usesCudarc()):
-		l := &launch{site: site{callee: c.callee}, convention: abi.Cudarc, function: c.receiver}
+		l := &launch{site: site{callee: c.callee}, convention: cudarcConvention, function: c.receiver}
 		e.spread(l, last, c.places[len(c.args)-1])
 		e.noteLaunch(l)
 	default:
@@ -356,3 +356,5 @@ func (e *evaluator) initialized(v *value, field string) (found *value, set bool)
 	}
 	return nil, false
 }
+
+var cudarcConvention = abi.TypedLaunch("cudarc")

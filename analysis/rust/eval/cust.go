@@ -50,7 +50,7 @@ func (e *evaluator) custMethod(c *call) *value {
 	case c.name == "get_function" && len(c.args) == 1 && (name == "Module" || t.Kind == items.Unknown):
 		return e.lookUp(c.callee, c.receiver, c.args[0], c.places[0], resultOf(outsideType("cust::function::Function")))
 	case c.name == "launch" && len(c.args) == 5 && name == "Stream": // what `launch!` expands to
-		l := &launch{site: site{callee: c.callee}, convention: abi.Cust, function: c.args[0]}
+		l := &launch{site: site{callee: c.callee}, convention: custConvention, function: c.args[0]}
 		e.spread(l, c.args[4], c.places[4])
 		e.noteLaunch(l)
 		return e.opaque(resultOf(e.unit.typ))
@@ -107,7 +107,7 @@ func (e *evaluator) custLaunch(name string, node grammars.Node, call macro.Invoc
 		return nil
 	}
 	kernel := tokens[head-1]
-	l := &launch{convention: abi.Cust, function: e.unknown()}
+	l := &launch{convention: custConvention, function: e.unknown()}
 	l.site = site{call.File.Span(int(kernel.Start), kernel.End()), call.File.Span(tokens[list:tokens.After(list)].Range())}
 	if call.File.Composed() && l.callee.Text() != kernel.Text {
 		l.callee = call.Span
@@ -137,3 +137,5 @@ func (e *evaluator) custLaunch(name string, node grammars.Node, call macro.Invoc
 	e.noteLaunch(l)
 	return e.opaque(resultOf(e.unit.typ))
 }
+
+var custConvention = abi.TypedLaunch("cust")

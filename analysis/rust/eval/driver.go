@@ -67,7 +67,7 @@ func (e *evaluator) driverLaunch(c *call, function, params int) {
 			e.doubt(v.typ)
 		}
 	}
-	l := &launch{site: site{callee: c.callee}, convention: abi.DriverLaunch, function: c.args[function]}
+	l := &launch{site: site{callee: c.callee}, convention: driverConvention, function: c.args[function]}
 	e.spread(l, c.args[params], c.places[params])
 	e.noteLaunch(l)
 }
@@ -117,3 +117,5 @@ func (e *evaluator) untilNul(v *value) *value {
 		return &value{typ: v.typ, shape: cut}
 	})
 }
+
+var driverConvention = abi.TypedLaunch("cuLaunchKernel")

@@ -35,7 +35,7 @@ func pushOf(v *value, otherwise place) push {
 }
 
 func untraced(span source.Span, why string) *fact.Call {
-	return &fact.Call{Span: span, Convention: abi.Cudarc, Open: why, Lookup: &fact.Lookup{Span: span, Space: abi.Kernel, Module: &fact.Module{Unknown: why}}}
+	return &fact.Call{Span: span, Convention: abi.KernelLink, Open: why, Lookup: &fact.Lookup{Span: span, Space: abi.Kernel, Module: &fact.Module{Unknown: why}}}
 }
 
 func (e *evaluator) noteLaunch(l *launch) {

@@ -13,7 +13,7 @@ func (e *evaluator) oxideLaunch(name string, node grammars.Node, call macro.Invo
 	if name != "cuda_launch" && name != "cuda_launch_async" {
 		return nil
 	}
-	l := &launch{site: site{callee: call.Span}, convention: abi.OxideLaunch, function: e.unknown()}
+	l := &launch{site: site{callee: call.Span}, convention: oxideConvention, function: e.unknown()}
 	tokens := tokensOf(call)
 	for i := 0; tokens.Is(i+1, ":"); {
 		given := tokens[i+2:].FirstArgument()
@@ -98,3 +98,5 @@ func (e *evaluator) oxideFunction(c *call) *value {
 	}
 	return e.opaque(resultOf(outsideType("cuda_core::DeviceBuffer", element)))
 }
+
+var oxideConvention = abi.TypedLaunch("cuda-oxide")

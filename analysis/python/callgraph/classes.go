@@ -1,0 +1,127 @@
+package callgraph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/index"
+	"github.com/abilsp/abilsp/analysis/python/outline"
+)
+
+// Objects are not carried forwards, since most never meet a boundary. When a method turns out to be a wrapper, the
+// statements that name it are woken, and each works backwards to the class of its receiver.
+
+// A member is an attribute of a class or of its instances.
+type member struct {
+	class *outline.Statement
+	name  string
+}
+
+// ancestry lists a class and those that it inherits from.
+func (s *solver) ancestry(class *outline.Statement) []*outline.Statement {
+	order, known := s.ancestors[class]
+	if known {
+		return order
+	}
+	order = []*outline.Statement{class}
+	for i := 0; i < len(order); i++ {
+		order[i].Effects().Any(func(use *index.Use) bool {
+			base := s.resolve(order[i].File, use.Name).definition
+			if base != nil && base.Kind == outline.Class && !slices.Contains(order, base) {
+				order = append(order, base)
+			}
+			return false
+		})
+	}
+	s.ancestors[class] = order
+	return order
+}
+
+// memberOf is what an attribute may be on the instances of some classes.
+func (s *solver) memberOf(classes []*outline.Statement, name string) (v value) {
+	for _, class := range classes {
+		for _, ancestor := range s.ancestry(class) {
+			v = v.join(s.members[member{ancestor, name}])
+		}
+	}
+	return v
+}
+
+// classesOf lists the project's classes of which some uses may be an instance, or the class itself.
+func (s *scan) classesOf(uses []index.Use, depth int) (classes []*outline.Statement) {
+	for i := range uses {
+		classes = appendNew(classes, s.classesAt(&uses[i], uses[i].Name, depth)...)
+	}
+	return classes
+}
+
+// classesAt is classesOf for a use whose name is cut short to chain.
+func (s *scan) classesAt(use *index.Use, chain string, depth int) (classes []*outline.Statement) {
+	head, rest, _ := strings.Cut(chain, ".")
+	switch {
+	case head == index.Literal || use.Operand && chain == use.Name:
+	case head == "":
+		classes = s.classesOf(use.On, depth)
+	case s.Class != nil && (head == "self" || head == "super"):
+		classes = []*outline.Statement{s.Class}
+	case s.isLocal(head) && !s.takesFixture(head):
+		classes = s.project.classesIn(origin{s.Statement, head, depth})
+	case !s.isOutside(use):
+		meant := s.project.resolve(s.File, chain)
+		rest = meant.rest
+		for _, i := range outline.Of(meant.file).Binders(meant.name) {
+			classes = appendNew(classes, s.project.classesIn(origin{outline.Of(meant.file).Statements[i], meant.name, depth + 1})...)
+		}
+		if meant.definition != nil {
+			classes = s.project.classesIn(origin{meant.definition, meant.definition.Name(), depth + 1})
+		}
+	}
+	for name := range strings.SplitSeq(rest, ".") {
+		if name != "" && len(classes) > 0 {
+			classes = s.project.classesOfMember(classes, name, depth+1)
+		}
+	}
+	return classes
+}
+
+func (s *solver) classesOfMember(owners []*outline.Statement, name string, depth int) (classes []*outline.Statement) {
+	for _, owner := range owners {
+		for _, ancestor := range s.ancestry(owner) {
+			for _, setter := range ancestor.Setters(name) {
+				variable := "self." + name
+				if slices.Contains(setter.Binds(), name) {
+					variable = name
+				}
+				classes = appendNew(classes, s.classesIn(origin{setter, variable, depth})...)
+			}
+		}
+	}
+	return classes
+}
+
+// classesIn is classesOf for what a statement assigns to a variable. For a function's own name, that is its result.
+func (s *solver) classesIn(of origin) []*outline.Statement {
+	classes, known := s.classes[of]
+	switch statement := of.statement; {
+	case known || of.depth > maxOriginDepth || statement.Kind == outline.Imports:
+	case statement.Kind == outline.Class:
+		return []*outline.Statement{statement}
+	default:
+		s.classes[of] = nil // a variable may be assigned from itself
+		scan := s.scanOf(statement)
+		for _, uses := range scan.sources[scan.variableFor(of.variable)] {
+			classes = appendNew(classes, scan.classesOf(uses, of.depth)...)
+		}
+		s.classes[of] = classes
+	}
+	return classes
+}
+
+func appendNew(list []*outline.Statement, more ...*outline.Statement) []*outline.Statement {
+	for _, one := range more {
+		if !slices.Contains(list, one) {
+			list = append(slices.Clip(list), one)
+		}
+	}
+	return list
+}

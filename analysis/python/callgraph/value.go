@@ -1,0 +1,113 @@
+package callgraph
+
+import (
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/index"
+)
+
+// A value is what an expression may be, as far as a boundary is concerned. Its map is never changed once it is made.
+type value struct {
+	handle index.Action // it is or holds a kernel, a module or a library, by the action that made that
+	gives  index.Action // it is a function that returns a handle
+	// wants is how a wrapper uses its parameters: by name, by position ("0"), and by the keys below.
+	wants map[string]Demand
+	// base is set for a class with a method that launches, whose subclasses may decide what that sends.
+	base bool
+}
+
+const (
+	anyParameter = "*"
+	// byDefault stands before the position and the name of a parameter whose default has a known type: "=2 gain".
+	byDefault = "="
+)
+
+func wantsAll(demand Demand) value { return value{wants: map[string]Demand{anyParameter: demand}} }
+
+// isInert reports whether using v does nothing of interest.
+func (v value) isInert() bool { return v.handle|v.gives == 0 && len(v.wants) == 0 }
+
+// holdsHandle reports whether v is, or gives, more than an inner function that wraps a launch.
+func (v value) holdsHandle() bool { return (v.handle|v.gives)&^(index.Delegates|index.Declares) != 0 }
+
+// isLauncher reports whether v is a kernel, or a function that launches by itself.
+func (v value) isLauncher() bool {
+	for _, demand := range v.wants {
+		if demand&lasting != 0 {
+			return true
+		}
+	}
+	return v.holdsHandle()
+}
+
+// covers reports whether joining w to v would add nothing.
+func (v value) covers(w value) bool {
+	for name, demand := range w.wants {
+		if demand&^v.wants[name] != 0 {
+			return false
+		}
+	}
+	return w.handle&^v.handle|w.gives&^v.gives == 0 && (v.base || !w.base)
+}
+
+func (v value) join(w value) value {
+	switch {
+	case v.covers(w):
+		return v
+	case w.covers(v):
+		return w
+	}
+	joined := value{v.handle | w.handle, v.gives | w.gives, map[string]Demand{}, v.base || w.base}
+	maps.Copy(joined.wants, v.wants)
+	for name, demand := range w.wants {
+		joined.wants[name] |= demand
+	}
+	return joined
+}
+
+// grow joins v to an entry of a table, and reports whether that changed it.
+func grow[K comparable](table map[K]value, key K, v value) bool {
+	if table[key].covers(v) {
+		return false
+	}
+	table[key] = table[key].join(v)
+	return true
+}
+
+// attribute is what a dot and a name make of v: `lib.step` is a handle as `lib` is, and `table.get` finds what it holds.
+func (v value) attribute(name string) value {
+	if name == "get" || name == "values" || name == "items" || name == "pop" {
+		return v
+	}
+	return value{handle: v.handle &^ index.Delegates}
+}
+
+// demandOn is how a wrapper uses the argument of a call at a position.
+func (v value) demandOn(position int, arg index.Argument, afterSpread bool) (demand Demand) {
+	switch {
+	case afterSpread || arg.Keyword == "*" || arg.Keyword == "**":
+		for _, one := range v.wants {
+			demand |= one
+		}
+		return demand
+	case arg.Keyword != "":
+		return v.wants[arg.Keyword] | v.wants[anyParameter]
+	}
+	return v.wants[strconv.Itoa(position)] | v.wants[anyParameter]
+}
+
+// usesDefault reports whether a call leaves out a parameter whose default has a known type.
+func (v value) usesDefault(call *index.Use) bool {
+	for key := range v.wants {
+		if rest, ok := strings.CutPrefix(key, byDefault); ok {
+			digits, name, _ := strings.Cut(rest, " ")
+			position, _ := strconv.Atoi(digits)
+			if !call.HasKeyword(name) && (position >= len(call.Args) || call.Args[position].Keyword != "") {
+				return true
+			}
+		}
+	}
+	return false
+}
