@@ -3,7 +3,6 @@ package abi
 import (
 	"cmp"
 	"slices"
-	"strings"
 )
 
 // A Side is the values of a call, or of the function that it reaches.
@@ -28,6 +27,12 @@ func (c *Convention) Compare(sent, expected Side) []Mismatch {
 	return found
 }
 
+// Gravity is how much it matters that one argument meets one parameter.
+func (c *Convention) Gravity(arg, param Value) Severity { return c.compareValue(arg, param).Severity }
+
+// Fits reports whether one argument suits one parameter.
+func (c *Convention) Fits(arg, param Value) bool { return c.Gravity(arg, param) == Harmless }
+
 // returnsThroughPointer reports whether one side has a first or last parameter for what the other has as its result.
 func returnsThroughPointer(side, other Side) bool {
 	if side.Result.Type.Kind != Void || len(side.Values) != len(other.Values)+1 {
@@ -44,22 +49,15 @@ func (c *Convention) compareArguments(sent, expected Side) []Mismatch {
 	case c.Placement == InOneBuffer && len(args) > len(params) && !sent.Open && packedByHand(args, params):
 		return nil
 	case len(args) < len(params) && !sent.Open:
-		at := likeliestGap(args, params, c.distance)
-		return []Mismatch{{Kind: TooFew, Severity: Error, Arg: at, Param: at, LinkFails: linked}}
+		return []Mismatch{{Kind: TooFew, Severity: Error, Arg: len(args), Param: len(args), LinkFails: linked}}
 	case len(args) > len(params) && !expected.Open:
-		at := likeliestGap(params, args, func(param, arg Value) int { return c.distance(arg, param) })
-		m := Mismatch{Kind: TooMany, Severity: c.Surplus, Arg: at, Param: at, LinkFails: linked}
-		if at < len(params) {
-			m.Severity = Error // it pushes the arguments after it out of place
-		}
-		return []Mismatch{m}
+		return []Mismatch{{Kind: TooMany, Severity: c.Surplus, Arg: len(params), Param: len(params), LinkFails: linked}}
 	}
-
 	count := min(len(args), len(params))
 	args, params = args[:count], params[:count]
 	var found []Mismatch
 	for i := range count {
-		if m := c.compareValue(args[i], params[i]); m.found() && (m.Kind != StridedView || !slices.ContainsFunc(expected.Values, isStride)) {
+		if m := c.compareValue(args[i], params[i]); m.found() {
 			m.Arg, m.Param = i, i
 			if m.Kind == Alignment && slotOffset(args, i) != slotOffset(params, i) {
 				m.Severity = Error
@@ -70,24 +68,12 @@ func (c *Convention) compareArguments(sent, expected Side) []Mismatch {
 			found = append(found, m)
 		}
 	}
-	if swap := c.findSwap(args, params, found); swap.found() {
-		found = slices.DeleteFunc(found, func(m Mismatch) bool { return m.Arg == swap.Arg || m.Arg == swap.Partner })
-		return append(found, swap)
-	}
 	if c.Placement == InOneBuffer && len(found) == 0 {
 		if m := firstMisplaced(args, params); m.found() {
 			return []Mismatch{m}
 		}
 	}
 	return found
-}
-
-// isStride reports whether a parameter is named as the distance between rows or elements: `pitch`, `lda`, `incx`.
-// A function that has one is written for views.
-func isStride(param Value) bool {
-	name := plainName(param.Name)
-	blas := len(name) <= 3 && strings.HasPrefix(name, "ld") || len(name) <= 4 && strings.HasPrefix(name, "inc")
-	return blas || strings.Contains(name, "stride") || strings.Contains(name, "pitch")
 }
 
 // packedByHand reports whether the arguments fill the buffer just as the parameters do, with a struct among those
@@ -137,85 +123,6 @@ func slotOffset(values []Value, index int) (offset int64) {
 	}
 	return AlignUp(offset, values[index].Slot.Align)
 }
-
-// distance scores how badly an argument suits a parameter.
-func (c *Convention) distance(arg, param Value) int {
-	score := 2 * int(c.compareValue(arg, param).Severity)
-	if sameName(arg.Name, param.Name) {
-		score -= 3
-	}
-	if arg.Type.Known() && param.Type.Known() && (arg.Type.Kind == Pointer) != (param.Type.Kind == Pointer) {
-		score++ // an integer may be an address, but seldom is
-	}
-	return score
-}
-
-// likeliestGap finds where the values that short lacks belong in long: the place that leaves the best pairs on both
-// sides of it, and the last among equals.
-func likeliestGap(short, long []Value, distance func(fromShort, fromLong Value) int) int {
-	gap := len(long) - len(short)
-	best, bestScore, score := len(short), 0, 0
-	for at := len(short) - 1; at >= 0; at-- {
-		if score += distance(short[at], long[at+gap]) - distance(short[at], long[at]); score < bestScore {
-			best, bestScore = at, score
-		}
-	}
-	return best
-}
-
-// shortestTellingName keeps `m, n` and `a, b` out of the check for swapped names: callers trade those on purpose,
-// to transpose a product or to reuse a routine.
-const shortestTellingName = 3
-
-// findSwap looks for two arguments that each suit the other's parameter, as their types or their names show.
-func (c *Convention) findSwap(args, params []Value, found []Mismatch) Mismatch {
-	fitsCrossed := func(i, j int) bool {
-		return !c.compareValue(args[i], params[j]).found() && !c.compareValue(args[j], params[i]).found()
-	}
-	swap := func(i, j int, severity Severity) Mismatch {
-		linkFails := slices.ContainsFunc(found, func(m Mismatch) bool { return m.LinkFails && (m.Arg == i || m.Arg == j) })
-		return Mismatch{Kind: Swapped, Severity: severity, Arg: i, Param: i, Partner: j, LinkFails: linkFails}
-	}
-	if len(found) == 2 {
-		i, j := found[0].Arg, found[1].Arg
-		if fitsCrossed(i, j) && !sameName(args[i].Name, params[i].Name) && !sameName(args[j].Name, params[j].Name) {
-			return swap(i, j, max(found[0].Severity, found[1].Severity))
-		}
-	}
-	var strays map[[2]string]int // arguments that are not named as their parameters, by both names
-	for j := range args {
-		arg, param := plainName(args[j].Name), plainName(params[j].Name)
-		if arg == param || min(len(arg), len(param)) < shortestTellingName {
-			continue
-		}
-		if i, crossed := strays[[2]string{param, arg}]; crossed && fitsCrossed(i, j) && !isTrade(args, params, i, j) && !isTrade(args, params, j, i) {
-			severity := Warning
-			for _, m := range found {
-				if m.Arg == i || m.Arg == j {
-					severity = max(severity, m.Severity)
-				}
-			}
-			return swap(i, j, severity)
-		}
-		if strays == nil {
-			strays = map[[2]string]int{}
-		}
-		strays[[2]string{arg, param}] = j
-	}
-	return Mismatch{}
-}
-
-// isTrade reports whether two buffers have changed roles on purpose: the one that is lent to be written goes where the
-// function writes, and the other where it only reads.
-func isTrade(args, params []Value, written, read int) bool {
-	isConst := func(param Value) bool { return strings.Contains(param.Type.Name, "const ") }
-	return args[written].Writable && !args[read].Writable && !isConst(params[written]) && isConst(params[read])
-}
-
-// plainName drops what tells `num_rows` from `numRows`.
-func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
-
-func sameName(a, b string) bool { return a != "" && plainName(a) == plainName(b) }
 
 // firstMisplaced packs the arguments as the caller does, and finds the first that the kernel looks for elsewhere.
 func firstMisplaced(args, params []Value) Mismatch {

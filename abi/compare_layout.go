@@ -263,3 +263,6 @@ func findUnfixed(t *Type, seen map[*Type]bool) *Type {
 	}
 	return nil
 }
+
+// plainName drops what tells `num_rows` from `numRows`.
+func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }

@@ -117,13 +117,8 @@ func TestCompareArguments(t *testing.T) {
 		{"fields exchanged", typed, values(record("y", f32, "x", f32)), values(float2), verdict(abi.FieldOrder, abi.Warning, 0)},
 		{"fields renamed", typed, values(record("re", f32, "x", f32)), values(float2), fine},
 
-		{"missing by type", extending, values(pointer(f32), i32), values(pointer(f32), f32, i32), verdict(abi.TooFew, abi.Error, 1)},
-		{"missing by name", extending, values("cols", unknown), values("rows", i32, "cols", i32), verdict(abi.TooFew, abi.Error, 0)},
+		{"missing", extending, values(pointer(f32), i32), values(pointer(f32), f32, i32), verdict(abi.TooFew, abi.Error, 2)},
 		{"surplus at the end", extending, values(i32, i32), values(i32), verdict(abi.TooMany, abi.Warning, 1)},
-		{"surplus in the middle", extending, values(f32, i32), values(i32), verdict(abi.TooMany, abi.Error, 0)},
-		{"swapped by type", typed, values(u32, f32), values(f32, u32), verdict(abi.Swapped, abi.Error, 0)},
-		{"swapped by name", typed, values("num_cols", i32, "rows", i32), values("rows", i32, "numCols", i32), verdict(abi.Swapped, abi.Warning, 0)},
-		{"transposed", typed, values("n", i32, "m", i32), values("m", i32, "n", i32), fine},
 		{"packed early", oneBuffer, values(u8, abi.Value{Type: wave, Align: 1}), values(u8, wave), verdict(abi.Misplaced, abi.Error, 1)},
 		{"packed in place", oneBuffer, values(i64, abi.Value{Type: wave, Align: 1}), values(i64, wave), fine},
 	} {

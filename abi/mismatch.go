@@ -7,7 +7,7 @@ type MismatchKind uint8
 const (
 	TooFew          MismatchKind = iota + 1
 	TooMany                      // arguments
-	Swapped                      // two arguments stand in each other's place
+	Swapped                      // two arguments stand in each other's place; see Partner
 	Refused                      // the launcher raises on the value
 	ScalarClass                  // an integer against a float, or two formats of float
 	ScalarWidth                  // one class, two sizes
@@ -33,9 +33,9 @@ const (
 type Mismatch struct {
 	Kind     MismatchKind
 	Severity Severity
-	Arg      int // the index of the argument at fault, or ResultParam; for a missing one, where it belongs
+	Arg      int // the index of the argument at fault, or ResultParam; under a wrong count, the first that is left over
 	Param    int // the index of the parameter that it meets
-	Partner  int // under Swapped, the other argument
+	Partner  int // under Swapped, the other argument. Only a rule can tell, since it takes names
 
 	// Sent and Expected are the caller's and the function's type, or their pointees if Behind is set.
 	Sent, Expected *Type
@@ -49,3 +49,6 @@ type Mismatch struct {
 
 // found reports whether m is a difference that matters. The zero Mismatch is none.
 func (m Mismatch) found() bool { return m.Severity != Harmless }
+
+// IsCount reports whether m is about the number of arguments.
+func (m Mismatch) IsCount() bool { return m.Kind == TooFew || m.Kind == TooMany }

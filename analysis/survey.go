@@ -120,7 +120,7 @@ func (s *survey) readCallers(ctx context.Context) {
 	for followed := map[string]bool{}; len(callers) > 0; {
 		var paths []string
 		for _, reading := range s.readFiles(ctx, callers, nil, nil) {
-			for _, carrier := range reading.Carriers {
+			for _, carrier := range reading.Macros {
 				if !followed[carrier] {
 					followed[carrier], paths = true, append(paths, s.view.Mentioning(reading.read.Language, carrier)...)
 				}
@@ -231,9 +231,9 @@ func (s *survey) Used(home *pair.Unit, declaration *fact.Function) bool {
 	return s.used[home][declaration.Symbol]
 }
 
-// Redefines is part of pair.Survey.
-func (s *survey) Redefines(attribute string) bool {
-	return slices.ContainsFunc(s.open(s.view.Mentioning(fact.Python, attribute)), func(file *source.File) bool { return python.Redefines(file, attribute) })
+// Refutation is part of pair.Survey.
+func (s *survey) Refutation(premise fact.Premise) string {
+	return fact.Shared(s.newRecorder(), premise, premise.Refutation)
 }
 
 // Resolve is part of pair.Survey.

@@ -48,12 +48,7 @@ type unitKey struct {
 }
 
 func keyOf(unit fact.Unit) unitKey {
-	key := unitKey{language: unit.Language, path: unit.File.Path, detail: unit.Detail}
-	if unit.File.Composed() {
-		key.fingerprint = source.Derive(unit.File, unitKey{}, unit.File.Fingerprint)
-	}
-	key.options = unit.Key()
-	return key
+	return unitKey{unit.Language, unit.File.Path, unit.File.Fingerprint(), unit.Key(), unit.Detail}
 }
 
 // A reading is what came of one unit.

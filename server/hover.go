@@ -25,7 +25,7 @@ func (c *cursor) hover() (any, error) {
 	}
 	// What the file can say on its own is not held up for the rest of the folder, unless it is in a call or a macro's function.
 	result := noResult
-	if !place.Exists() || slices.ContainsFunc(facts.Calls, func(call *fact.Call) bool { return c.on(call.ArgsSpan) }) ||
+	if !place.Exists() || slices.ContainsFunc(facts.Calls(), func(call *fact.Call) bool { return c.on(call.ArgsSpan) }) ||
 		slices.ContainsFunc(facts.Functions, func(function *fact.Function) bool { return c.on(function.Span) }) {
 		var err error
 		if result, err = c.check(); err != nil {
@@ -53,7 +53,7 @@ func (c *cursor) hover() (any, error) {
 // only a known and fixed layout is.
 func (c *cursor) typesAt(facts *fact.Facts) ([]*fact.TypeName, source.Span) {
 	names, place := innermost(c, facts.Types, func(name *fact.TypeName) source.Span { return name.Span })
-	if suffix := fact.Suffix(c.file.Path); suffix != ".cu" && suffix != ".cuh" && len(facts.Calls) == 0 && !slices.ContainsFunc(facts.Functions, onDevice) {
+	if suffix := fact.Suffix(c.file.Path); suffix != ".cu" && suffix != ".cuh" && len(facts.Sites) == 0 && !slices.ContainsFunc(facts.Functions, onDevice) {
 		names = slices.DeleteFunc(names, func(name *fact.TypeName) bool {
 			return len(name.Type.Fields) == 0 || name.Type.Rust != nil && name.Type.Rust.Unspecified
 		})

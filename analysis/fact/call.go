@@ -1,6 +1,7 @@
 package fact
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/abilsp/abilsp/abi"
@@ -19,37 +20,43 @@ type Module struct {
 	Presumed bool
 }
 
+// Key is equal for modules that hold the same.
+func (m *Module) Key() string {
+	key := fmt.Sprint(m.Files, m.Folders, m.Unknown, m.Presumed)
+	for _, unit := range m.Units {
+		key += fmt.Sprint(unit.File.Path, unit.Key(), unit.File.Fingerprint())
+	}
+	return key
+}
+
 // A Name is one thing that a look-up can ask for.
 type Name struct {
 	Text string      // with a Hole for each part that is not known
 	Span source.Span // exactly the name's text if it is one literal, else the expression that yields it
 
-	// Speculative is set for one member of a set that may be wider than what the program asks for, such as a name
-	// composed over a generic type. It is missing only if the whole set is.
-	Speculative bool
 }
 
-// A Lookup asks for a function by name: `get_function("scale")`, `lib.step`.
+// A Lookup asks for a symbol by name: `get_function("scale")`, `lib.step`. Its names are a group, as a Site's cases are:
+// it is at fault only if every one is missing. That of a Call has at most one.
 type Lookup struct {
 	Span   source.Span // the name's expression
 	Names  []Name      // empty if nothing is known of the name
 	Space  abi.Space
 	Module *Module // nil if only the symbol ties it to a definition, as for ctypes
 
-	// Unlisted is set where a library offers only the names that it was given with the module, and those lack this one.
-	Unlisted bool
-	// AnyOf is set where it is not known which of Names goes with a call, which is then at fault only if it fits none.
-	AnyOf bool
-	// ByType is set with AnyOf where a type picks the name. If a kernel is lacking, the call may have that one's types.
-	ByType bool
+	// Withheld is set where the library does not hand the symbol out even if the module defines it.
+	Withheld *Withholding
 	// Intended is set where a failure is meant or handled: in a test that expects one, or a probe with a fallback.
 	Intended bool
 }
 
-// A Call is a kernel launch or a foreign call.
-//
-// One place may yield several, one for each caller or branch that gives it another name or other arguments. They are
-// one boundary, which is checked if any of them is.
+// A Withholding is a library's own words for why it does not hand out a symbol.
+type Withholding struct {
+	Why          string // "`load_ptx` does not list it"
+	Effect, Cure string
+}
+
+// A Call is one case of a Site: one kernel or foreign function, with one list of arguments.
 type Call struct {
 	Span       source.Span // the callee or the launching method, at the place where the arguments are gathered
 	Convention *abi.Convention
@@ -69,9 +76,6 @@ type Call struct {
 	Declares bool
 	// Restates is set for a call that passes as many arguments as such a statement lists, and leaves the count to that.
 	Restates bool
-	// Tentative is set for one of several combinations of kernel and arguments, of which the program may take only
-	// some. Those of one place are at fault only if none fits.
-	Tentative bool
 	// Intended is set in a test that expects a failure.
 	Intended bool
 

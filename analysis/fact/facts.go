@@ -8,16 +8,15 @@ import (
 // Facts is all that a front end says of one unit.
 type Facts struct {
 	Functions  []*Function
-	Calls      []*Call
+	Sites      []*Site
 	Lookups    []*Lookup // every one, whether or not a Call uses it
 	Intrinsics []*IntrinsicCall
 	Types      []*TypeName // only under Unit.Detail
 
 	// Builds is the C++ files that a build script compiles. Their options replace the defaults.
 	Builds []Build
-	// Carriers is identifiers through which other files of the language may reach a kernel or a library without
-	// naming CUDA, such as a wrapper or a loaded module. Files that mention one are read too.
-	Carriers []string
+	// Macros is those that write facts into the files which use them. Such files are read too.
+	Macros []string
 	// Partial is why the unit may define functions that are not listed, or "" if it is fully known.
 	Partial string
 	// Refusals is what was skipped at a limit.
@@ -75,12 +74,16 @@ type Value struct {
 	// Declared is set for an argument whose type a declaration decides. A fault in it is reported there.
 	Declared bool
 
-	// Guess is the Python attribute whose name alone gave the type, such as "size", or "". A fault in the value counts
-	// only if no class of the project means something else by that name.
-	Guess string
-
+	// Premise is what the type rests on, or nil. A fault in the value counts only if nothing refutes that.
+	Premise Premise
 	// Retype gives the edit that makes this value the wanted type, or nil if no cure is certain. It may be nil.
 	Retype func(want *abi.Type) *Fix
+}
+
+// A Premise is a belief about the whole project that is too costly to test for every value. It is comparable.
+type Premise interface {
+	// Refutation is why it does not hold, or "".
+	Refutation(Files) string
 }
 
 // A Fix is a change to the source that cures a finding.
@@ -117,6 +120,12 @@ type Operand struct {
 	Span      source.Span // where the value is written: at a caller, if a private function passes it on
 	Constness Constness
 	Value     *int64 // of a Constant or Folded operand, if known
+}
+
+// Equal reports whether two operands say the same.
+func (o Operand) Equal(other Operand) bool {
+	sameValue := o.Value == other.Value || o.Value != nil && other.Value != nil && *o.Value == *other.Value
+	return o.Index == other.Index && o.Span == other.Span && o.Constness == other.Constness && sameValue
 }
 
 // An IntrinsicCall is a use of a warp intrinsic, or of a builtin that needs an immediate.

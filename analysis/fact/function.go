@@ -96,3 +96,12 @@ func Values(values []Value) []abi.Value {
 	}
 	return bare
 }
+
+// Names lists what values are called.
+func Names(values []Value) []string {
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = value.Name
+	}
+	return names
+}

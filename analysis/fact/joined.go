@@ -34,6 +34,8 @@ type Pairing struct {
 	// splits is there once for each part.
 	Params     []Value
 	Mismatches []abi.Mismatch
+	// Group is equal for the pairings of a boundary of which the program may take only one.
+	Group int
 }
 
 // Missing is a name that is asked for, and that is certainly not there.
@@ -47,8 +49,7 @@ type Missing struct {
 	Mangled, Unmangled *Function
 	// Overload is set where a C++ declaration has no definition, and one of its name has other parameters.
 	Overload *Function
-	// Unlisted is set where the module defines it: see Lookup.Unlisted.
-	Unlisted bool
+	Withheld *Withholding // set where the module does define it
 	// Siblings is the names that the same look-up may take, as in the arms of one `match`.
 	Siblings []Name
 	// Offered is what the module has instead.

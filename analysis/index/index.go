@@ -18,8 +18,8 @@ const (
 	Launches  Action = 1 << iota // launches a kernel or calls a foreign function
 	LooksUp                      // gets a function from a module, by name
 	Builds                       // makes a module, or a compiler's command line
-	Loads                        // opens a library of host functions
-	Declares                     // describes a function for the code that calls it, as `argtypes` does
+	Loads                        // opens a library of host functions, or loads a module under a name
+	Declares                     // describes a function, as `argtypes` does, or adds to a command line
 	Delegates                    // calls a function of the project's that takes one of these steps for it
 	Inlines                      // is device code that the compiler checks anew in each caller, as a warp intrinsic is
 )
@@ -30,8 +30,15 @@ type Effects struct {
 	Params []string // with their stars, in Python
 	Binds  []string // the names that it binds in its own scope, sorted
 	Writes []string // the places outside that scope which it may change, sorted: "self.kernel", "cache"
-	Calls  []string // in Rust, what it calls and names, sorted; see outline.EffectsOf
+	Calls  []Callee // in Rust, what it calls and names
 	Flows  []Flow   // in Python, its statements
+	Size   int      // in Rust, its number of tokens
+}
+
+// A Callee is a name with the tokens around it, which tell a method's call from a macro's or a field's assignment.
+type Callee struct {
+	Owner               string // the segment before the name, in a path
+	Before, Name, After string
 }
 
 // Binding reports whether a name is among Binds.
@@ -39,11 +46,6 @@ func (e *Effects) Binding(name string) bool { return has(e.Binds, name) }
 
 // Writing reports whether a place is among Writes.
 func (e *Effects) Writing(place string) bool { return has(e.Writes, place) }
-
-// Calling reports whether one of some names is among Calls.
-func (e *Effects) Calling(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return has(e.Calls, name) })
-}
 
 func has(sorted []string, name string) bool {
 	_, found := slices.BinarySearch(sorted, name)

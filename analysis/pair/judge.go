@@ -8,34 +8,48 @@ import (
 	"github.com/abilsp/abilsp/analysis/fact"
 )
 
-// judge compares a caller with each definition that it can mean. If it fits some, those are its pairings. If it fits
-// none, the closest one is. The second result is why the count could not be compared, or "".
-func judge(found match, compare func(*fact.Function) (*fact.Pairing, string)) ([]*fact.Pairing, string) {
-	var fitting, uncompared []*fact.Pairing
-	var closest *fact.Pairing
-	why := found.why
-	for _, definition := range found.definitions {
-		switch pairing, unchecked := compare(definition); {
-		case unchecked != "":
-			uncompared, why = append(uncompared, pairing), unchecked
-		case len(pairing.Mismatches) == 0:
-			fitting = append(fitting, pairing)
-		case closest == nil || weight(pairing) < weight(closest):
-			closest = pairing
-		}
+// A verdict compares each case of a group with each definition that it can mean.
+type verdict struct {
+	fitting, uncompared []*fact.Pairing
+	closest             []*fact.Pairing // for each list of arguments that fits nothing
+	why                 string          // something was not found or not compared
+}
+
+func (v *verdict) add(pairing *fact.Pairing, unchecked string) {
+	sameList := func(other *fact.Pairing) bool {
+		a, b := pairing.Call.Args, other.Call.Args
+		return pairing.Declaration != nil || len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0])
 	}
 	switch {
-	case len(fitting) > 0:
-		return fitting, fitting[0].Call.Open
-	case len(uncompared) > 0 || closest == nil:
-		return uncompared, why
+	case unchecked != "":
+		v.uncompared, v.why = append(v.uncompared, pairing), unchecked
+	case len(pairing.Mismatches) == 0:
+		v.fitting = append(v.fitting, pairing)
+	default:
+		if i := slices.IndexFunc(v.closest, sameList); i < 0 {
+			v.closest = append(v.closest, pairing)
+		} else if weight(pairing) < weight(v.closest[i]) {
+			v.closest[i] = pairing
+		}
 	}
-	return []*fact.Pairing{closest}, closest.Call.Open
+}
+
+// pairings is those that fit if any does, and else the closest. Unchecked is why the count was not compared, or "".
+func (v *verdict) pairings() (pairings []*fact.Pairing, unchecked string) {
+	if pairings = v.fitting; len(pairings) == 0 {
+		if pairings = v.closest; len(v.uncompared) > 0 || len(pairings) == 0 {
+			return v.uncompared, v.why
+		}
+	}
+	if slices.ContainsFunc(pairings, func(p *fact.Pairing) bool { return p.Call.Open == "" }) {
+		return pairings, ""
+	}
+	return pairings, pairings[0].Call.Open
 }
 
 func weight(pairing *fact.Pairing) (total int) {
 	for _, m := range pairing.Mismatches {
-		if total += int(m.Severity); m.Kind == abi.TooFew || m.Kind == abi.TooMany {
+		if total += int(m.Severity); m.IsCount() {
 			total += len(pairing.Params)
 		}
 	}
@@ -62,12 +76,12 @@ func compareCall(call *fact.Call, definition *fact.Function) (pairing *fact.Pair
 	expected := abi.Side{Values: fact.Values(pairing.Params), Result: &definition.Result.Value, Open: definition.Variadic}
 	pairing.Mismatches = slices.DeleteFunc(call.Convention.Compare(sent, expected), func(m abi.Mismatch) bool {
 		switch {
-		case m.Kind == abi.TooFew || m.Kind == abi.TooMany:
+		case m.IsCount():
 			return call.Restates
 		case m.Arg == abi.ResultParam:
 			return call.Result.Declared
 		}
-		return call.Args[m.Arg].Declared && (m.Kind != abi.Swapped || m.Severity == abi.Error)
+		return call.Args[m.Arg].Declared
 	})
 	return pairing, ""
 }

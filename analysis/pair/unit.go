@@ -87,7 +87,7 @@ func (u *Unit) Modules(yield func(*fact.Module) bool) {
 			return
 		}
 	}
-	for _, call := range u.Calls {
+	for _, call := range u.Calls() {
 		if call.Lookup != nil && call.Lookup.Module != nil && !yield(call.Lookup.Module) {
 			return
 		}

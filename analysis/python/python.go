@@ -7,7 +7,6 @@ package python
 import (
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/library"
-	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // Callers lists the files that have a statement which bears on a boundary.
@@ -15,6 +14,3 @@ func Callers(files fact.Files) []string { return library.Callers(files) }
 
 // Read gives the facts of a unit.
 func Read(unit fact.Unit, files fact.Files) *fact.Facts { return library.Read(unit, files) }
-
-// Redefines reports whether a file gives an attribute another meaning than the one behind a [fact.Value.Guess].
-func Redefines(file *source.File, attribute string) bool { return library.Redefines(file, attribute) }

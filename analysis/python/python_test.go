@@ -132,7 +132,7 @@ func TestHardInputs(t *testing.T) {
 			for _, f := range facts.Functions {
 				f.Prototype()
 			}
-			if !slices.ContainsFunc(facts.Calls, func(c *fact.Call) bool { return len(c.Lookup.Names) == 1 && c.Lookup.Names[0].Text == "k" }) {
+			if !slices.ContainsFunc(facts.Calls(), func(c *fact.Call) bool { return len(c.Lookup.Names) == 1 && c.Lookup.Names[0].Text == "k" }) {
 				t.Error("the launch after it was not found")
 			}
 		})
@@ -164,7 +164,7 @@ func FuzzRead(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, call := range read(text).Calls {
+		for _, call := range read(text).Calls() {
 			if !call.Span.Exists() || slices.ContainsFunc(call.Args, func(arg fact.Value) bool { return arg.Type == nil }) {
 				t.Errorf("the call %q lacks a place or a type", call.Span.Text())
 			}
@@ -201,7 +201,7 @@ func TestLargeFiles(t *testing.T) {
 		"a table of source files": "def sources():\n" + remarks + "    return {'fade': 'fade.cu'}\n" +
 			"def run():\n    raw('', sources()['fade'][:4])((1,), (1,), ())\n",
 	} {
-		calls := read(prelude + program + strings.Repeat("# Filling.\n", 2000)).Calls
+		calls := read(prelude + program + strings.Repeat("# Filling.\n", 2000)).Calls()
 		if len(calls) != 1 || len(calls[0].Lookup.Names) != 1 || calls[0].Lookup.Names[0].Text != "fade" {
 			t.Errorf("%s: the launch was not traced", name)
 		}
@@ -219,7 +219,7 @@ func TestOnlyASkipThatCanLoseABoundaryIsReported(t *testing.T) {
 }
 
 func TestAWrapperThatSlicesItsArgumentsIsCountedAtItsCaller(t *testing.T) {
-	calls := read("import cupy\nk = cupy.RawKernel('', 'k')\ndef wrap(*args):\n    k((1,), (1,), args[:-1] + (0,))\nwrap(1, 2)").Calls
+	calls := read("import cupy\nk = cupy.RawKernel('', 'k')\ndef wrap(*args):\n    k((1,), (1,), args[:-1] + (0,))\nwrap(1, 2)").Calls()
 	if len(calls) != 1 || calls[0].Span.Text() != "wrap" {
 		t.Errorf("got %d launches, want the one at the call of the wrapper", len(calls))
 	}

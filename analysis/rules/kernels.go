@@ -7,32 +7,57 @@ import (
 	"github.com/abilsp/abilsp/analysis/fact"
 )
 
-// checkKernel reports parameters that cannot reach a kernel intact, whoever launches it.
-func checkKernel(f *fact.Function) (findings []Finding) {
-	if f.Space != abi.Kernel || !f.Defined() || !isEmitted(f) || f.Intended {
-		return nil
-	}
-	add := func(finding Finding) {
-		finding.Severity, finding.anchor, finding.language = max(finding.Severity, abi.Warning), f.Span, f.Language
-		findings = append(findings, finding)
-	}
-	for i, param := range f.Params {
-		if traits := param.Type.CXX; traits != nil && traits.NotForKernels != "" && param.Type.Kind != abi.Pointer {
-			add(forbiddenClass(f, i))
-		} else if param.HostType != nil && param.HostType.Known() && param.Type.Known() {
-			add(splitLayout(f, i))
+// The rules for parameters that cannot reach a kernel intact, whoever launches it.
+var (
+	hostDeviceLayout = &Rule{"host-device-layout", "A kernel parameter laid out differently by the host and the device", func(p *Pass) {
+		p.eachKernel(func(f *fact.Function) {
+			for i, param := range f.Params {
+				if param.HostType != nil && param.HostType.Known() && param.Type.Known() && !isForbidden(param.Type) {
+					p.reportIn(f, splitLayout(f, i))
+				}
+			}
+		})
+	}}
+	parameterSpace = &Rule{"parameter-space", "Kernel parameters over the target's limit", func(p *Pass) {
+		p.eachKernel(func(f *fact.Function) {
+			if finding, over := overLimit(f); over {
+				p.reportIn(f, finding)
+			}
+		})
+	}}
+	kernelParameterClass = &Rule{"kernel-parameter-class", "A class that may not cross to a kernel", func(p *Pass) {
+		p.eachKernel(func(f *fact.Function) {
+			for i, param := range f.Params {
+				if isForbidden(param.Type) {
+					p.reportIn(f, forbiddenClass(f, i))
+				}
+			}
+		})
+	}}
+)
+
+func (p *Pass) eachKernel(visit func(*fact.Function)) {
+	for _, f := range p.Functions {
+		if f.Space == abi.Kernel && f.Defined() && isEmitted(f) && !f.Intended {
+			p.guard.Run(f.Span, func() { visit(f) })
 		}
 	}
-	if finding, over := overLimit(f); over {
-		add(finding)
-	}
-	return findings
+}
+
+// reportIn reports a finding that belongs to a function.
+func (p *Pass) reportIn(f *fact.Function, finding Finding) {
+	finding.anchor, finding.language = f.Span, f.Language
+	p.Report(finding)
+}
+
+func isForbidden(t *abi.Type) bool {
+	return t.CXX != nil && t.CXX.NotForKernels != "" && t.Kind != abi.Pointer
 }
 
 func forbiddenClass(f *fact.Function, i int) Finding {
 	param := f.Params[i]
 	finding := Finding{
-		Rule: kernelParameterClass, Span: param.Span.Or(f.Span),
+		Severity: abi.Warning, Span: param.Span.Or(f.Span),
 		Message: fmt.Sprintf("%s may not be passed to a kernel: %s", quote(param.Type.Name), param.Type.CXX.NotForKernels),
 		Note: "Its bytes are copied as the host made them, and mean something else on the device. " +
 			"Pass plain data, and construct the object in device code.",
@@ -44,7 +69,7 @@ func forbiddenClass(f *fact.Function, i int) Finding {
 func splitLayout(f *fact.Function, i int) Finding {
 	param := f.Params[i]
 	finding := Finding{
-		Rule: hostDeviceLayout, Severity: abi.Error, Span: param.Span.Or(f.Span),
+		Severity: abi.Error, Span: param.Span.Or(f.Span),
 		Message: fmt.Sprintf("The host and the device lay out %s differently: %s", quote(param.Type.Name), param.HostWhy),
 		Note: "The launch copies the host's bytes, and the kernel reads them by its own layout, with no error. " +
 			"Give the type one layout in both passes.",
@@ -70,7 +95,7 @@ func overLimit(f *fact.Function) (finding Finding, over bool) {
 	}
 	slot := prototype.Params[largest]
 	return Finding{
-		Rule: parameterSpace, Severity: abi.Error, Span: f.Param(slot.Param).Span.Or(f.Span),
+		Severity: abi.Error, Span: f.Param(slot.Param).Span.Or(f.Span),
 		Message: fmt.Sprintf("The parameters of %s take %d bytes with padding, over the limit of %d", quote(f.Name), size, limit),
 		Sides: []Side{
 			{Label: compilerName(f), Text: fmt.Sprintf("%s at offset %d", prototype.DeclareParam(largest), offsets[largest])},

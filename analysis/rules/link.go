@@ -34,7 +34,7 @@ func (c clash) headerSides() []Side {
 }
 
 func (c clash) wordSpelling(f *Finding) (effect, cure string) {
-	f.Rule, f.Message = scalarClass, "The two sides give "+c.target()+" different PTX types"
+	f.Message = "The two sides give " + c.target() + " different PTX types"
 	return "", "Spell it as compilers do: `.b32` or `.b64` for a scalar, and an array of `.b8` for a struct."
 }
 

@@ -11,30 +11,41 @@ import (
 	"github.com/abilsp/abilsp/analysis/spell"
 )
 
-func checkName(m fact.Missing) Finding {
-	f := &Finding{Severity: abi.Error, Span: m.Name.Span, language: m.Language}
-	effect := map[abi.Space]string{
-		abi.Kernel:   "The look-up fails with CUDA_ERROR_NOT_FOUND.",
-		abi.Device:   "The link fails with an undefined reference, with LTO and without.",
-		abi.HostSide: "The symbol is undefined, so linking or loading it fails.",
-	}[m.Space]
-	switch {
-	case m.Unlisted:
-		f.Rule, f.Message = nameNotFound, "The module defines "+quote(m.Name.Text)+", but `load_ptx` does not list it"
-		f.Note = prose("`get_func` gives `None`.", "Add the name to the list.")
-	case m.Mangled != nil:
-		f.Note = prose(effect, wordMangled(f, m))
-	case m.Overload != nil:
-		f.Note = prose(effect, wordOverload(f, m))
-	default:
-		f.Note = prose(effect, wordNotFound(f, m))
+var (
+	nameNotFound = &Rule{"name-not-found", "A name that the module lacks", func(p *Pass) {
+		p.reportMissing(func(m fact.Missing) bool { return m.Mangled == nil }, wordNotFound)
+	}}
+	nameMangled = &Rule{"name-mangled", "A name lost to C++ mangling", func(p *Pass) {
+		p.reportMissing(func(m fact.Missing) bool { return m.Mangled != nil }, wordMangled)
+	}}
+)
+
+var effectOfMissing = map[abi.Space]string{
+	abi.Kernel:   "The look-up fails with CUDA_ERROR_NOT_FOUND.",
+	abi.Device:   "The link fails with an undefined reference, with LTO and without.",
+	abi.HostSide: "The symbol is undefined, so linking or loading it fails.",
+}
+
+func (p *Pass) reportMissing(isOwn func(fact.Missing) bool, word func(*Finding, fact.Missing) (cure string)) {
+	for _, m := range p.Missing {
+		if !isOwn(m) {
+			continue
+		}
+		p.guard.Run(m.Name.Span, func() {
+			f, effect := Finding{Severity: abi.Error, Span: m.Name.Span, language: m.Language}, effectOfMissing[m.Space]
+			if m.Withheld != nil {
+				effect = m.Withheld.Effect
+			}
+			cure := word(&f, m)
+			f.Note = prose(effect, cure)
+			p.Report(f)
+		})
 	}
-	return *f
 }
 
 func wordMangled(f *Finding, m fact.Missing) (cure string) {
 	mangled := m.Mangled
-	f.Rule = nameMangled
+
 	cause, cure := "has C++ linkage", "Add `extern \"C\"`."
 	switch mangled.Language {
 	case fact.Rust:
@@ -67,7 +78,7 @@ func wordMangled(f *Finding, m fact.Missing) (cure string) {
 
 func wordOverload(f *Finding, m fact.Missing) (cure string) {
 	name := quote(m.Overload.Name)
-	f.Rule = nameNotFound
+
 	f.Message = fmt.Sprintf("Nothing defines this overload: %s is defined with the parameters %s", name, parameterList(m.Overload.Params))
 	f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"defined as", m.Overload.Symbol, m.Overload.Span}}
 	f.relate(m.Overload.Span, name+" is defined here")
@@ -75,11 +86,18 @@ func wordOverload(f *Finding, m fact.Missing) (cure string) {
 }
 
 func wordNotFound(f *Finding, m fact.Missing) (cure string) {
+	if m.Withheld != nil {
+		f.Message = "The module defines " + quote(m.Name.Text) + ", but " + m.Withheld.Why
+		return m.Withheld.Cure
+	}
+	if m.Overload != nil {
+		return wordOverload(f, m)
+	}
 	noun := "function"
 	if m.Space == abi.Kernel {
 		noun = "kernel"
 	}
-	f.Rule, f.Message = nameNotFound, fmt.Sprintf("The module has no %s %s", noun, quote(m.Name.Text))
+	f.Message = fmt.Sprintf("The module has no %s %s", noun, quote(m.Name.Text))
 	names := make([]string, len(m.Offered))
 	for i, offered := range m.Offered {
 		names[i] = cmp.Or(offered.Instance, offered.Symbol, offered.Name)

@@ -8,27 +8,60 @@ import (
 	"github.com/abilsp/abilsp/analysis/fact"
 )
 
-// checkQuirks reports where a compiler departs from nvcc in f, and marks the pairings whose mismatches that explains.
-func checkQuirks(f *fact.Function, links []*fact.Pairing, explained map[*fact.Pairing]bool) (findings []Finding) {
-	if !isEmitted(f) || f.Intended {
-		return nil
+// The rules for where a compiler departs from nvcc.
+var (
+	aggregateFlattened = &Rule{"aggregate-flattened", "A compiler splits a struct that C++ passes whole", onQuirk(abi.Flattened)}
+	aggregateByPointer = &Rule{
+		"aggregate-by-pointer", "A compiler passes or returns a struct through a hidden pointer", onQuirk(abi.ByPointer, abi.HiddenResult),
 	}
-	var reported []abi.QuirkKind
+	alignmentDropped   = &Rule{"alignment-dropped", "A compiler drops a parameter's alignment", onQuirk(abi.UnderAligned)}
+	parameterNotCopied = &Rule{"parameter-not-copied", "A kernel gets a pointer where CUDA promises a copy", onQuirk(abi.NotCopied)}
+	compilerCrash      = &Rule{"compiler-crash", "A signature that a compiler release cannot compile", onQuirk(abi.Crashes)}
+)
+
+func onQuirk(kinds ...abi.QuirkKind) func(*Pass) {
+	return func(p *Pass) {
+		for _, q := range p.quirks {
+			if slices.Contains(kinds, q.Kind) {
+				p.guard.Run(q.in.Span, func() { p.Report(quirkFinding(q.Quirk, q.in, q.peer)) })
+			}
+		}
+	}
+}
+
+// A foundQuirk is one that matters in a function. Its peer is the other side that it breaks, or nil.
+type foundQuirk struct {
+	abi.Quirk
+	in, peer *fact.Function
+}
+
+// findQuirks comes before every rule, since a quirk is the one cause of the mismatches that it explains.
+func (p *Pass) findQuirks() {
+	links := linksOf(p.Boundaries)
+	p.explained = map[*fact.Pairing]bool{}
+	for _, f := range p.Functions {
+		if isEmitted(f) && !f.Intended {
+			p.guard.Run(f.Span, func() { p.findQuirksIn(f, links[f]) })
+		}
+	}
+}
+
+func (p *Pass) findQuirksIn(f *fact.Function, links []*fact.Pairing) {
+	var found []abi.QuirkKind
 	for _, quirk := range f.Prototype().Quirks {
-		if slices.Contains(reported, quirk.Kind) {
+		if slices.Contains(found, quirk.Kind) {
 			continue // one cure serves all the parameters
 		}
-		victims := slices.DeleteFunc(slices.Clone(links), func(p *fact.Pairing) bool { return !breaks(quirk, f, p) })
-		if len(victims) == 0 && !mattersAlone(quirk, f, len(links) > 0) {
-			continue
-		}
 		var peer *fact.Function
-		for _, victim := range victims {
-			explained[victim], peer = true, peerOf(f, victim)
+		for _, link := range links {
+			if breaks(quirk, f, link) {
+				p.explained[link], peer = true, peerOf(f, link)
+			}
 		}
-		reported, findings = append(reported, quirk.Kind), append(findings, quirkFinding(quirk, f, peer))
+		if peer != nil || mattersAlone(quirk, f, len(links) > 0) {
+			found, p.quirks = append(found, quirk.Kind), append(p.quirks, foundQuirk{quirk, f, peer})
+		}
 	}
-	return findings
 }
 
 // linksOf gives, for each function, the pairings of a declaration in which it takes part.
@@ -131,30 +164,30 @@ func quirkFinding(quirk abi.Quirk, f, peer *fact.Function) Finding {
 		if f.Language == fact.Python {
 			compiler = "Numba"
 		}
-		finding.Rule = aggregateFlattened
+
 		finding.Message = fmt.Sprintf("%s splits %s into %s, but %s passes it as one", compiler, typeName, plural(parts, "parameter"), other)
 		if parts == 1 {
 			finding.Message = fmt.Sprintf("%s passes %s as its one field, but %s passes it as a struct", compiler, typeName, other)
 		}
 	case abi.ByPointer:
-		finding.Rule, finding.Message = aggregateByPointer, fmt.Sprintf("%s passes %s by address, but %s passes it by value", compiler, typeName, other)
+		finding.Message = fmt.Sprintf("%s passes %s by address, but %s passes it by value", compiler, typeName, other)
 	case abi.HiddenResult:
-		finding.Rule, finding.Message = aggregateByPointer, fmt.Sprintf("%s returns %s through a hidden first pointer, but %s returns it by value", compiler, typeName, other)
+		finding.Message = fmt.Sprintf("%s returns %s through a hidden first pointer, but %s returns it by value", compiler, typeName, other)
 		workaround = "return it through a pointer on both sides"
 	case abi.UnderAligned:
-		finding.Rule, finding.Message = alignmentDropped, fmt.Sprintf("%s drops the %d-byte alignment of %s from %s", compiler, value.Type.Align, typeName, parameterName(f.Params, quirk.Param))
+		finding.Message = fmt.Sprintf("%s drops the %d-byte alignment of %s from %s", compiler, value.Type.Align, typeName, parameterName(f.Params, quirk.Param))
 		if effect = linkEffect(false) + " The two sides can then use different registers."; f.Space == abi.Kernel {
 			effect, workaround = "The parameter can land at an offset that its type forbids, which breaks aligned loads and any caller that packs one buffer.", "pass a pointer"
 		}
 	case abi.NotCopied:
-		finding.Rule, finding.Severity = parameterNotCopied, abi.Error
+		finding.Severity = abi.Error
 		finding.Message = fmt.Sprintf("%s passes %s to the kernel as a bare pointer, where CUDA promises a copy", compiler, typeName)
 		effect, workaround = "The kernel takes the launch's bytes for an address.", "make the class trivially copyable"
 		if value.Type.CXX != nil && value.Type.CXX.NonTrivial != "" {
 			effect = sentence(value.Type.CXX.NonTrivial) + ". " + effect
 		}
 	case abi.Crashes:
-		finding.Rule, finding.Severity = compilerCrash, abi.Error
+		finding.Severity = abi.Error
 		finding.Message = fmt.Sprintf("%s cannot compile %s: it fails on %s as %s", compiler, quote(f.Name), typeName, parameterName(f.Params, quirk.Param))
 		effect, workaround = "The build stops with an internal error or a signal.", "pass it through a pointer"
 		if quirk.Param == abi.ResultParam {

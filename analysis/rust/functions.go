@@ -19,9 +19,8 @@ type reader struct {
 	facts *fact.Facts
 }
 
-// symbolWords are those of which every such function, or the block around it, has one: `extern`, `export_name`,
-// `no_mangle`, `kernel` and `device`, each cut to start at a rare letter.
-var symbolWords = []string{"xtern", "xport_name", "mangle", "kernel", "vice"}
+// symbolWords are those of which every such function, or the block around it, has one.
+var symbolWords = []string{"extern", "export_name", "no_mangle", "kernel", "device"}
 
 func (r reader) read(module *items.Scope) {
 	words := symbolWords
@@ -127,7 +126,7 @@ func (r reader) function(item *items.Item) *fact.Function {
 	for _, param := range params {
 		value := r.value(item, param.Type, param.Node.Field("type"))
 		value.Name, value.Span = param.Name, scope.Span(param.Node)
-		value.Unread = defined && (param.Pattern.Kind() == "_" || param.Name != "" && source.IndexWord(body, param.Name) < 0)
+		value.Unread = defined && (param.Pattern.Kind() == "_" || param.Name != "" && outline.Count(body, 1, param.Name) == 0)
 		if f.Params = append(f.Params, value); param.Enabled != items.Yes {
 			f.Uncounted, f.Unknown = true, "a parameter depends on a `cfg` that the project's files do not decide"
 		}
@@ -196,7 +195,7 @@ func diverges(body string) bool {
 	case "unimplemented", "todo", "unreachable", "panic":
 		return true
 	case "loop":
-		return strings.TrimSpace(meta.Argument) == ""
+		return outline.Compact(meta.Argument) == ""
 	}
 	return false
 }
@@ -208,7 +207,10 @@ func (r reader) isCalled(item *items.Item) bool {
 	if counts[item.Name] != 1 { // none, where paste! makes the name
 		return true
 	}
-	return item.Scope.Crate.Package.Name != "" && len(r.Files.Mentioning(fact.Rust, item.Name)) > 1
+	return item.Scope.Crate.Package.Name != "" && slices.ContainsFunc(r.Files.Mentioning(fact.Rust, item.Name), func(path string) bool {
+		other := r.Files.Open(path)
+		return other != nil && other != file && outline.CodeOf(other).Uses(item.Name)
+	})
 }
 
 type wordsKey struct{}

@@ -21,7 +21,7 @@ func retype(file *source.File, written grammars.Node) retyper {
 		for want.Kind == abi.Pointer && (node.Kind() == "pointer_type" || node.Kind() == "reference_type") {
 			node, want = node.Field("type"), want.Elem
 		}
-		spelled := spell(want, node.Text(), file)
+		spelled := typeName(want, node.Text(), file)
 		if spelled == "" || spelled == node.Text() {
 			return nil
 		}
@@ -43,16 +43,16 @@ func retypeResult(list, result source.Span, written grammars.Node, change retype
 		case written.Exists():
 			return change(want)
 		}
-		if spelled := spell(want, "", list.File); spelled != "" {
+		if spelled := typeName(want, "", list.File); spelled != "" {
 			return fact.NewFix(fmt.Sprintf("Declare the result as `%s`", spelled), after, " -> "+spelled)
 		}
 		return nil
 	}
 }
 
-// spell names a scalar in Rust, or gives "". Where the old type has one of C's names, so has the new one if the file
+// typeName names a scalar in Rust, or gives "". Where the old type has one of C's names, so has the new one if the file
 // can reach it in the same way.
-func spell(want *abi.Type, old string, file *source.File) string {
+func typeName(want *abi.Type, old string, file *source.File) string {
 	plain, c := eval.NumberName(want), ""
 	switch {
 	case want.Kind == abi.Bool:

@@ -2,7 +2,6 @@ package rust
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
@@ -10,6 +9,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/rust/macro"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/analysis/spell"
 )
 
 // The compiler checks a call of a foreign function against its declaration, which leaves one fault: two arguments of
@@ -27,14 +27,16 @@ func (r reader) noteSwaps(item *items.Item, declared *fact.Function) {
 			continue
 		}
 		sites := outline.Calls(file, item.Name)
-		swapped := func(site outline.Call) bool { return looksSwapped(callAt(file, site, declared), declared) }
+		swapped := func(site outline.Call) bool {
+			return looksSwapped(callAt(file, site, declared), declared) && isCode(file, site.Name.Start)
+		}
 		if !slices.ContainsFunc(sites, swapped) {
 			continue
 		}
 		for _, site := range sites {
 			if call, caller := callAt(file, site, declared), r.callerOf(item, file, site); call != nil && caller != nil {
 				call.Intended = caller.ExpectsFailure()
-				r.facts.Calls = append(r.facts.Calls, call)
+				r.facts.Sites = append(r.facts.Sites, &fact.Site{Span: call.Span, Groups: []fact.Group{{call}}})
 			}
 		}
 	}
@@ -67,9 +69,20 @@ func callAt(file *source.File, site outline.Call, declared *fact.Function) *fact
 }
 
 func looksSwapped(call *fact.Call, declared *fact.Function) bool {
-	return call != nil && slices.ContainsFunc(
-		externCall.Compare(abi.Side{Values: fact.Values(call.Args)}, abi.Side{Values: fact.Values(declared.Params)}),
-		func(m abi.Mismatch) bool { return m.Kind == abi.Swapped })
+	if call == nil {
+		return false
+	}
+	for i, j := range spell.Crossed(fact.Names(call.Args), fact.Names(declared.Params)) {
+		if externCall.Fits(call.Args[i].Value, declared.Params[j].Value) && externCall.Fits(call.Args[j].Value, declared.Params[i].Value) {
+			return true
+		}
+	}
+	return false
+}
+
+// isCode reports whether a token starts at an offset, which none does in a comment or a string.
+func isCode(file *source.File, offset int) bool {
+	return slices.ContainsFunc(macro.Lex(file.Text, 0, len(file.Text)), func(t macro.Token) bool { return int(t.Start) == offset })
 }
 
 // callerOf is the function whose code has a call, if the path there means the callee. Else it is nil.
@@ -85,11 +98,10 @@ func (r reader) callerOf(callee *items.Item, file *source.File, site outline.Cal
 	}
 	tokens := macro.Lex(file.Text, caller.Node().Start(), caller.Node().End())
 	at := slices.IndexFunc(tokens, func(t macro.Token) bool { return int(t.Start) == name.Start })
-	path := []string{callee.Name}
-	for i := at; tokens.Is(i-1, "::") && tokens.At(i-2).Kind == macro.Ident; i -= 2 {
-		path = slices.Insert(path, 0, strings.TrimPrefix(tokens[i-2].Text, "r#"))
+	if at < 0 { // in a comment or a string
+		return nil
 	}
-	if found := caller.Inner().Resolve(name.Start, path, items.Values).Item; at < 0 || found == nil || found.Span() != callee.Span() {
+	if found := caller.Inner().Resolve(name.Start, tokens.PathTo(at), items.Values).Item; found == nil || found.Span() != callee.Span() {
 		return nil
 	}
 	return caller

@@ -4,6 +4,7 @@ package shield
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/source"
@@ -21,7 +22,8 @@ type Shield struct {
 // Run does the work on a place, and notes a panic in place of passing it on.
 func (s *Shield) Run(place source.Span, work func()) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		// Each rule may meet the same fault.
+		if cause := recover(); cause != nil && !slices.Contains(s.Refusals, fact.Refusal{Span: place, Reason: Reason}) {
 			s.Failures = append(s.Failures, fmt.Errorf("reading %s: %v\n%s", place.Path(), cause, debug.Stack()))
 			s.Refusals = append(s.Refusals, fact.Refusal{Span: place, Reason: Reason})
 		}

@@ -117,6 +117,12 @@ func (f *File) Fingerprint() uint64 {
 	if !f.Composed() {
 		return 0
 	}
+	return Derive(f, fingerprintKey{}, f.fingerprint)
+}
+
+type fingerprintKey struct{}
+
+func (f *File) fingerprint() uint64 {
 	var hash maphash.Hash
 	hash.SetSeed(fingerprintSeed)
 	hash.WriteString(f.Text)

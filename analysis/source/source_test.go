@@ -3,7 +3,6 @@ package source
 import (
 	"errors"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -58,17 +57,5 @@ func TestOccurrencesAreWholeWords(t *testing.T) {
 	file := NewFile("a.py", "scale(x_scale, scale) # scale")
 	if got := slices.Sorted(file.Occurrences("scale")); !slices.Equal(got, []int{0, 15, 24}) {
 		t.Errorf("`scale` is at %v", got)
-	}
-}
-
-func TestNeedlesAreFoundAtEveryPlace(t *testing.T) {
-	needles := NewNeedles(".launch(", ".launch_on(", "fn main")()
-	for before := range 12 {
-		padding := strings.Repeat("l", before)
-		for text, want := range map[string]bool{".launch(": true, ".launch_on(x": true, "fn main": true, ".launch": false, "launch(": false, "": false} {
-			if got := needles.In(padding + text); got != want {
-				t.Errorf("In(%q) = %v", padding+text, got)
-			}
-		}
 	}
 }

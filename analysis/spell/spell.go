@@ -1,4 +1,4 @@
-// Package spell finds the word that a misspelt one was meant to be.
+// Package spell compares names: it finds the one that a misspelt one was meant to be, and those that differ only in style.
 package spell
 
 import (

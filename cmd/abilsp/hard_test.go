@@ -134,7 +134,7 @@ func TestCallersPastALimitAreNamed(t *testing.T) {
 		wrapper = "use cudarc::driver::*;\nfn get(m: &CudaModule, name: &str) { m.load_function(name); }\n"
 		caller  = "fn f%d(m: &CudaModule) { get(m, \"k%d\"); }"
 	)
-	costly := strings.Replace(caller, "{", "{ /*"+strings.Repeat("x", 1<<16)+"*/", 1)
+	costly := strings.Replace(caller, "{", "{ stringify!("+strings.Repeat("x ", 1<<14)+");", 1)
 	for name, c := range map[string]struct{ text, refusal string }{
 		"few":        {wrapper + steps(8, costly), ""},
 		"costly":     {wrapper + steps(64, costly), "`get" + tooMany},

@@ -40,8 +40,8 @@ type Host interface {
 	Unfollowed(callee Value, call *Call) Value
 	// Assigned is told of each attribute that is set on an unknown value.
 	Assigned(name string)
-	// HasStatedIn reports whether a call that was found so far lies within a span.
-	HasStatedIn(span source.Span) bool
+	// HasSiteIn reports whether a call that was found so far lies within a span.
+	HasSiteIn(span source.Span) bool
 	// Operate applies an operator that neither operand knows.
 	Operate(operator string, left, right Value) Value
 	// Parameters are what a function gets where its callers are not known, if a library decides that.
@@ -141,7 +141,7 @@ func (in *Interp) budgeted(at source.Span, f func()) {
 // budgetedTop is budgeted for a top-level statement or function. One that only calls the functions which hold the
 // boundaries loses none of them, since each of those is run for itself.
 func (in *Interp) budgetedTop(s *outline.Statement, f func()) {
-	if !in.suffices(f) && (in.Main.summary(s).Does&^index.Delegates != 0 || in.host.HasStatedIn(s.Span)) {
+	if !in.suffices(f) && (in.Main.summary(s).Does&^index.Delegates != 0 || in.host.HasSiteIn(s.Span)) {
 		in.refuse(s.Span, tooManySteps)
 	}
 }

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -82,7 +83,7 @@ func (r *reader) openLibrary(call *eval.Call) eval.Value {
 	if path == nil {
 		path = eval.Word()
 	}
-	return r.libraryAt(path.Text, placeOf(call.Span)+path.Text, call.Span.File)
+	return r.libraryAt(path.Text, fmt.Sprint(call.Span.Path(), call.Span.Start, path.Text), call.Span.File)
 }
 
 // isSystemLibrary reports whether a path names a library of the system or of the CUDA toolkit. Its functions are none
@@ -223,7 +224,7 @@ func (f *foreignRef) state(call *fact.Call) {
 	call.Lookup, f.stated = f.lookup, true
 	// The name may have been looked up quietly, in another file.
 	r.stateLookup(f.lookup)
-	r.facts.Calls = append(r.facts.Calls, call)
+	r.stateCall(call)
 }
 
 // undeclared reports whether it is certain that nothing sets an attribute of the function, as far as has been seen.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/eval"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
@@ -90,16 +91,36 @@ func guessBehind(v eval.Value) string {
 	return ""
 }
 
-// redefines reports whether a file whose objects the code at hand is likely to meet Redefines an attribute.
+// A keptConvention is the premise that no class of the project means something else by an attribute than arrays do.
+type keptConvention string
+
+func premiseOf(attribute string) fact.Premise {
+	if attribute == "" {
+		return nil
+	}
+	return keptConvention(attribute)
+}
+
+// Refutation implements fact.Premise.
+func (attribute keptConvention) Refutation(files fact.Files) string {
+	for _, path := range files.Mentioning(fact.Python, string(attribute)) {
+		if file := files.Open(path); file != nil && breaksConvention(file, string(attribute)) {
+			return "the project has its own `" + string(attribute) + "`"
+		}
+	}
+	return ""
+}
+
+// redefines reports whether a file whose objects the code at hand is likely to meet breaks the convention for an attribute.
 func (r *reader) redefines(name string) bool {
-	return isBreakable(name) && r.in.AnyNearby(name, func(file *source.File) bool { return Redefines(file, name) })
+	return isBreakable(name) && r.in.AnyNearby(name, func(file *source.File) bool { return breaksConvention(file, name) })
 }
 
 // isBreakable is false for the attributes that mean one thing wherever they occur, as the language's protocols do.
 func isBreakable(name string) bool { return name != "astype" && !strings.HasPrefix(name, "__") }
 
-// Redefines reports whether a file gives its objects an attribute that breaks the array libraries' convention for its name.
-func Redefines(file *source.File, name string) bool {
+// breaksConvention reports whether a file gives its objects an attribute that breaks the array libraries' convention for its name.
+func breaksConvention(file *source.File, name string) bool {
 	return isBreakable(name) &&
 		slices.ContainsFunc(outline.Definitions(file, name), func(code string) bool { return !keepsConvention(name, strings.TrimSpace(code)) })
 }

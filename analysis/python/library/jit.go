@@ -112,7 +112,7 @@ func (d *dispatcher) Index(eval.Value) eval.Value {
 				launch.Args = append(launch.Args, r.argument(item, r.sendNumba, nil))
 			}
 			launch.Callee = d.closest(launch.Args)
-			r.facts.Calls = append(r.facts.Calls, launch)
+			r.stateCall(launch)
 		}
 		return eval.None
 	}}

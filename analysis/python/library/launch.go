@@ -2,15 +2,11 @@ package library
 
 import (
 	"cmp"
-	"encoding/binary"
-	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/eval"
-	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // launching is what a reader keeps of kernels until the end.
@@ -127,7 +123,7 @@ func (r *reader) newCall(convention *abi.Convention, call *eval.Call, args *eval
 	if r.in.Quiet || relayed {
 		return nil // a wrapper's launch is counted at each of its callers
 	}
-	stated := &fact.Call{Span: site.Span, Convention: convention, ArgsSpan: args.Span.Or(site.ArgsSpan), Intended: r.in.Expecting, Tentative: r.in.IsDoubtful()}
+	stated := &fact.Call{Span: site.Span, Convention: convention, ArgsSpan: args.Span.Or(site.ArgsSpan), Intended: r.in.Expecting}
 	if args.Open {
 		stated.Open = "the arguments are gathered in a way that was not followed"
 	}
@@ -139,8 +135,10 @@ func (k *kernel) state(launch *fact.Call) {
 	launch.Lookup = k.lookup
 	// CuPy compiles at the first launch, so that is where a test expects a wrong name to fail.
 	k.lookup.Intended = k.lookup.Intended || r.in.Expecting
-	r.facts.Calls = append(r.facts.Calls, launch)
+	r.stateCall(launch)
 }
+
+func (r *reader) stateCall(call *fact.Call) { r.AddGroup(r.in.IsDoubtful(), call) }
 
 // argument is what is sent for an item. If branches differ on it, only what they agree on is kept.
 func (r *reader) argument(item eval.Item, send sender, retype func(*abi.Type) *fact.Fix) fact.Value {
@@ -176,7 +174,7 @@ func (r *reader) argument(item eval.Item, send sender, retype func(*abi.Type) *f
 		value.Number = nil
 	}
 	value.Name = item.Name
-	return fact.Value{Value: value, Span: item.Span, Guess: guess, Retype: retype}
+	return fact.Value{Value: value, Span: item.Span, Premise: premiseOf(guess), Retype: retype}
 }
 
 var untyped = unknownType("its type is not known")
@@ -254,47 +252,4 @@ func sendNull() abi.Value {
 func refuse(value abi.Value, why string) abi.Value {
 	value.Refused = why
 	return value
-}
-
-// finishLaunches completes the modules, and drops the facts that say the same as an earlier one.
-func (r *reader) finishLaunches() {
-	files, essences := map[textKey]*source.File{}, map[*fact.Module]string{}
-	for _, p := range r.programs {
-		p.fill(p.module, files, 0)
-		essences[p.module] = moduleEssence(p.module)
-	}
-	lookups := map[*fact.Lookup]string{nil: ""}
-	lookupEssence := func(l *fact.Lookup) string {
-		if essence, known := lookups[l]; known {
-			return essence
-		}
-		essence := placeOf(l.Span) + essences[l.Module] + fmt.Sprint(l.Intended)
-		for _, name := range l.Names {
-			essence += name.Text + placeOf(name.Span)
-		}
-		lookups[l] = essence
-		return essence
-	}
-	r.facts.Lookups = slices.DeleteFunc(r.facts.Lookups, func(l *fact.Lookup) bool { return !r.isNew(lookupEssence(l)) })
-	r.facts.Calls = slices.DeleteFunc(r.facts.Calls, func(c *fact.Call) bool {
-		return !r.isNew(placeOf(c.Span) + lookupEssence(c.Lookup) + valuesEssence(c.Args) + fmt.Sprintf("%s%t%t%p", c.Open, c.Intended, c.Tentative, c.Callee))
-	})
-}
-
-func placeOf(span source.Span) string {
-	return fmt.Sprintf("%p:%d:%d ", span.File, span.Start, span.End)
-}
-
-func valuesEssence(values []fact.Value) string {
-	var essence []byte
-	for _, v := range values {
-		for _, n := range [...]int64{int64(v.Span.Start), v.Type.Size, int64(v.Rank)} {
-			essence = binary.AppendVarint(essence, n)
-		}
-		essence = strconv.AppendBool(strconv.AppendBool(append(essence, v.Type.Name...), v.Strided), v.WideText)
-		if essence = append(append(essence, v.Guess...), v.Refused...); v.Number != nil {
-			essence = strconv.AppendBool(binary.AppendVarint(essence, *v.Number>>31), *v.Number == 0)
-		}
-	}
-	return string(essence)
 }

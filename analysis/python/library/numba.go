@@ -1,7 +1,6 @@
 package library
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -20,6 +19,7 @@ type numbaState struct {
 
 	declarations []*declaration
 	compiling    *compilation          // nil outside compiled code
+	compiled     []source.Span         // the intrinsics that were seen compiled
 	uncalled     []*fact.IntrinsicCall // of lowerings whose callers are not known
 }
 
@@ -196,9 +196,8 @@ func flavourOf(f *fact.Function, v eval.Value, byDefault abi.Flavour) {
 }
 
 func (r *reader) stateFunction(f *fact.Function) {
-	essence := fmt.Sprint(placeOf(f.Span), f.Symbol, f.Flavour, f.Space, f.Linkage, f.Target.Arch, valuesEssence(f.Params), f.Result.Type.Name)
-	if r.isNew(essence) {
-		r.facts.Functions = append(r.facts.Functions, f)
+	if !r.in.Quiet {
+		r.AddFunction(f)
 	}
 }
 

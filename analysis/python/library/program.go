@@ -2,7 +2,6 @@ package library
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -245,15 +244,28 @@ func (p *program) Attr(name string) eval.Value {
 
 // kernels looks a name up in the program, and gives a kernel for each of the name's alternatives.
 func (p *program) kernels(name eval.Item) eval.Value {
-	whole := p.lookup(name)
-	if p.convention != nil {
-		p.r.stateLookup(whole)
-	}
-	return p.r.in.Each(name.Value, func(one eval.Value) eval.Value {
-		if len(whole.Names) <= 1 {
-			return p.kernel(whole)
+	in := p.r.in
+	lookup := fact.Lookup{Span: name.Span, Space: abi.Kernel, Module: p.asModule(), Intended: in.Expecting || in.Guarded}
+	choices := eval.Alternatives(in.Resolve(name.Value))
+	var certain, composed []fact.Name
+	for _, choice := range choices {
+		// Parts that are chosen by separate tests may combine in ways that the program rules out.
+		if text, ok := choice.(*eval.Str); len(choices) == 1 || ok && text.Span().Exists() {
+			certain = append(certain, p.nameOf(choice, name.Span))
+		} else {
+			composed = append(composed, p.nameOf(choice, name.Span))
 		}
-		return p.kernel(p.lookup(eval.Item{Value: one, Span: name.Span}))
+	}
+	lookups := lookup.Grouped(certain, composed)
+	if p.convention != nil {
+		p.r.stateLookup(lookups...)
+	}
+	return in.Each(name.Value, func(one eval.Value) eval.Value {
+		if len(choices) == 1 {
+			return p.kernel(lookups[0])
+		}
+		lookup.Names = []fact.Name{p.nameOf(one, name.Span)}
+		return p.kernel(new(lookup))
 	})
 }
 
@@ -261,22 +273,16 @@ func (p *program) kernel(lookup *fact.Lookup) *kernel {
 	return &kernel{r: p.r, program: p, lookup: lookup, format: p.r.in.NewCell(nil)}
 }
 
-func (p *program) lookup(name eval.Item) *fact.Lookup {
-	lookup := &fact.Lookup{Span: name.Span, Space: abi.Kernel, Module: p.asModule(), Intended: p.r.in.Expecting || p.r.in.Guarded}
-	choices := eval.Alternatives(p.r.in.Resolve(name.Value))
-	for _, choice := range choices {
-		text, ok := choice.(*eval.Str)
-		if !ok {
-			text = eval.Word()
-		}
-		// Parts that are chosen by separate tests may combine in ways that the program rules out.
-		composed := len(choices) > 1 && !text.Span().Exists()
-		lookup.Names = append(lookup.Names, fact.Name{Text: text.Text, Span: text.Span().Or(name.Span), Speculative: composed})
-		if p.openInstances && text.Known() && text.Text != "" {
-			p.addInstances(text)
-		}
+// nameOf reads a kernel's name, and asks for it as a template's instance if those are not all known.
+func (p *program) nameOf(v eval.Value, expression source.Span) fact.Name {
+	text, ok := v.(*eval.Str)
+	if !ok {
+		text = eval.Word()
 	}
-	return lookup
+	if p.openInstances && text.Known() && text.Text != "" {
+		p.addInstances(text)
+	}
+	return fact.Name{Text: text.Text, Span: text.Span().Or(expression)}
 }
 
 func (p *program) asModule() *fact.Module {
@@ -287,10 +293,17 @@ func (p *program) asModule() *fact.Module {
 	return p.module
 }
 
-// stateLookup records a look-up. Those that turn out alike are dropped at the end.
-func (r *reader) stateLookup(lookup *fact.Lookup) {
+func (r *reader) stateLookup(lookups ...*fact.Lookup) {
 	if !r.in.Quiet {
-		r.facts.Lookups = append(r.facts.Lookups, lookup)
+		r.AddLookups(lookups...)
+	}
+}
+
+// fillModules completes the modules at the end, since options may follow a program's first use.
+func (r *reader) fillModules() {
+	files := map[textKey]*source.File{}
+	for _, p := range r.programs {
+		p.fill(p.module, files, 0)
 	}
 }
 
@@ -334,18 +347,6 @@ func isPTX(file *source.File) bool {
 		return fact.LanguageOf(file.Path) == fact.PTX
 	}
 	return strings.Contains(file.Text, ".version ") && strings.Contains(file.Text, ".target ")
-}
-
-// moduleEssence is equal for modules that hold the same.
-func moduleEssence(module *fact.Module) string {
-	if module == nil {
-		return ""
-	}
-	essence := fmt.Sprint(module.Unknown, module.Files)
-	for _, unit := range module.Units {
-		essence += fmt.Sprintf("%p%v", unit.File, unit.Options)
-	}
-	return essence
 }
 
 // An image is compiled code as bytes, or its size, on the way from a compiler to a loader. However it is wrapped,

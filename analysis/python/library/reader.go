@@ -3,14 +3,12 @@
 package library
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/eval"
 	"github.com/abilsp/abilsp/analysis/python/outline"
-	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // A reader is the eval.Host of one unit, and gathers its facts.
@@ -18,10 +16,9 @@ type reader struct {
 	in       *eval.Interp
 	files    fact.Files
 	settings *fact.Settings
-	facts    fact.Facts
-
+	fact.Builder
+	types   []*fact.TypeName
 	scalars map[string]*abi.Type
-	stated  map[string]bool // the facts so far, by their essence
 
 	launching
 	foreignState
@@ -30,7 +27,7 @@ type reader struct {
 
 // Read gives the facts of a Python file.
 func Read(unit fact.Unit, files fact.Files) *fact.Facts {
-	r := &reader{files: files, settings: unit.Settings, scalars: map[string]*abi.Type{}, stated: map[string]bool{}}
+	r := &reader{files: files, settings: unit.Settings, scalars: map[string]*abi.Type{}}
 	r.in = eval.New(unit.File, files, r)
 	var wanted func(*outline.Statement) bool
 	if unit.Detail {
@@ -45,11 +42,10 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 			l.finish(r)
 		}
 	}
-	r.finishLaunches()
-
-	facts := r.facts // a copy, so that the evaluator's state can be freed
-	facts.Refusals = r.in.Refusals
-	return &facts
+	r.fillModules()
+	facts := &fact.Facts{Types: r.types, Refusals: r.in.Refusals}
+	r.Finish(facts)
+	return facts
 }
 
 // nameType records a name that is bound to a type with a layout.
@@ -74,24 +70,8 @@ func (r *reader) nameType(global eval.Item) {
 		}
 	}
 	if t != nil && (t.IsAggregate() || !t.Known()) {
-		r.facts.Types = append(r.facts.Types, &fact.TypeName{Name: global.Name, Span: global.Span, Type: t.Named(global.Name)})
+		r.types = append(r.types, &fact.TypeName{Name: global.Name, Span: global.Span, Type: t.Named(global.Name)})
 	}
-}
-
-// isNew reports whether a fact is to be stated: it is not, if evaluation is quiet or has come this way before.
-func (r *reader) isNew(essence string) bool {
-	if r.in.Quiet || r.stated[essence] {
-		return false
-	}
-	r.stated[essence] = true
-	return true
-}
-
-// HasStatedIn implements eval.Host.
-func (r *reader) HasStatedIn(span source.Span) bool {
-	return slices.ContainsFunc(r.facts.Calls, func(c *fact.Call) bool {
-		return c.Span.File == span.File && span.Start <= c.Span.Start && c.Span.Start < span.End
-	})
 }
 
 // Unfollowed implements eval.Host.

@@ -1,7 +1,6 @@
 package library
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/abilsp/abilsp/abi"
@@ -40,30 +39,24 @@ func (r *reader) callWarp(intrinsic *abi.Intrinsic, call *eval.Call) eval.Value 
 func (r *reader) stateIntrinsic(intrinsic *abi.Intrinsic, at source.Span, operands []fact.Operand) {
 	call := &fact.IntrinsicCall{Intrinsic: intrinsic, Span: at, Operands: operands, Intended: r.in.Expecting}
 	call.Target, call.ArchKnown = r.numbaTarget()
-	essence := fmt.Sprint(placeOf(at), call.Target.Arch, r.compiling == nil)
-	for _, operand := range operands {
-		if essence += fmt.Sprint(operand.Span.Start, operand.Constness); operand.Value != nil {
-			essence += fmt.Sprint(*operand.Value)
-		}
-	}
 	switch {
-	case !r.isNew(essence):
+	case r.in.Quiet:
 	case r.compiling == nil:
 		r.uncalled = append(r.uncalled, call)
 	default:
-		r.facts.Intrinsics = append(r.facts.Intrinsics, call)
+		r.AddIntrinsic(call)
+		r.compiled = append(r.compiled, at)
 	}
 }
 
 // finishIntrinsics states the calls in functions that were never seen compiled. The others are judged at their callers.
 func (r *reader) finishIntrinsics() {
-	compiled := map[source.Span]bool{}
-	for _, call := range r.facts.Intrinsics {
-		compiled[call.Span] = true
+	for _, call := range r.uncalled {
+		needsCaller := slices.ContainsFunc(call.Operands, func(o fact.Operand) bool { return o.Constness == fact.Folded })
+		if !needsCaller || !slices.Contains(r.compiled, call.Span) {
+			r.AddIntrinsic(call)
+		}
 	}
-	r.facts.Intrinsics = append(r.facts.Intrinsics, slices.DeleteFunc(r.uncalled, func(call *fact.IntrinsicCall) bool {
-		return compiled[call.Span] && slices.ContainsFunc(call.Operands, func(o fact.Operand) bool { return o.Constness == fact.Folded })
-	})...)
 }
 
 // An irValue is an LLVM value in a lowering.

@@ -6,12 +6,13 @@ import (
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/macro"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // marksKernels reports whether a file has the attribute that only the GPU's backends define.
 func marksKernels(file *source.File) bool {
-	return strings.HasPrefix(file.Text, "#[kernel]") || strings.Contains(file.Text, "\n#[kernel]")
+	return outline.CodeOf(file).Uses("[kernel]")
 }
 
 // hasDevicePeer reports whether C++ has, for the device alone, a function that a file exports or declares as `extern "C"`.
@@ -26,7 +27,7 @@ func hasDevicePeer(files fact.Files, file *source.File) bool {
 
 // externNames lists the functions that are `extern "C"`, or are in such a block.
 func externNames(file *source.File) (names []string) {
-	if !strings.Contains(file.Text, `extern "C"`) {
+	if !outline.MayUse(file.Text, "extern") {
 		return nil
 	}
 	tokens, until := macro.Lex(file.Text, 0, len(file.Text)), 0
@@ -45,7 +46,7 @@ func externNames(file *source.File) (names []string) {
 func declaresForDevice(text, name string) bool {
 	for at := source.IndexWord(text, name); at >= 0; at = source.IndexWord(text, name) {
 		head := text[strings.LastIndexAny(text[:at], ";{}()")+1 : at]
-		if text = text[at+len(name):]; strings.HasPrefix(text, "(") && strings.Contains(head, "__device__") &&
+		if text = text[at+len(name):]; strings.HasPrefix(strings.TrimSpace(text), "(") && strings.Contains(head, "__device__") &&
 			!strings.Contains(head, "__host__") && !strings.Contains(head, "static") && !strings.Contains(head, "inline") {
 			return true
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/macro"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -77,9 +78,9 @@ func CompilationOf(files fact.Files, settings *fact.Settings, file *source.File)
 func familyByText(file *source.File, loose bool) abi.Family {
 	has := func(word string) bool { return file.Mentions(source.NewWord(word)) }
 	switch {
-	case has("cuda_std") && strings.Contains(file.Text, "cuda_std::") && (loose || strings.Contains(file.Text, "\n#[kernel]")):
+	case has("cuda_std") && (loose || marksKernels(file)) && outline.CodeOf(file).Uses("cuda_std::"):
 		return abi.RustCUDA
-	case loose && has("cuda_device") && strings.Contains(file.Text, "use cuda_device::"):
+	case loose && has("cuda_device") && outline.CodeOf(file).Uses("use cuda_device::"):
 		return abi.CudaOxide
 	case has("abi_ptx") || has("abi_gpu_kernel") || has("stdarch_nvptx"):
 		tokens := macro.Lex(file.Text, 0, len(file.Text))
@@ -121,7 +122,7 @@ func signsOf(files fact.Files, crate *Crate) signs {
 			})
 		}
 		launches := runtimeUse("cust", "cudarc", "rustacuda")
-		found.freestanding, found.configured = !launches && rootHolds(files, crate, "#![no_std]"), configuredIn != ""
+		found.freestanding, found.configured = !launches && rootHolds(files, crate, "[no_std]"), configuredIn != ""
 		switch {
 		case built || crate.Name == "cuda_std" || runtimeUse("cuda_std") && !launches:
 			found.family = abi.RustCUDA
@@ -152,10 +153,10 @@ func signsOf(files fact.Files, crate *Crate) signs {
 	})
 }
 
-func rootHolds(files fact.Files, crate *Crate, text string) bool {
+func rootHolds(files fact.Files, crate *Crate, form string) bool {
 	return slices.ContainsFunc(crate.Roots, func(root string) bool {
 		file := files.Open(root)
-		return file != nil && strings.Contains(file.Text, text)
+		return file != nil && outline.CodeOf(file).Uses(form)
 	})
 }
 

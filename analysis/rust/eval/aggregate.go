@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -184,7 +185,7 @@ func (e *evaluator) variantAt(node grammars.Node) *items.Item {
 	case "identifier", "scoped_identifier":
 		item = e.scope.Value(node, e.frame.bindings).Item
 	default:
-		names := strings.Split(strings.ReplaceAll(node.Text(), " ", ""), "::")
+		names := strings.Split(outline.Compact(node.Text()), "::")
 		if item = e.scope.Resolve(node.Start(), names, items.Values).Item; item == nil && len(names) == 2 && names[0] == "Self" {
 			if owner := e.frame.item.SelfType(e.frame.bindings).Item; owner != nil {
 				item = memberNamed(owner, names[1])

@@ -212,7 +212,7 @@ func commonValue(a, b fact.Value) fact.Value {
 
 // retype cures a number of the wrong type with a suffix or a cast.
 func retype(where place, has *items.Type) func(*abi.Type) *fact.Fix {
-	if where.literal != nil && !where.pinned {
+	if where.literal != nil && !where.pinned && isUsedOnce(where.literal.node.Parent()) {
 		where = *where.literal
 	}
 	if !isInteger(has) && !isFloat(has) || where.pinned || where.bare.Text() != where.node.Text() || !where.node.Exists() {

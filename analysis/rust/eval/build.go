@@ -9,25 +9,29 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
 	"github.com/abilsp/abilsp/analysis/rust/items"
-	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 )
 
-// buildWords is in every build script that starts a compiler itself.
-var buildWords = []string{"Build::new", "Builder::new", "Builder::default", "Command::new"}
-
-// configuringWords is in the functions that add to a command.
-var configuringWords = []string{".arg", ".file", ".flag", ".define(", ".include", exportDirective}
+// buildLibrary is the crates that run a compiler for a build script, and the standard library's Command.
+var buildLibrary = &library{
+	crates: []string{"cuda_builder", "bindgen_cuda", "cudaforge"},
+	members: map[string]index.Action{
+		"Build::new": index.Builds, "Builder::default": index.Builds, "KernelBuilder::new": index.Builds,
+		"KernelBuilder::default": index.Builds, "CudaBuilder::new": index.Builds, "Command::new": index.Builds,
+		".arg(": index.Declares, ".args(": index.Declares, ".file(": index.Declares, ".files(": index.Declares,
+		".flag(": index.Declares, ".flags(": index.Declares, ".flag_if_supported(": index.Declares, ".define(": index.Declares,
+		".include(": index.Declares, ".includes(": index.Declares, ".include_path(": index.Declares,
+		".include_paths(": index.Declares, ".include_paths_glob(": index.Declares, `"` + exportDirective: index.Declares,
+	},
+	function: (*evaluator).buildFunction,
+	method:   (*evaluator).buildMethod,
+}
 
 // exportDirective is how a build script sets a variable for `env!`.
 const exportDirective = "rustc-env="
-
-func mayBuild(file *source.File) bool {
-	text := file.Text
-	return filepath.Base(file.Path) == "build.rs" && strings.Contains(text, "mod ") ||
-		containsAny(text, buildWords...) && containsAny(text, ".cu", "cuda", "Cuda", "nvcc", ".c\"", ".cpp", ".cc\"")
-}
 
 // A buildScript is what a crate's build.rs would compile. It is read, never run.
 type buildScript struct {
@@ -68,7 +72,7 @@ func buildOf(files fact.Files, settings *fact.Settings, crate *cargo.Crate) *bui
 		if file == nil {
 			return script
 		}
-		script.compiles = containsAny(file.Text, "nvcc", "NVCC", "cuda", "Cuda")
+		script.compiles = outline.CodeOf(file).Spells("nvcc", "NVCC", "cuda", "Cuda")
 		module := items.NewProgram(files, settings, cargo.CompilationOf(files, settings, file)).Module(file)
 		e := newEvaluator(module)
 		e.inBuildScript, e.exported = true, map[string]string{}

@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -59,7 +60,7 @@ func (e *evaluator) call(node grammars.Node) *value {
 	if e.here.dead {
 		return e.never
 	}
-	if result := e.driverCall(calledName(plain), c); result != nil {
+	if result := e.libraryOverride(calledName(plain), c); result != nil {
 		return result
 	}
 	switch {
@@ -124,7 +125,7 @@ func (e *evaluator) pathCall(ref items.Ref, c *call) *value {
 	case isOwn(ref.Def) && item.Kind == items.Function:
 		return e.invoke(items.Member{Item: item, Bindings: ref.Bindings}, c)
 	}
-	for _, library := range []func(*call) *value{e.cudarcFunction, e.thinDriverFunction, e.oxideFunction, e.custFunction, e.buildFunction, e.standardFunction, e.generatedFunction} {
+	for _, library := range []func(*call) *value{e.libraryCall, e.standardFunction, e.generatedFunction} {
 		if result := library(c); result != nil {
 			return result
 		}
@@ -170,7 +171,7 @@ func (e *evaluator) methodCall(c *call) *value {
 		receiver = e.dereference(receiver)
 	}
 	c.receiver = receiver
-	for _, library := range []func(*call) *value{e.buildMethod, e.cudarcMethod, e.custMethod, e.pointerMethod, e.standardMethod} {
+	for _, library := range []func(*call) *value{e.libraryCall, e.pointerMethod, e.standardMethod} {
 		if result := library(c); result != nil {
 			return result
 		}
@@ -249,7 +250,7 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 	for _, t := range inferred {
 		e.doubt(t) // a bound with one impl can decide a literal
 	}
-	if c.receiver != nil && len(params) > 0 && strings.Contains(params[0].Node.Text(), "mut ") && strings.HasPrefix(params[0].Node.Text(), "&") {
+	if c.receiver != nil && len(params) > 0 && params[0].Type.Kind == items.Reference && params[0].Type.Mutable {
 		e.lendTo(callee.Item, c)
 	}
 	follow := func() *value {
@@ -275,7 +276,7 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 	deferred := func(on *route) *value {
 		v := e.laterOn(on, result, follow).from(c.inputs()...)
 		body, _ := callee.Item.Body()
-		v.costly = strings.Contains(body, "let ") || strings.Contains(body, "?")
+		v.costly = outline.Count(body, 1, "let", "?") > 0
 		return v
 	}
 	if inputs := c.inputs(); len(inputs) == 1 && len(generics) == 0 && (c.receiver != nil || len(c.ownerType.Args) == 0 && len(inferred) == 0) {
@@ -297,7 +298,7 @@ func (e *evaluator) lendTo(method *items.Item, c *call) {
 	}
 	changed := &record{fields: map[string]*value{}, rest: e.withoutLists(c.receiver)}
 	for _, field := range e.fieldsOf(t) {
-		if strings.Contains(method.Text(), "self."+field.Name+" = ") && !e.holdsAny(field.Type, builderTypes) {
+		if method.Code().Uses("."+field.Name+"=") && !e.holdsAny(field.Type, builderTypes) {
 			changed.fields[field.Name] = e.field(e.opaque(t), "", field.Name, field.Type)
 		}
 	}
@@ -308,9 +309,10 @@ func (e *evaluator) lendTo(method *items.Item, c *call) {
 
 // mustFollow reports whether a call can have an effect on a launch, apart from its result.
 func (e *evaluator) mustFollow(callee *items.Item, result *items.Type, c *call) bool {
-	return e.wrappers[callee] || e.holdsAny(result, builderTypes) || slices.ContainsFunc(c.inputs(), e.isBuilder) ||
-		slices.ContainsFunc(c.args, isLaunchingClosure) || slices.ContainsFunc(c.args, e.isWrapper) || e.loadsByName(callee, c) ||
-		e.inBuildScript && (result.Kind == items.Tuple || containsAny(callee.Text(), buildWords...) || containsAny(callee.Text(), configuringWords...))
+	pushes := e.holdsAny(result, builderTypes) || slices.ContainsFunc(c.inputs(), e.isBuilder)
+	launches := e.wrappers[callee] || slices.ContainsFunc(c.args, isLaunchingClosure) || slices.ContainsFunc(c.args, e.isWrapper)
+	builds := e.inBuildScript && (result.Kind == items.Tuple || e.reaches(callee, index.Builds|index.Declares))
+	return pushes || launches || builds || e.loadsByName(callee, c)
 }
 
 // inline runs a function's body on a call's arguments.

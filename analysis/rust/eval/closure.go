@@ -32,7 +32,7 @@ func (e *evaluator) newClosure(node grammars.Node) *value {
 // isLaunchingClosure is true of a closure that launches what it is given, which only its caller can tell.
 func isLaunchingClosure(v *value) bool {
 	f, ok := peek(v).shape.(*closure)
-	return ok && f.node.Field("parameters").Named(0).Exists() && containsAny(f.node.Text(), launchWords...)
+	return ok && f.node.Field("parameters").Named(0).Exists() && does(codeOf(f.node), launching)
 }
 
 // isWrapper is true of a function whose callers are being explored, passed as a value.

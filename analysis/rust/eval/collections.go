@@ -18,7 +18,7 @@ type table struct{ keys, values []*value }
 func (e *evaluator) entry(node grammars.Node, container, key *value) *value {
 	t := argumentOf(e.pointee(container.typ), 1)
 	field, isKept := e.mapField(node, t)
-	isKept = isKept && !strings.Contains(e.frame.item.Text(), ".insert(") // a cache makes what it lacks
+	isKept = isKept && !e.frame.item.Code().Uses(".insert(") // a cache makes what it lacks
 	e.doubt(key.typ)
 	return e.later(t, func() *value {
 		known := e.tableOf(container)

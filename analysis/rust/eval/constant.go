@@ -40,7 +40,7 @@ func (e *evaluator) named(node grammars.Node) *value {
 		return e.outsideConstant(node, ref, name)
 	case item.Kind == items.Const || item.Kind == items.Static:
 		return e.constant(items.Member{Item: item, Bindings: ref.Bindings})
-	case item.Kind == items.Function || strings.Contains(item.Text(), "("):
+	case item.Kind == items.Function || item.Node().Field("body").Kind() == "ordered_field_declaration_list":
 		return &value{typ: unknownType, shape: functionItem{ref}}
 	case item.Kind == items.Variant || item.Kind == items.Struct:
 		return e.construct(item, &call{})
@@ -78,7 +78,7 @@ func (e *evaluator) outsideConstant(node grammars.Node, ref items.Ref, name stri
 		return &value{typ: unknownType, shape: functionItem{ref}}
 	case isNumberType(owner) || owner == "consts":
 		return e.numericConstant(node, ref, name)
-	case name == "NAME" && ref.Self != nil && cudaTypeNames[ref.Self.Name()] != "" && e.frame.item != nil && strings.Contains(e.frame.item.Text(), "CudaTypeName"):
+	case name == "NAME" && ref.Self != nil && cudaTypeNames[ref.Self.Name()] != "" && e.frame.item != nil && e.frame.item.Code().Uses("CudaTypeName"):
 		return e.newText(piece{text: cudaTypeNames[ref.Self.Name()]})
 	case e.frame.bindings[owner] != nil && owner != "Self": // a constant of an outside trait
 		return e.unknown()

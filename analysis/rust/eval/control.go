@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
-	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -56,11 +57,14 @@ func (e *evaluator) control(node grammars.Node) *value {
 // statements runs a block or an expansion, whose text ends at end.
 func (e *evaluator) statements(parent grammars.Node, end int) *value {
 	result, attributed := e.unit, false
+	var cfg grammars.Node
 	for statement := range parent.NamedChildren() {
 		kind := statement.Kind()
 		switch {
 		case kind == "attribute_item":
-			attributed = true
+			if attributed = true; statement.Named(0).Named(0).Text() == "cfg" {
+				cfg = statement.Named(0)
+			}
 			continue
 		case kind == "empty_statement" && statement.End() > end:
 			continue
@@ -85,7 +89,7 @@ func (e *evaluator) statements(parent grammars.Node, end int) *value {
 			result = e.evaluate(expression)
 		case items.Maybe:
 			outer := e.variables
-			result = e.branch(e.configured(parent, statement), func() *value { return e.evaluate(expression) }, func() *value { return before })
+			result = e.branch(e.configured(cfg), func() *value { return e.evaluate(expression) }, func() *value { return before })
 			e.blurShadowing(outer)
 		default:
 			continue
@@ -97,11 +101,9 @@ func (e *evaluator) statements(parent grammars.Node, end int) *value {
 	return result
 }
 
-// configured is the condition that the cfg attribute before a node holds. Equal predicates share it.
-func (e *evaluator) configured(parent, node grammars.Node) *condition {
-	before := e.scope.File.Text[parent.Start():node.Start()]
-	predicate := strings.Join(strings.Fields(before[max(0, strings.LastIndex(before, "cfg")):]), "")
-	return e.predicate(strings.TrimSuffix(strings.TrimPrefix(predicate, "cfg("), ")]"))
+// configured is the condition that a cfg attribute holds. Equal predicates share it.
+func (e *evaluator) configured(attribute grammars.Node) *condition {
+	return e.predicate(strings.TrimSuffix(strings.TrimPrefix(outline.Compact(attribute.Text()), "cfg("), ")"))
 }
 
 func (e *evaluator) predicate(text string) *condition {
@@ -146,7 +148,7 @@ func (e *evaluator) let(node grammars.Node) {
 	matches := e.bind(pattern, v)
 	if e.variables != outer && pattern.Kind() == "identifier" && e.variables.mark != 0 && written.Exists() {
 		e.variables.origin = &origin
-	} else if e.variables != outer && isNumberLiteral(written) && !node.Field("type").Exists() && e.isUsedOnce(pattern) {
+	} else if e.variables != outer && isNumberLiteral(written) && !node.Field("type").Exists() && pattern.Kind() == "identifier" {
 		e.variables.literal = &origin
 	}
 	if alternative := node.Field("alternative"); alternative.Exists() {
@@ -169,14 +171,10 @@ func isNumberLiteral(node grammars.Node) bool {
 }
 
 // isUsedOnce reports whether the rest of its block names a `let`'s variable exactly once.
-func (e *evaluator) isUsedOnce(name grammars.Node) bool {
-	text := e.scope.File.Text
-	rest := text[name.End():min(name.Parent().Parent().End(), len(text))]
-	if name.Kind() != "identifier" || len(rest) > maxFixedBlock {
-		return false
-	}
-	first := source.IndexWord(rest, name.Text())
-	return first >= 0 && source.IndexWord(rest[first+len(name.Text()):], name.Text()) < 0
+func isUsedOnce(let grammars.Node) bool {
+	block := let.Parent()
+	rest := block.Text()[min(let.End()-block.Start(), len(block.Text())):]
+	return outline.Count(rest, 2, let.Field("pattern").Text()) == 1
 }
 
 func (e *evaluator) assignment(node grammars.Node) {
@@ -216,16 +214,17 @@ func (e *evaluator) condition(node grammars.Node) *condition {
 
 // givesUp reports whether the code that handles a failure only passes it on or stops.
 func givesUp(handler grammars.Node) bool {
-	text := handler.Text()
-	return !containsAny(text, lookupWords...) &&
-		(containsAny(text, "panic!", "bail!", "unreachable!", "exit(") || strings.Contains(text, "Err(") && containsAny(text, "return", "?", "=> Err("))
+	code := codeOf(handler)
+	stops := code.Uses("panic!", "bail!", "unreachable!", "exit(")
+	passesOn := code.Uses("Err(") && code.Uses("return", "?", "=>Err(")
+	return (stops || passesOn) && !does(code, index.LooksUp|index.Loads)
 }
 
 // allGiveUp is givesUp for the arms of a `match` that a failure can take.
 func allGiveUp(arms []grammars.Node) bool {
 	return !slices.ContainsFunc(arms, func(arm grammars.Node) bool {
 		pattern, handler := arm.Field("pattern").Text(), arm.Field("value")
-		return !strings.HasPrefix(pattern, "Ok") && !strings.HasPrefix(pattern, "Some") && !givesUp(handler) && !strings.HasPrefix(unbraced(handler).Text(), "Err(")
+		return !strings.HasPrefix(pattern, "Ok") && !strings.HasPrefix(pattern, "Some") && !givesUp(handler) && unbraced(handler).Field("function").Text() != "Err"
 	})
 }
 

@@ -8,8 +8,9 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
-	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -22,8 +23,7 @@ const (
 	copying    words = "memcpy_htod memcpy_dtoh memcpy_dtod htod_copy_into htod_sync_copy_into dtoh_sync_copy_into dtod_copy"
 	fetching   words = "memcpy_dtov clone_dtoh dtoh_sync_copy sync_reclaim"
 
-	launchNames   words = "launch launch_cooperative launch_on_stream"
-	cudarcMethods words = "arg launch launch_builder load_function load_module slice slice_mut " + allocating + " " + uploading
+	launchNames words = "launch launch_cooperative launch_on_stream"
 )
 
 // cudaTypeNames is `CudaTypeName::NAME` of each type that cudarc gives one.
@@ -33,7 +33,19 @@ var cudaTypeNames = map[string]string{
 	"f32": "float", "f64": "double", "f16": "__half", "bf16": "__nv_bfloat16",
 }
 
-var builderTypes = []string{"LaunchArgs"}
+var cudarcLibrary = &library{
+	crates: []string{"cudarc"},
+	members: map[string]index.Action{
+		".launch(": index.Launches, ".launch_cooperative(": index.Launches, ".launch_on_stream(": index.Launches,
+		"LaunchAsync::": index.Launches, ".load_function(": index.LooksUp, ".get_func(": index.LooksUp, ".load_ptx(": index.Loads,
+	},
+	methods:       "arg launch launch_builder load_function load_module slice slice_mut " + allocating + " " + uploading,
+	functionTypes: []string{"CudaFunction"},
+	moduleTypes:   []string{"CudaModule", "Ptx"},
+	builderTypes:  []string{"LaunchArgs"},
+	function:      (*evaluator).cudarcFunction,
+	method:        (*evaluator).cudarcMethod,
+}
 
 func cudarcType(name string, args ...*items.Type) *items.Type {
 	return outsideType("cudarc::driver::"+name, args...)
@@ -160,7 +172,7 @@ func (e *evaluator) cudarcMethod(c *call) *value {
 		return e.loadPTX(c)
 	case c.name == "get_func" && len(c.args) == 2 && perhaps("CudaDevice"):
 		found := e.lookUp(c.callee, e.moduleNamed(c.args[0]), c.args[1], c.places[1], optionOf(cudarcType("CudaFunction")))
-		found.shape.(*lookup).unlisted = e.unlisted(c.args[0], c.args[1])
+		found.shape.(*lookup).withheld = e.unlisted(c.args[0], c.args[1])
 		return found
 	case c.name == "as_kernel_param":
 		return &value{typ: unknownType, shape: &rawArgument{placed: placed{c.receiver, e.placeOf(c.target)}}}
@@ -172,12 +184,10 @@ func (e *evaluator) cudarcMethod(c *call) *value {
 	return nil
 }
 
-type namesCudarcKey struct{}
-
 func (e *evaluator) usesCudarc() bool {
 	_, uses := e.crate().Uses("cudarc")
 	file := e.scope.File.Span(0, 0).File
-	return uses || source.Derive(file, namesCudarcKey{}, func() bool { return strings.Contains(file.Text, "cudarc") })
+	return uses || outline.CodeOf(file).Uses("cudarc")
 }
 
 // functionOf goes through a project's wrapper that dereferences to the library's function.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 )
 
@@ -34,7 +35,7 @@ func (e *evaluator) loadPTX(c *call) *value {
 // loadsByName reports whether a call has a helper load a module that the function being checked then asks for.
 func (e *evaluator) loadsByName(callee *items.Item, c *call) bool {
 	return e.forcing == 0 && e.surveying == 0 && slices.ContainsFunc(c.args, func(v *value) bool { return e.isText(v.typ) }) &&
-		strings.Contains(callee.Text(), ".load_ptx(") && strings.Contains(e.frame.root().item.Text(), ".get_func(")
+		e.frame.root().item.Code().Uses(".get_func(") && e.reaches(callee, index.Loads)
 }
 
 // moduleNamed finds what `load_ptx` was given under a name: by the function being checked, or else in its file or its crate.
@@ -64,9 +65,9 @@ func (e *evaluator) loadsIn(path string) map[slot][]*value {
 }
 
 // unlisted gives a test of whether the crate loads a module under a name, and never lists a kernel with it.
-func (e *evaluator) unlisted(module, kernel *value) func() bool {
+func (e *evaluator) unlisted(module, kernel *value) func() *fact.Withholding {
 	file, folder, earlier := e.scope.File.Path, e.crate().Folder, slices.Clip(e.events)
-	return func() bool {
+	return func() *fact.Withholding {
 		key, name := slot{name: e.plainText(module), list: true}, e.plainText(kernel)
 		mayList := func(list *value) bool {
 			names, complete := e.strings(list)
@@ -75,14 +76,17 @@ func (e *evaluator) unlisted(module, kernel *value) func() bool {
 		if key.name == "" || name == "" || slices.ContainsFunc(earlier, func(ev *event) bool {
 			return ev.store != nil && *ev.store == key && mayList(ev.settle().stored)
 		}) || slices.ContainsFunc(e.loadsIn(file)[key], mayList) {
-			return false
+			return nil
 		}
 		loads := e.loadsIn(folder)
 		for other := range loads {
 			if strings.Contains(other.name, fact.Hole) {
-				return false
+				return nil
 			}
 		}
-		return len(loads[key]) > 0 && !slices.ContainsFunc(loads[key], mayList)
+		if len(loads[key]) == 0 || slices.ContainsFunc(loads[key], mayList) {
+			return nil
+		}
+		return &fact.Withholding{Why: "`load_ptx` does not list it", Effect: "`get_func` gives `None`.", Cure: "Add the name to the list."}
 	}
 }

@@ -4,12 +4,24 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/macro"
 	"github.com/abilsp/abilsp/grammars"
 )
 
 const custBuffers words = "DeviceBuffer DeviceSlice DeviceBox DeviceVariable UnifiedBuffer UnifiedBox"
+
+var custLibrary = &library{
+	crates: []string{"cust", "cust_core", "rustacuda"},
+	// Many projects have a `launch!` of their own for host calls, so only the brackets have a function evaluated.
+	members:       map[string]index.Action{"<<<": index.Launches, "launch!": index.Delegates, ".get_function(": index.LooksUp},
+	functionTypes: []string{"Function"},
+	moduleTypes:   []string{"Module"},
+	function:      (*evaluator).custFunction,
+	method:        (*evaluator).custMethod,
+	macro:         (*evaluator).custLaunch,
+}
 
 func custType(name string, args ...*items.Type) *items.Type {
 	return outsideType("cust::memory::"+name, args...)

@@ -4,14 +4,24 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
 
-var (
-	driverLaunchWords = []string{"cuLaunchKernel", "cuLaunchCooperativeKernel", "result::launch_kernel("}
-	driverLookupWords = []string{"cuModuleGetFunction", "module::get_function("}
+var driverLibrary = &library{
+	members: map[string]index.Action{
+		"cuLaunchKernel": index.Launches, "cuLaunchKernelEx": index.Launches, "cuLaunchCooperativeKernel": index.Launches,
+		"result::launch_kernel(": index.Launches, "cuModuleGetFunction": index.LooksUp, "module::get_function(": index.LooksUp,
+	},
+	functionTypes: []string{"CUfunction", "CUfunc_st"},
+	moduleTypes:   []string{"CUmodule", "CUmod_st"},
+	override:      (*evaluator).driverCall,
+	function:      (*evaluator).thinDriverFunction,
+}
 
+var (
 	driverFunctionType = items.DriverHandles["CUfunction"]
 	driverModuleType   = items.DriverHandles["CUmodule"]
 )
@@ -90,17 +100,16 @@ func (e *evaluator) stopsOnFailure(argument grammars.Node) bool {
 		statement = statement.Parent()
 	}
 	text := statement.Text()
-	for next := range statement.Parent().NamedChildren() {
-		if statement.Kind() == "let_declaration" && next.Start() >= statement.End() {
-			text += next.Text()
-			break
-		}
+	if statement.Kind() == "let_declaration" {
+		text += statement.Next().Text()
 	}
-	if strings.Count(text, driverLookupWords[0]+"(") > 1 {
+	if outline.Words(text)["cuModuleGetFunction"] > 1 { // the second is a fallback
 		return false
 	}
-	return containsAny(text, ".unwrap()", ".expect(", "assert", "panic!") ||
-		containsAny(text, ")?", "}?", "Err(") && (e.frame.caller == nil || e.holdsAny(e.frame.result, functionTypes))
+	code := outline.NewCode(text)
+	stops := code.Uses(".unwrap(", ".expect(", "panic!") || code.Spells("assert")
+	passesOn := code.Uses(")?", "}?", "Err(") && (e.frame.caller == nil || e.holdsAny(e.frame.result, functionTypes))
+	return stops || passesOn
 }
 
 // untilNul is a string as C reads it.

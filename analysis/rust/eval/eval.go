@@ -4,27 +4,24 @@
 // condition (logic.go), and a call is entered only when its result is needed (call.go). Each launch, look-up or
 // intrinsic that it passes is an event, settled at the function's end, when inference has seen every use: only then
 // are the conditions split into the cases that can happen. An event that needs a parameter is tried again from each
-// caller (explore.go). Each library is one file on top: cudarc.go, cust.go, driver.go, oxide.go,
-// warp.go and build.go.
+// caller (explore.go). Each library is one value in the registry (library.go).
 package eval
 
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
 	"github.com/abilsp/abilsp/analysis/rust/items"
-	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // The limits of evaluation. Past the first three a function is refused; past the others a value is unknown.
 const (
-	maxWork     = 1 << 24 // for one function, and workPerByte more for each byte of it
-	workPerByte = 256
-	maxWaste    = 4 * maxWork // on the refused functions of one file, after which the rest get an eighth as much
-	maxNesting  = 4096        // expressions and values within one another
+	maxWork      = 1 << 24 // for one function, and workPerToken more for each token of it
+	workPerToken = 1024
+	maxWaste     = 4 * maxWork // on the refused functions of one file, after which the rest get an eighth as much
+	maxNesting   = 4096        // expressions and values within one another
 
 	maxCallDepth   = 16
 	maxCallerDepth = 4           // wrappers around a launch
@@ -34,7 +31,6 @@ const (
 	maxRounds      = 256         // of loops that are run element by element
 	maxSources     = 64          // texts for one module
 	maxLabelSize   = 256         // of a string that is compared with others
-	maxFixedBlock  = 1 << 14     // bytes that are searched for a variable's uses, to offer a fix at its `let`
 	maxTextSize    = 4 << 20
 	maxTextPieces  = 1 << 15
 )
@@ -42,41 +38,10 @@ const (
 // Work is counted in units of about ten nanoseconds.
 const (
 	lookCost      = 1
-	parseCost     = 20 // for each byte
+	parseCost     = 80 // for each token
 	stepCost      = 32
 	expansionCost = 4096
 )
-
-// A function that has none of these in its text does nothing of interest, but through a wrapper.
-var (
-	launchMethods = append([]string{".launch(", ".launch_cooperative(", ".launch_on_stream(", "LaunchAsync::", "cuda_launch_async!"}, driverLaunchWords...)
-	launchWords   = append(slices.Clip(launchMethods), "launch!")
-	// Many projects have a `launch!` of their own for host calls. A library's is told by its name or its brackets.
-	libraryLaunchWords = slices.Concat(launchMethods, []string{"cuda_launch!"}, launchBrackets)
-	launchBrackets     = []string{"<<<", "<< <"}
-	lookupWords        = append([]string{".load_function(", ".get_function(", ".get_func(", ".load_ptx("}, driverLookupWords...)
-)
-
-// anySign rules out most files in one pass.
-var anySign = source.NewNeedles(slices.Concat(launchWords, lookupWords, warpWords, []string{"fn main"})...)
-
-// sureSign is those signs that are enough by themselves.
-var sureSign = source.NewNeedles(slices.Concat(launchMethods, []string{"cuda_launch!"}, lookupWords, warpWords)...)
-
-type relevanceKey struct{}
-
-func containsAny(text string, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-}
-
-// Relevant tells by a byte search whether a file can launch, look up or build a kernel, or use a warp intrinsic.
-func Relevant(file *source.File) bool {
-	return source.Derive(file, relevanceKey{}, func() bool {
-		text := file.Text
-		return strings.Contains(text, "asm!") && usesAssembly(text) || anySign().In(text) &&
-			(sureSign().In(text) || containsAny(text, launchBrackets...) || strings.Contains(text, "fn main") && mayBuild(file))
-	})
-}
 
 // Read adds the launches, look-ups, intrinsics and builds of a file to facts.
 func Read(module *items.Scope, facts *fact.Facts) {
@@ -84,14 +49,18 @@ func Read(module *items.Scope, facts *fact.Facts) {
 		return
 	}
 	e := newEvaluator(module)
-	out := newPublisher(facts)
+
 	if crate := e.crate(); module.File.Path == crate.BuildScript {
 		facts.Builds = buildOf(e.files, module.Program.Settings, crate).builds
 		return
 	}
+	var builder fact.Builder
 	for _, root := range e.roots(module) {
-		out.add(e.explore(root, func(ev *event) bool { return ev.store == nil }, 0))
+		for _, o := range e.explore(root, func(ev *event) bool { return ev.store == nil }, 0) {
+			o.state(&builder)
+		}
 	}
+	builder.Finish(facts)
 	facts.Refusals = slices.Concat(facts.Refusals, e.refusals, e.unfinished)
 	if e.cutShort {
 		reason := fmt.Sprintf("the search for the callers of this file's functions meets more than %d items", maxSearched)
@@ -125,6 +94,7 @@ type evaluator struct {
 	closures     []*closure           // of the function being checked
 	wrappers     map[*items.Item]bool // functions whose callers are being explored
 	wrapperNames []string
+	reached      map[reach]bool
 	surveys      map[survey]map[slot][]*value
 	transmuted   map[namedIn]bool  // the buffers that are also viewed as another type
 	commands     []*command        // of a build script
@@ -153,7 +123,7 @@ func newEvaluator(module *items.Scope) *evaluator {
 
 		inferences: map[*items.Type]*inference{}, generics: map[generic]*decision{}, constants: map[constantKey]*value{},
 		fields: map[*items.Item][]items.Field{}, crates: map[string]*cargo.Crate{}, modules: map[string]*fact.Module{},
-		wrappers: map[*items.Item]bool{}, declared: map[*items.Item][]items.Parameter{}, surveys: map[survey]map[slot][]*value{},
+		wrappers: map[*items.Item]bool{}, declared: map[*items.Item][]items.Parameter{}, reached: map[reach]bool{}, surveys: map[survey]map[slot][]*value{},
 		transmuted: map[namedIn]bool{},
 	}
 }

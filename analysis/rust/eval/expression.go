@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -76,11 +77,7 @@ func (e *evaluator) evaluate(node grammars.Node) *value {
 }
 
 func (e *evaluator) typeAt(node grammars.Node) *items.Type {
-	t := e.scope.Type(node, e.frame.bindings)
-	if strings.Contains(node.Text(), "_") {
-		return e.withPlaceholders(t, node)
-	}
-	return t
+	return e.withPlaceholders(e.scope.Type(node, e.frame.bindings), node)
 }
 
 // withPlaceholders lets inference fill in each `_` that is a whole type or an argument of one.
@@ -88,7 +85,7 @@ func (e *evaluator) withPlaceholders(t *items.Type, node grammars.Node) *items.T
 	if node.Text() == "_" {
 		return e.infer("")
 	}
-	if len(t.Args) == 1 && node.Field("type_arguments").Text() == "<_>" {
+	if len(t.Args) == 1 && node.Field("type_arguments").Named(0).Text() == "_" {
 		t = new(*t)
 		t.Args = []*items.Type{e.infer("")}
 	}
@@ -398,9 +395,9 @@ func (e *evaluator) numberOf(v *value) (number, bool) {
 	}
 	next := int64(0)
 	for _, variant := range known.item.Owner.Members() {
-		if _, written, explicit := strings.Cut(variant.Text(), "="); explicit {
+		if written := variant.Node().Field("value"); written.Exists() {
 			var err error
-			if next, err = strconv.ParseInt(strings.Trim(written, " ,\n"), 0, 64); err != nil {
+			if next, err = strconv.ParseInt(outline.Compact(written.Text()), 0, 64); err != nil {
 				break
 			}
 		}

@@ -55,8 +55,8 @@ func (e *evaluator) surveyed(search survey) []string {
 	})
 }
 
-// survey checks the functions that hold one of some texts, and gives what they put in each slot.
-func (e *evaluator) survey(search survey, texts ...string) map[slot][]*value {
+// survey checks the functions that have one of some forms, and gives what they put in each slot.
+func (e *evaluator) survey(search survey, forms ...string) map[slot][]*value {
 	if found, done := e.surveys[search]; done {
 		return found
 	}
@@ -68,10 +68,10 @@ func (e *evaluator) survey(search survey, texts ...string) map[slot][]*value {
 		return ev.store != nil && ev.store.owner == search.owner && (ev.store.key != "") == search.entries
 	}
 	for _, path := range e.surveyed(search) {
-		for _, item := range e.itemsMentioning(path, texts...) {
-			body, _ := item.Body()
+		for _, item := range e.itemsMentioning(path, forms...) {
+
 			// `Self` is another type in most functions.
-			if item.Kind != items.Function || !containsAny(body, texts...) || !strings.Contains(body, search.word) && item.SelfType(nil).Item != search.owner {
+			if item.Kind != items.Function || !item.Code().Uses(forms...) || !item.Code().Uses(search.word) && item.SelfType(nil).Item != search.owner {
 				continue
 			}
 			for _, o := range e.explore(item, wanted, 0) {
@@ -114,8 +114,8 @@ func (e *evaluator) storedIn(holder *value, field string, t *items.Type) *value 
 	stored := e.laterAnywhere(t, func() *value {
 		folder, name, key := e.crateOf(owner.Item.Scope.File.Path).Folder, owner.Name(), slot{owner: owner.Item, name: field}
 		private := slices.ContainsFunc(e.fieldsOf(owner), func(f items.Field) bool { return f.Name == field && f.Private })
-		values := e.survey(survey{where: folder, word: name, owner: owner.Item, private: private}, name+" {", name+"{", name+"(", "Self {", "Self{", "Self(")[key]
-		found := e.agreed(slices.Concat(values, e.survey(survey{where: folder, word: field, owner: owner.Item, private: private}, "."+field+" = ")[key]))
+		values := e.survey(survey{where: folder, word: name, owner: owner.Item, private: private}, name+"{", name+"(", "Self{", "Self(")[key]
+		found := e.agreed(slices.Concat(values, e.survey(survey{where: folder, word: field, owner: owner.Item, private: private}, "."+field+"=")[key]))
 		// Where each value of the struct has a kernel of its own, it matters which one this is.
 		if found == nil && holder.origin != nil && e.holdsAny(t, functionTypes) {
 			if known := e.force(holder.origin); known.shape != nil {
@@ -194,7 +194,7 @@ func (e *evaluator) onceMethod(c *call, t *items.Type) *value {
 	}
 	return e.laterAnywhere(optionOf(t), func() *value {
 		search := survey{where: e.crateOf(static.Scope.File.Path).Folder, word: static.Name, owner: static}
-		return cmp.Or(e.agreed(e.survey(search, ".set(", ".get_or_")[slot{owner: static}]), e.unknown())
+		return cmp.Or(e.agreed(e.survey(search, ".set(", ".get_or_init(", ".get_or_try_init(")[slot{owner: static}]), e.unknown())
 	})
 }
 

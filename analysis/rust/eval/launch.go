@@ -2,7 +2,6 @@ package eval
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
@@ -83,54 +82,70 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 	anyKnown := slices.ContainsFunc(readings, func(r reading) bool { return isFound(r.module) })
 	readings = slices.DeleteFunc(readings, func(r reading) bool { return isCached(r.module, anyKnown) })
 	if len(readings) == 0 {
-		o.calls = append(o.calls, untraced(l.callee, "no run was found that reaches it with a kernel"))
+		o.groups = []fact.Group{{untraced(l.callee, "no run was found that reaches it with a kernel")}}
 		return o
 	}
 	several := slices.ContainsFunc(readings, func(r reading) bool { return r.name.Text != readings[0].name.Text || r.module != readings[0].module })
-	adrift, tentative := several && e.isAdrift(l), false
-	if several && !adrift || len(pushing) > 0 {
-		entangled := e.entanglement()
-		adrift, tentative = adrift || several && entangled.involves(naming, pushing), entangled.involves(pushing, naming)
+	isUntied := several && e.isAdrift(l)
+	if several && !isUntied || len(pushing) > 0 {
+		correlated := e.entanglement()
+		isUntied, o.isDoubtful = isUntied || several && correlated.involves(naming, pushing), correlated.involves(pushing, naming)
 	}
-	probed := slices.ContainsFunc(readings, func(r reading) bool { return r.probe })
-	loose, instances := map[string]*fact.Lookup{}, map[string][]*reading{}
-	for i, r := range readings {
-		instances[r.instance] = append(instances[r.instance], &readings[i])
-	}
+	hasFallback := slices.ContainsFunc(readings, func(r reading) bool { return r.probe })
+	lookups := lookupsByInstance(readings)
 	for _, r := range readings {
-		lookup := &fact.Lookup{Span: r.span, Names: []fact.Name{r.name}, Space: abi.Kernel, Module: r.module}
+		o.needsCaller = o.needsCaller || r.needsCaller || slices.ContainsFunc(r.lists, func(list arguments) bool { return list.needsCaller })
+		kernels := []*fact.Lookup{r.lookup()}
 		switch {
 		case !several:
 		// Which list goes with which kernel is not known, or whether a fallback is ever needed, so any that fits will do.
-		case adrift || r.doubtful || !sameLengths(r.lists) || probed && !r.probe:
-			if loose[r.instance] == nil {
-				loose[r.instance] = e.anyOf(instances[r.instance])
-			}
-			lookup = loose[r.instance]
+		case isUntied || r.doubtful || !sameLengths(r.lists) || hasFallback && !r.probe:
+			kernels = lookups[r.instance]
 		default:
 			r.lists = []arguments{common(r.lists)}
 		}
 		for _, list := range r.lists {
-			o.needsCaller = o.needsCaller || r.needsCaller || list.needsCaller
-			o.calls = append(o.calls, &fact.Call{
-				Span: l.callee, Convention: l.convention, Lookup: lookup, Intended: e.frame.expectsFailure(),
-				ArgsSpan: l.arguments, Args: list.values, Open: list.open, Tentative: tentative,
+			o.addGroup(kernels, fact.Call{
+				Span: l.callee, Convention: l.convention, Intended: e.frame.expectsFailure(),
+				ArgsSpan: l.arguments, Args: list.values, Open: list.open,
 			})
 		}
 	}
 	return o
 }
 
-// anyOf is a look-up that one of the readings' kernels satisfies.
-func (e *evaluator) anyOf(readings []*reading) *fact.Lookup {
-	lookup := &fact.Lookup{Span: readings[0].span, Space: abi.Kernel, AnyOf: true}
-	var modules []*fact.Module
-	for _, r := range readings {
-		lookup.ByType = lookup.ByType || r.doubtful && r.instance == "" && e.frame.isInstance()
-		lookup.Names, modules = appendNew(lookup.Names, r.name), appendNew(modules, r.module)
+// addGroup adds a case for each of some kernels, unless an earlier group has those already.
+func (o *outcome) addGroup(kernels []*fact.Lookup, call fact.Call) {
+	for _, earlier := range o.groups {
+		isSameList := len(call.Args) > 0 && len(earlier[0].Args) == len(call.Args) && &earlier[0].Args[0] == &call.Args[0]
+		if isSameList && earlier[0].Lookup == kernels[0] {
+			return
+		}
 	}
-	lookup.Module = e.union(modules)
-	return lookup
+	var group fact.Group
+	for _, call.Lookup = range kernels {
+		group = append(group, new(call))
+	}
+	o.groups = append(o.groups, group)
+}
+
+func (t target) lookup() *fact.Lookup {
+	return &fact.Lookup{Span: t.span, Names: []fact.Name{t.name}, Space: abi.Kernel, Module: t.module}
+}
+
+// lookupsByInstance lists the distinct kernels of each instance of a generic function.
+func lookupsByInstance(readings []reading) map[string][]*fact.Lookup {
+	type kernel struct {
+		instance, name string
+		module         *fact.Module
+	}
+	lookups, seen := map[string][]*fact.Lookup{}, map[kernel]bool{}
+	for _, r := range readings {
+		if key := (kernel{r.instance, r.name.Text, r.module}); !seen[key] {
+			seen[key], lookups[r.instance] = true, append(lookups[r.instance], r.lookup())
+		}
+	}
+	return lookups
 }
 
 // isAdrift reports whether a launch is in a branch that has no visible tie to its kernel's name, while the kernel is
@@ -217,7 +232,7 @@ func (e *evaluator) sent(p placed) (sent fact.Value, needsCaller bool) {
 		sent.Number = new(int64(n))
 	}
 	sent.Retype = retype(p.place, t)
-	sent.Writable = p.typ.Kind == items.Reference && p.typ.Mutable || strings.HasPrefix(p.place.span.Text(), "&mut ")
+	sent.Writable = p.typ.Kind == items.Reference && p.typ.Mutable || p.place.node.Parent().Kind() == "reference_expression" && p.place.node.Parent().Child("mutable_specifier").Exists()
 	return sent, needsCaller
 }
 
@@ -236,7 +251,7 @@ func (e *evaluator) layout(t *items.Type) *abi.Type {
 	case t.Kind == items.Slice: // a stand-in for a sequence of unknown kind
 		return abi.NewUnknown(t.String(), unknownType.Reason)
 	case isOwn(t.Def) && t.Kind == items.Named:
-		if own, overrides := e.ownMember(t, "as_kernel_param"); overrides && !containsAny(own.Item.Text(), "self as *const", "from_ref(self)") {
+		if own, overrides := e.ownMember(t, "as_kernel_param"); overrides && !own.Item.Code().Uses("self as", "from_ref(") {
 			return abi.NewUnknown(t.String(), "`"+t.String()+"` has its own `as_kernel_param`")
 		}
 	}

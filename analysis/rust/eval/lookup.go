@@ -10,20 +10,14 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// handleTypes is the libraries' types for a loaded module or a function of one.
-var (
-	handleTypes   = []string{"CudaFunction", "Function", "CUfunction", "CUfunc_st", "CudaModule", "Module", "CUmodule", "CUmod_st", "Ptx"}
-	functionTypes = handleTypes[:4]
-)
-
 // A lookup is a kernel that was asked for by name.
 type lookup struct {
 	name, module *value
 	place        place // of the name
 	frame        *frame
 	here         *route
-	probe        bool        // its failure is handled
-	unlisted     func() bool // see fact.Lookup; may be nil
+	probe        bool                     // its failure is handled
+	withheld     func() *fact.Withholding // may be nil
 }
 
 func (e *evaluator) lookUp(at source.Span, module, name *value, where place, t *items.Type) *value {
@@ -100,10 +94,11 @@ func (f *frame) expectsFailure() bool {
 
 // A target is one kernel that a look-up can mean.
 type target struct {
-	name   fact.Name
-	span   source.Span // the name's expression
-	module *fact.Module
-	group  source.Span // speculative names with one root are missing only if all of them are
+	name     fact.Name
+	span     source.Span // the name's expression
+	module   *fact.Module
+	composed bool        // the name is put together by choices that the program may not combine so
+	group    source.Span // composed names with one root are missing only if all of them are
 
 	doubtful    bool // a helper chose it, by a branch that this caller may never take
 	probe       bool
@@ -124,7 +119,7 @@ func (e *evaluator) targets(l *lookup, visit func(target)) {
 		}
 		found.name = fact.Name{Text: printed.String(), Span: printed.span.Or(found.span)}
 		if splits := e.splits[before:]; printed.composed {
-			found.name.Speculative = len(splits) > 1 || len(splits) == 1 && !splits[0].certain
+			found.composed = len(splits) > 1 || len(splits) == 1 && !splits[0].certain
 			if i := slices.IndexFunc(printed.pieces, func(p piece) bool { return len(p.text) > 1 && l.frame.writes(p.span) }); i >= 0 {
 				found.group, found.name.Span = printed.pieces[i].span, printed.pieces[i].span
 			}
@@ -177,7 +172,7 @@ func appendNew[T comparable](list []T, element T) []T {
 
 // settleLookup looks each name up in all the sources that it may meet, since it need not meet every one.
 func (e *evaluator) settleLookup(l *lookup) (o outcome) {
-	if l.frame.caller != nil && (l.probe && l.unlisted != nil || !e.isLoaded(l) && !l.module.fromCaller) {
+	if l.frame.caller != nil && (l.probe && l.withheld != nil || !e.isLoaded(l) && !l.module.fromCaller) {
 		return o // no name can be missing from it, and its wrapper has shown that already
 	}
 	var targets []target
@@ -192,24 +187,39 @@ func (e *evaluator) settleLookup(l *lookup) (o outcome) {
 		module *fact.Module
 		group  source.Span
 	}
-	sets := map[key]*fact.Lookup{}
+	type set struct {
+		key
+		span              source.Span
+		certain, composed []fact.Name
+	}
+	var sets []*set
 	for _, t := range targets {
 		modules := sources[t.name]
 		if slices.ContainsFunc(modules, isFound) {
 			modules = slices.DeleteFunc(modules, func(m *fact.Module) bool { return isCached(m, true) })
 		}
 		k := key{e.union(modules), t.group}
-		if sets[k] == nil {
-			sets[k] = &fact.Lookup{Span: t.span, Space: abi.Kernel, Module: k.module, Intended: l.probe || l.frame.expectsFailure()}
-			sets[k].Unlisted = len(targets) == 1 && l.unlisted != nil && l.unlisted()
-			o.lookups = append(o.lookups, sets[k])
+		i := slices.IndexFunc(sets, func(s *set) bool { return s.key == k })
+		if i < 0 {
+			i, sets = len(sets), append(sets, &set{key: k, span: t.span})
 		}
-		if t.name.Text != fact.Hole {
-			sets[k].Names = append(sets[k].Names, t.name)
+		switch s := sets[i]; {
+		case t.name.Text == fact.Hole:
+		case t.composed:
+			s.composed = append(s.composed, t.name)
+		default:
+			s.certain = append(s.certain, t.name)
 		}
-		if len(targets) == 1 && !sets[k].Unlisted {
-			sets[k].Names = append(sets[k].Names, e.siblingNames(l, k.module)...)
+	}
+	for _, s := range sets {
+		lookup := fact.Lookup{Span: s.span, Space: abi.Kernel, Module: s.module, Intended: l.probe || l.frame.expectsFailure()}
+		if len(targets) == 1 && l.withheld != nil {
+			lookup.Withheld = l.withheld()
 		}
+		if len(targets) == 1 && lookup.Withheld == nil {
+			s.certain = append(s.certain, e.siblingNames(l, s.module)...)
+		}
+		o.lookups = append(o.lookups, lookup.Grouped(s.certain, s.composed)...)
 	}
 	return o
 }

@@ -2,9 +2,9 @@ package eval
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -16,21 +16,23 @@ func (e *evaluator) forLoop(node grammars.Node) {
 		e.doubt(sequence.typ)
 		element = unknownType
 	}
-	elements := e.roundsOf(sequence, element, strings.Contains(body.Text(), ".arg("))
-	if strings.Contains(body.Text(), ".arg(") && !containsAny(body.Text(), launchWords...) && len(elements) == 0 {
+	code := codeOf(body)
+	pushes := code.Uses(".arg(")
+	elements := e.roundsOf(sequence, element, pushes)
+	if pushes && len(elements) == 0 && !does(code, launching) {
 		elements = e.countOut(unparenthesized(node.Field("value")), element)
 	}
-	if len(elements) == 0 || len(elements)*max(e.rounds, 1) > maxRounds || containsAny(body.Text(), "break", "continue '") {
+	if len(elements) == 0 || len(elements)*max(e.rounds, 1) > maxRounds || code.Uses("break", "continue'") {
 		e.loop(node, func() *condition {
 			e.bind(node.Field("pattern"), &value{typ: element, fromCaller: sequence.fromCaller, varies: sequence.varies})
 			return always
 		})
 		return
 	}
-	outer, rounds, continues := e.variables, e.rounds, strings.Contains(body.Text(), "continue")
+	outer, rounds, continues := e.variables, e.rounds, code.Uses("continue")
 	e.rounds = len(elements) * max(rounds, 1)
 	// A loop that launches in each round has one faulty argument, and not one for each element.
-	passesOn := e.isText(element) || !containsAny(body.Text(), launchWords...)
+	passesOn := e.isText(element) || !does(code, launching)
 	for _, v := range elements {
 		start := e.here
 		e.bind(node.Field("pattern"), v)
@@ -80,7 +82,7 @@ func (e *evaluator) countOut(node grammars.Node, t *items.Type) (numbers []*valu
 func (e *evaluator) loop(node grammars.Node, head func() *condition) {
 	outer, start, changed := e.variables, e.here, e.changedBy(node)
 	for _, v := range changed {
-		if slices.Contains(functionTypes, outsideName(e.bare(v.value.typ))) && replaces(node.Text(), v.name) {
+		if slices.Contains(functionTypes, outsideName(e.bare(v.value.typ))) && replaces(codeOf(node), v.name) {
 			v.value = e.opaque(v.value.typ) // forget keeps a handle, but this one is replaced
 		}
 	}
@@ -103,8 +105,8 @@ func (e *evaluator) loop(node grammars.Node, head func() *condition) {
 }
 
 // replaces reports whether some code may put another value in a variable.
-func replaces(text, name string) bool {
-	return strings.Contains(text, name+" = ") || strings.Contains(text, "mut "+name) && containsAny(text, "swap(", "replace(", "take(")
+func replaces(code *outline.Code, name string) bool {
+	return code.Uses(name+"=") || code.Uses("mut "+name) && code.Uses("swap(", "replace(", "take(")
 }
 
 // changedBy lists the variables that some code may change: those that are mutable and that it names.

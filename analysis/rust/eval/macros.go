@@ -8,6 +8,7 @@ import (
 
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/macro"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
 )
@@ -31,14 +32,14 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 	case name == "bail":
 		e.returnWith(newVariant(e.frame.result, "Err"))
 		return e.never
-	case printing.has(name) && !containsAny(tree.Text(), launchWords...):
+	case printing.has(name) && !does(codeOf(tree), launching):
 		e.print(node, call)
 		return e.unknown()
 	case asserting.has(strings.TrimPrefix(name, "debug_")) && e.bearsOnLaunch(tree):
 		e.assert(name, node, call)
 		return e.unit
 	}
-	for _, library := range []func(string, grammars.Node, macro.Invocation) *value{e.builtinMacro, e.custLaunch, e.oxideLaunch, e.inlineAssembly} {
+	for _, library := range []func(string, grammars.Node, macro.Invocation) *value{e.builtinMacro, e.libraryMacro} {
 		if result := library(name, node, call); result != nil {
 			return result
 		}
@@ -53,7 +54,7 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 		}
 	}
 	// An outside macro that wraps a launch or a look-up most likely evaluates its arguments.
-	if containsAny(tree.Text(), launchWords...) || containsAny(tree.Text(), lookupWords...) || containsAny(tree.Text(), e.wrapperNames...) {
+	if code := codeOf(tree); does(code, boundaryActions|launching) || code.Uses(e.wrapperNames...) {
 		e.withArguments(node, call, func(list grammars.Node) {
 			for argument := range list.NamedChildren() {
 				e.escape(e.evaluate(argument), "`"+name+"!`")
@@ -81,7 +82,7 @@ func (e *evaluator) print(node grammars.Node, call macro.Invocation) {
 		return t.Kind == macro.Open || t.Kind == macro.Punct && !words(", . :: = &").has(t.Text)
 	}
 	switch {
-	case e.inBuildScript && strings.Contains(tree.Text(), exportDirective):
+	case e.inBuildScript && codeOf(tree).Spells(exportDirective):
 		e.withArguments(node, call, func(list grammars.Node) { e.export(e.formatMacro(list)) })
 	case slices.ContainsFunc(tokensOf(call), computes) && e.bearsOnLaunch(tree):
 		if _, ok := e.arguments(node, call, tokensOf(call)); !ok {
@@ -172,7 +173,7 @@ func (e *evaluator) builtinMacro(name string, node grammars.Node, call macro.Inv
 		if known := e.scope.Cfg(predicate); known != items.Maybe {
 			return e.boolean(constantly(known == items.Yes))
 		}
-		return e.boolean(e.predicate(strings.Join(strings.Fields(predicate), "")))
+		return e.boolean(e.predicate(outline.Compact(predicate)))
 	case "vec":
 		e.withArguments(node, call, func(list grammars.Node) {
 			array := e.array(list)

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"fmt"
 	"iter"
 	"maps"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -123,16 +123,9 @@ func (t *text) wholeFile() *source.File {
 	return nil
 }
 
-type fingerprintKey struct{}
-
 // intern makes equal modules one, so that they compare by pointer.
 func (e *evaluator) intern(m *fact.Module) *fact.Module {
-	key := fmt.Sprint(m.Files, m.Folders, m.Unknown, m.Presumed)
-	for _, unit := range m.Units {
-		if key += unit.File.Path + unit.Key(); unit.File.Composed() {
-			key += fmt.Sprint(source.Derive(unit.File, fingerprintKey{}, unit.File.Fingerprint))
-		}
-	}
+	key := m.Key()
 	if e.modules[key] == nil {
 		e.modules[key] = m
 	}
@@ -276,7 +269,7 @@ func (e *evaluator) generatedFunction(c *call) *value {
 	if len(c.args) != 1 || !e.isText(c.args[0].typ) || c.path.Kind() != "scoped_identifier" {
 		return nil
 	}
-	module := e.scope.Resolve(c.path.Start(), strings.Split(strings.ReplaceAll(c.path.Field("path").Text(), " ", ""), "::"), items.Types).Item
+	module := e.scope.Resolve(c.path.Start(), strings.Split(outline.Compact(c.path.Field("path").Text()), "::"), items.Types).Item
 	if module == nil || module.Kind != items.Module || !module.Inner().Generated() {
 		return nil
 	}

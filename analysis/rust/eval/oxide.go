@@ -3,10 +3,18 @@ package eval
 import (
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/macro"
 	"github.com/abilsp/abilsp/grammars"
 )
+
+var oxideLibrary = &library{
+	crates:   []string{"cuda_core", "cuda_host"},
+	members:  map[string]index.Action{"cuda_launch!": index.Launches, "cuda_launch_async!": index.Launches},
+	function: (*evaluator).oxideFunction,
+	macro:    (*evaluator).oxideLaunch,
+}
 
 // oxideLaunch reads cuda-oxide's `cuda_launch! { kernel: path, args: [...], ... }`.
 func (e *evaluator) oxideLaunch(name string, node grammars.Node, call macro.Invocation) *value {

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -35,14 +36,14 @@ func (e *evaluator) bind(pattern grammars.Node, v *value) *condition {
 	case "or_pattern":
 		return e.bindAlternatives(pattern, v)
 	case "tuple_pattern":
-		if parts := subpatterns(pattern); len(parts) == 1 && !strings.Contains(pattern.Text(), ",") {
+		if parts := subpatterns(pattern); len(parts) == 1 && !pattern.Child(",").Exists() {
 			return e.bind(parts[0], v)
 		}
 		return e.bindPositions(pattern, v, "", func(name string) *items.Type { return e.fieldType(v.typ, name) })
 	case "tuple_struct_pattern", "struct_pattern":
 		return e.bindConstructor(pattern, v)
 	case "slice_pattern":
-		if e.elementType(v.typ) != nil && !strings.Contains(pattern.Text(), "..") {
+		if e.elementType(v.typ) != nil && outline.Count(pattern.Text(), 1, "..", "..=") == 0 {
 			return e.bindElements(pattern, v)
 		}
 	}
@@ -54,9 +55,9 @@ func (e *evaluator) bind(pattern grammars.Node, v *value) *condition {
 		return true
 	})
 	if pattern.Kind() == "range_pattern" {
-		return e.comparison(peek(v), "matches "+pattern.Text())
+		return e.comparison(peek(v), "matches "+outline.Compact(pattern.Text()))
 	}
-	return e.holds(v.inside("matches "+pattern.Text(), boolType))
+	return e.holds(v.inside("matches "+outline.Compact(pattern.Text()), boolType))
 }
 
 func (e *evaluator) namesConstant(name grammars.Node) bool {

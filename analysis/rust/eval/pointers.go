@@ -3,7 +3,9 @@ package eval
 import (
 	"slices"
 
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -98,7 +100,7 @@ func isLaunchArgument(node grammars.Node) bool {
 		node = node.Parent()
 	}
 	callee := node.Parent().Parent().Field("function")
-	return node.Parent().Kind() == "arguments" && (launchNames.has(callee.Field("field").Text()) || containsAny(callee.Text()+"(", driverLaunchWords...))
+	return node.Parent().Kind() == "arguments" && (launchNames.has(callee.Field("field").Text()) || does(outline.NewCode(callee.Text()+"("), index.Launches))
 }
 
 // withoutLists is a struct with a handle, less what it is known to have in its lists of other things. Code that is not

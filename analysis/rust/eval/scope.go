@@ -7,6 +7,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/macro"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
 )
@@ -58,7 +59,7 @@ type variable struct {
 	isReference bool // or may be
 	since       *route
 	origin      *place // where the value was written, if a parameter or a macro's temporary only passes it on
-	literal     *place // of the number that it was made of, if it is used only once
+	literal     *place // of the number that it was made of
 	outer       *variable
 }
 
@@ -73,7 +74,7 @@ type place struct {
 
 	pinned     bool   // a parameter that it passes through has its type, so no edit here can change that
 	uncastable bool   // it is a reference already, or a builder keeps it for longer than a temporary would live
-	literal    *place // of the number that the variable was made of, if this is the variable's only use
+	literal    *place // of the number that the variable was made of
 }
 
 func (e *evaluator) span(node grammars.Node) source.Span { return e.scope.Span(node) }
@@ -91,7 +92,7 @@ func (e *evaluator) declare(name grammars.Node, v *value) {
 	e.variables = &variable{
 		name: name.Text(), mark: macro.MarkAt(e.scope.File, name.Start()), value: v, since: e.here, outer: e.variables,
 		mutable:     name.Parent().Kind() == "mut_pattern" || name.Parent().Child("mutable_specifier").Exists(),
-		isReference: name.Parent().Kind() != "let_declaration" && name.Parent().Kind() != "parameter" || containsAny(name.Parent().Text(), "&", "ref "),
+		isReference: name.Parent().Kind() != "let_declaration" && name.Parent().Kind() != "parameter" || outline.Count(name.Parent().Text(), 1, "&", "&&", "ref") > 0,
 	}
 }
 
@@ -139,10 +140,11 @@ func (e *evaluator) forget(target *variable) {
 
 // mentioned visits the variables that some text names.
 func (e *evaluator) mentioned(node grammars.Node, visit func(*variable)) {
-	if !e.spend((node.End() - node.Start()) / 8 * lookCost) {
+	if e.exhausted {
 		return
 	}
 	tokens := macro.Lex(e.scope.File.Text, node.Start(), min(node.End(), len(e.scope.File.Text)))
+	e.spend(len(tokens) / 2 * lookCost)
 	for i, token := range tokens {
 		if token.Kind == macro.Ident && !tokens.Is(i-1, ".") && !tokens.Is(i-1, "::") {
 			if v := e.local(token.Text, int(token.Start)); v != nil {

@@ -174,7 +174,7 @@ const (
 
 // isLibraryMethod is true of the names that mean a library's method on any type but the project's own.
 func isLibraryMethod(name string) bool {
-	return sameValue.has(name) || unwrapping.has(name) || probing.has(name) || sameNumber.has(name) || otherStandard.has(name) || cudarcMethods.has(name)
+	return sameValue.has(name) || unwrapping.has(name) || probing.has(name) || sameNumber.has(name) || otherStandard.has(name) || slices.ContainsFunc(libraries, func(l *library) bool { return l.methods.has(name) })
 }
 
 func (e *evaluator) standardMethod(c *call) *value {

@@ -72,7 +72,7 @@ func (e *evaluator) displayed(v *value) *value {
 	}
 	return e.later(strType, func() *value {
 		method := e.ownFormat(t, "Display")
-		if method == nil || containsAny(method.Text(), "?;", ".and") {
+		if method == nil || method.Code().Uses("?;", ".and(", ".and_then(") {
 			return e.unknown()
 		}
 		return e.inline(method, nil, &call{receiver: v, args: []*value{e.unknown()}, places: []place{{}}})

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/items"
-	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // maxTypeDepth bounds every walk over a type, which inference can make cyclic in code that does not compile.
@@ -79,10 +78,7 @@ func isOwn(d items.Def) bool {
 	return d.Item != nil && !slices.Contains(libraryCrates, d.Item.Scope.Crate.Name)
 }
 
-var (
-	libraryCrates = []string{"cudarc", "cust", "cust_core", "rustacuda", "cuda_builder", "cuda_core", "cuda_host", "bindgen_cuda", "cudaforge"}
-	smartPointers = []string{"Box", "Arc", "Rc", "Weak", "Cow", "Ref", "RefMut", "MutexGuard", "RwLockReadGuard", "RwLockWriteGuard", "LazyLock", "LazyCell", "Lazy", "ManuallyDrop"}
-)
+var smartPointers = []string{"Box", "Arc", "Rc", "Weak", "Cow", "Ref", "RefMut", "MutexGuard", "RwLockReadGuard", "RwLockWriteGuard", "LazyLock", "LazyCell", "Lazy", "ManuallyDrop"}
 
 // pointee looks through smart pointers too.
 func (e *evaluator) pointee(t *items.Type) *items.Type {
@@ -271,7 +267,7 @@ func (e *evaluator) holdsAny(t *items.Type, names []string) bool {
 	found := false
 	e.walkType(t, 0, func(t *items.Type) {
 		if t.Kind == items.Named && isOwn(t.Def) {
-			found = found || t.Item.Kind != items.Enum && slices.ContainsFunc(names, func(name string) bool { return source.IndexWord(t.Item.Text(), name) >= 0 })
+			found = found || t.Item.Kind != items.Enum && t.Item.Code().Uses(names...)
 		} else {
 			found = found || slices.Contains(names, outsideName(t))
 		}

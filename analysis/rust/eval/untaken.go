@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
+	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
 
@@ -37,8 +39,8 @@ func (e *evaluator) untaken(node grammars.Node) *value {
 }
 
 func (e *evaluator) isWorthChecking(untaken grammars.Node) bool {
-	text := untaken.Text()
-	return e.frame.caller == nil && !e.scope.File.Composed() && containsAny(text, lookupWords...) && containsAny(text, launchWords...)
+	code := codeOf(untaken)
+	return e.frame.caller == nil && !e.scope.File.Composed() && does(code, index.LooksUp|index.Loads) && does(code, launching)
 }
 
 func (e *evaluator) untakenArm(arm grammars.Node, scrutinee *value) *value {
@@ -86,7 +88,7 @@ func (e *evaluator) siblingNames(l *lookup, module *fact.Module) (names []fact.N
 			}
 		}
 	}
-	if len(names) == 0 || len(module.Files) != 1 || strings.Contains(e.scope.File.Text, "compile_ptx") {
+	if len(names) == 0 || len(module.Files) != 1 || outline.CodeOf(e.scope.File).Uses("compile_ptx", "compile_ptx_with_opts") {
 		return nil
 	}
 	if slices.ContainsFunc(e.files.Under(e.crate().Workspace), func(path string) bool {
@@ -99,7 +101,7 @@ func (e *evaluator) siblingNames(l *lookup, module *fact.Module) (names []fact.N
 
 // isRepeated reports whether a literal is written again in its file, as a stand-in for no name is where it is tested.
 func isRepeated(literal *text) bool {
-	return !literal.span.Exists() || strings.Count(literal.span.File.Text, `"`+literal.String()+`"`) > 1
+	return !literal.span.Exists() || outline.Count(literal.span.File.Text, 2, `"`+literal.String()+`"`) > 1
 }
 
 func isIdentifier(text string) bool {

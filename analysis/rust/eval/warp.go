@@ -6,6 +6,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/macro"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
@@ -13,52 +14,59 @@ import (
 	"github.com/abilsp/abilsp/grammars"
 )
 
+// warpLibrary is the warp functions of cuda_std and cuda_device, LLVM's own, and inline assembly.
+var warpLibrary = &library{members: warpMembers(), macro: (*evaluator).inlineAssembly}
+
 var (
-	libraryWarpWords = []string{"warp_shuffle_", "warp_vote_", "warp_match_", "warp_reduce(", "warp_reduce as ", "sync_warp"}
-	oxideWarpWords   = []string{"_sync(0,", "sync_mask(0)"} // of cuda-oxide's operands only an empty mask can be wrong
-	linkedWarpWords  = []string{`"llvm.nvvm.shfl`, `"llvm.nvvm.vote`, `"llvm.nvvm.membar"`, `"llvm.nvvm.bar.warp`}
-	warpWords        = slices.Concat(libraryWarpWords, oxideWarpWords, linkedWarpWords)
+	warpFunctions    = slices.Concat(abi.IntrinsicsUnder("cuda_std::warp::"), abi.IntrinsicsUnder("cuda_device::warp::"))
+	linkedIntrinsics = []string{`"llvm.nvvm.shfl`, `"llvm.nvvm.vote`, `"llvm.nvvm.membar"`, `"llvm.nvvm.bar.warp`}
 )
 
-// usesAssembly reports whether a text may have an asm! with a `const` operand, or with an instruction that was retired.
-func usesAssembly(text string) bool {
-	for _, rest, found := strings.Cut(text, "asm!"); found; _, rest, found = strings.Cut(rest, "asm!") {
-		invocation, _, _ := strings.Cut(rest[:min(len(rest), 1<<12)], ");")
-		if retiredInstruction(invocation) != nil || containsAny(invocation, "= const ", ", const ", "  const ") {
-			return true
-		}
+func warpMembers() map[string]index.Action {
+	members := map[string]index.Action{"asm!": index.Inlines, "warp::": index.Inlines}
+	for _, form := range slices.Concat(warpFunctions, linkedIntrinsics) {
+		members[form] = index.Inlines
 	}
-	return false
+	return members
 }
 
-func retiredInstruction(template string) *abi.Intrinsic {
+func retiredInstruction(assembly *outline.Code) *abi.Intrinsic {
 	switch {
-	case containsAny(template, "shfl.up.", "shfl.down.", "shfl.bfly.", "shfl.idx."):
+	case assembly.Spells("shfl.up.", "shfl.down.", "shfl.bfly.", "shfl.idx."):
 		return abi.LookupIntrinsic("ptx.shfl")
-	case containsAny(template, "vote.all.pred", "vote.any.pred", "vote.uni.pred", "vote.ballot.b32"):
+	case assembly.Spells("vote.all.pred", "vote.any.pred", "vote.uni.pred", "vote.ballot.b32"):
 		return abi.LookupIntrinsic("ptx.vote")
 	}
 	return nil
 }
 
-// intrinsicWords is what a function must mention to use an intrinsic of the file's.
-func (e *evaluator) intrinsicWords(module *items.Scope) []string {
-	words := slices.Concat(libraryWarpWords, oxideWarpWords)
+// intrinsicForms is what a function must have to use an intrinsic that the file does not declare.
+func (e *evaluator) intrinsicForms(module *items.Scope) (forms []string) {
 	if !e.program.Device {
-		return words
+		return nil
 	}
-	for _, word := range libraryWarpWords {
-		words = append(words, outline.Aliases(module.File.Text, strings.TrimSuffix(word, "("))...)
+	for _, name := range warpFunctions {
+		if module.File.Mentions(source.NewWord(name)) {
+			forms = append(append(forms, name), outline.Aliases(module.File.Text, name)...)
+		}
 	}
-	if usesAssembly(module.File.Text) {
-		words = append(words, "asm!")
+	if e.program.Target.Toolchain.Family == abi.CudaOxide { // its functions are too many to list
+		for word := range outline.Words(module.File.Text) {
+			if abi.LookupIntrinsic("cuda_device::warp::"+word) != nil {
+				forms = append(forms, word)
+			}
+		}
 	}
-	return words
+	// Only a `const` operand or a retired instruction can be wrong in assembly.
+	if code := outline.CodeOf(module.File); code.Uses("asm!") && (code.Uses(",const", "=const") || retiredInstruction(code) != nil) {
+		forms = append(forms, "asm!")
+	}
+	return forms
 }
 
 // intrinsicCallers lists the functions that call an intrinsic which the file declares.
 func (e *evaluator) intrinsicCallers(module *items.Scope) (callers []*items.Item) {
-	if !containsAny(module.File.Text, linkedWarpWords...) {
+	if !outline.CodeOf(module.File).Uses(linkedIntrinsics...) {
 		return nil
 	}
 	for item := range module.All("extern") {
@@ -141,7 +149,7 @@ func (e *evaluator) operands(index int, v *value, span source.Span, o *outcome) 
 	if len(found) > 1 && len(distinct) == 1 {
 		return nil
 	}
-	return slices.CompactFunc(found, sameOperand)
+	return slices.CompactFunc(found, fact.Operand.Equal)
 }
 
 // inlineAssembly finds a `const` operand that names a variable, which rustc rejects whatever the variable holds.
@@ -150,7 +158,7 @@ func (e *evaluator) inlineAssembly(name string, node grammars.Node, call macro.I
 		return nil
 	}
 	span := e.span(node.Field("macro"))
-	if retired := retiredInstruction(node.Text()); retired != nil {
+	if retired := retiredInstruction(codeOf(node)); retired != nil {
 		e.noteIntrinsic(retired, span, func(*outcome) []fact.Operand { return nil })
 	}
 	tokens := tokensOf(call)

@@ -65,8 +65,8 @@ func (it *Item) Span() source.Span {
 	return it.Scope.File.Span(it.entry.NameRange.Start, it.entry.NameRange.End)
 }
 
-// Text is the item's source with its body, for byte searches.
-func (it *Item) Text() string { return it.entry.Text() }
+// Code is the item's source with its body, to be asked about by its tokens.
+func (it *Item) Code() *outline.Code { return it.entry.Code() }
 
 // Body is the text between a function's or a macro's outer braces. It is not ok for a function that is only declared.
 func (it *Item) Body() (text string, ok bool) { return it.entry.BodyText(), it.entry.HasBody() }

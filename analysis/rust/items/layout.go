@@ -231,7 +231,7 @@ func (p *Program) layoutUnder(t *Type, repr abi.RustRepr) *abi.Type {
 	it, name := t.Item, t.String()
 	switch it.Kind {
 	case Struct:
-		if !repr.C && strings.Contains(it.Text(), "?Sized") {
+		if !repr.C && it.Code().Uses("? Sized") {
 			repr.KeepLast = p.tail(it.Declared()).Kind == Param
 		}
 		return abi.NewRustStruct(name, p.fieldLayouts(t.Fields()), repr)

@@ -107,7 +107,7 @@ func (s *Scope) macroFor(offset int, path []string) *Item {
 // mayWrite reports whether a macro call's expansion can hold one of the words.
 func (s *Scope) mayWrite(call *outline.Entry, words []string) bool {
 	return s.drawsOn(call, func(text *outline.Entry) bool {
-		return mentions(text.Text(), words) || slices.ContainsFunc(words, text.MayPaste)
+		return mentions(text.Text(), words) || slices.ContainsFunc(words, func(form string) bool { return text.MayPaste(outline.NameOf(form)) })
 	})
 }
 

@@ -208,7 +208,7 @@ func (s *Scope) ModuleFiles() (paths []string, ok bool) {
 			paths = append(paths, path)
 		}
 		return modules < many && !slices.ContainsFunc(module.list.Entries, func(entry *outline.Entry) bool {
-			return entry.Kind == Module && !add(module.item(entry).Inner()) || entry.Kind == outline.MacroCall && module.mayWrite(entry, []string{"mod "})
+			return entry.Kind == Module && !add(module.item(entry).Inner()) || entry.Kind == outline.MacroCall && module.mayWrite(entry, []string{"mod"})
 		})
 	}
 	ok = add(s.module) && slices.Contains(paths, s.realFile().Path)

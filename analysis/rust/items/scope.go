@@ -3,7 +3,6 @@ package items
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/analysis/source"
@@ -108,8 +107,8 @@ func (s *Scope) Within(offset int, file *source.File) *Scope {
 }
 
 // All yields every item in the scope's text at any depth: in inline modules, impls, traits, extern blocks, function
-// bodies and the expansions of item macros. Items that cfg turns off are among them. Given words, it skips whatever
-// mentions none of them (as a substring; for a macro call, in its expansion), which saves most of the work.
+// bodies and the expansions of item macros. Items that cfg turns off are among them. Given forms (see outline.Code), it
+// skips whatever cannot have any of them, in its text or its expansion, which saves most of the work.
 func (s *Scope) All(words ...string) iter.Seq[*Item] {
 	return func(yield func(*Item) bool) { walk{words: words, bodyWords: words, yield: yield}.scope(s) }
 }
@@ -138,7 +137,7 @@ type walk struct {
 
 // mentions is true for no words at all.
 func mentions(text string, words []string) bool {
-	return len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	return len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return outline.MayUse(text, word) })
 }
 
 func (w walk) scope(s *Scope) bool {
@@ -189,7 +188,7 @@ func (w walk) entry(s *Scope, entry *outline.Entry) bool {
 func (s *Scope) stampsIn(body *outline.Entry, words []string) bool {
 	return slices.ContainsFunc(body.CalledMacros(), func(path []string) bool {
 		definition := s.textualMacro(path[len(path)-1], body.Start)
-		return definition != nil && mentions(definition.Text(), words)
+		return definition != nil && mentions(definition.entry.Text(), words)
 	})
 }
 

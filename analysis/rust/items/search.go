@@ -76,7 +76,7 @@ type fileSearch struct {
 
 func (p *Program) itemsIn(file *source.File, q search) []*Item {
 	return remember(&p.searches, fileSearch{file, q}, func() (found []*Item) {
-		walk{words: []string{q.name}, bodyWords: []string{"impl "}, yield: func(it *Item) bool {
+		walk{words: []string{q.name}, bodyWords: []string{"impl"}, yield: func(it *Item) bool {
 			if it.Enabled != No && q.finds(it) {
 				found = append(found, it)
 			}

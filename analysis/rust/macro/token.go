@@ -5,6 +5,7 @@
 package macro
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -59,6 +60,15 @@ func (ts Tokens) Inside(i int) Tokens {
 		return nil
 	}
 	return ts[i+1 : ts.After(i)-1]
+}
+
+// PathTo is the path that ends in the identifier at i.
+func (ts Tokens) PathTo(i int) []string {
+	path := []string{strings.TrimPrefix(ts[i].Text, "r#")}
+	for ; ts.Is(i-1, "::") && ts.At(i-2).Kind == Ident; i -= 2 {
+		path = slices.Insert(path, 0, strings.TrimPrefix(ts[i-2].Text, "r#"))
+	}
+	return path
 }
 
 // Range is the bytes that the tokens cover.

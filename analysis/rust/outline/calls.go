@@ -19,9 +19,6 @@ type Argument struct {
 	Name string // of the variable or the field that it plainly passes on, or ""
 }
 
-// longestList is how many bytes are searched for the end of a call's arguments.
-const longestList = 1 << 13
-
 type callsKey string
 
 // Calls finds the places where a file seems to call a function, and not a method, of a name.
@@ -36,11 +33,12 @@ func Calls(file *source.File, name string) []Call {
 			start := end + i
 			end = start + len(name)
 			before := strings.TrimRight(text[:start], " \t\n")
+			end = macro.SkipBlank(text, end)
 			if !strings.HasPrefix(text[end:], "(") || strings.HasSuffix(before, ".") || strings.HasSuffix(before, "fn") {
 				continue
 			}
-			if stop := groupEnd(text[:min(len(text), end+longestList)], end); stop > 0 {
-				call := Call{Name: Range{Start: start, End: end}, List: Range{Start: end, End: stop}}
+			if stop := groupEnd(text, end); stop > 0 {
+				call := Call{Name: Range{Start: start, End: start + len(name)}, List: Range{Start: end, End: stop}}
 				for _, tokens := range macro.Lex(text, end+1, stop-1).Arguments() {
 					from, to := tokens.Range()
 					call.Arguments = append(call.Arguments, Argument{Range{Start: from, End: to}, passedOn(tokens)})

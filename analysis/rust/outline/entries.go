@@ -245,7 +245,7 @@ func (s *scanner) macro(entry *Entry, t token) bool {
 			break
 		}
 	}
-	if t.kind != word || !s.take("!") || t.text == "if" || t.text == "while" || t.text == "return" || t.text == "match" {
+	if t.kind != word || !s.take("!") || isKeywordBeforeNot(t.text) {
 		return false
 	}
 	if entry.Kind = MacroCall; t.text == "macro_rules" {

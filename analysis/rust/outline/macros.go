@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/rust/macro"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -13,24 +14,30 @@ func (e *Entry) CalledMacros() [][]string {
 	return e.calls.Get(func() (paths [][]string) {
 		inPath := func(c rune) bool { return c > 0x7f || source.IsWordByte(byte(c)) || c == '$' }
 		for before, after, found := strings.Cut(e.BodyText(), "!"); found; before, after, found = strings.Cut(after, "!") {
-			if rest := strings.TrimLeft(after, " "); rest == "" || !strings.ContainsAny(rest[:1], "([{") {
+			if rest := after[macro.SkipBlank(after, 0):]; rest == "" || !strings.ContainsAny(rest[:1], "([{") {
 				continue
 			}
 			var path []string
-			for more := true; more && len(path) < longestOpening; before, more = strings.CutSuffix(before, "::") {
+			for more := true; more && len(path) < longestOpening; before, more = strings.CutSuffix(strings.TrimRight(before, " \t\n"), "::") {
+				before = strings.TrimRight(before, " \t\n")
 				start := len(strings.TrimRightFunc(before, inPath))
 				if start == len(before) {
 					break
 				}
 				path, before = slices.Insert(path, 0, before[start:]), before[:start]
 			}
-			if len(path) > 0 && !IsStandardMacro(path[len(path)-1]) {
+			if len(path) > 0 && !IsStandardMacro(path[len(path)-1]) && !isKeywordBeforeNot(path[len(path)-1]) {
 				paths = append(paths, path)
 			}
 		}
 		slices.SortFunc(paths, slices.Compare)
 		return slices.CompactFunc(paths, slices.Equal)
 	})
+}
+
+// isKeywordBeforeNot tells `if !(a)` from a macro's call.
+func isKeywordBeforeNot(word string) bool {
+	return word == "if" || word == "while" || word == "return" || word == "match"
 }
 
 // CallsMacros reports whether there are any CalledMacros.

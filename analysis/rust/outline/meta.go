@@ -2,7 +2,6 @@ package outline
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/abilsp/abilsp/analysis/rust/macro"
 	"github.com/abilsp/abilsp/analysis/source"
@@ -65,15 +64,14 @@ func split(text string, within Range) []Range {
 // Unquote gives the value of a string literal, or of concat! and stringify!.
 func Unquote(text string) (value string, ok bool) { return macro.Lex(text, 0, len(text)).Text() }
 
-// Aliases finds by a byte search the names that `as` gives to identifiers which hold a stem. Some may be types of casts.
-func Aliases(text, stem string) (aliases []string) {
-	isWord := func(r rune) bool { return r < utf8.RuneSelf && source.IsWordByte(byte(r)) }
-	for _, rest, found := strings.Cut(text, stem); found; _, rest, found = strings.Cut(rest, stem) {
-		rest = strings.TrimLeftFunc(rest, isWord)
-		if renamed, ok := strings.CutPrefix(rest, " as "); ok {
-			after := strings.TrimLeftFunc(renamed, isWord)
-			if alias := renamed[:len(renamed)-len(after)]; alias != "" && strings.IndexAny(after[:min(len(after), 1)], ";,}\r\n") == 0 {
-				aliases = append(aliases, alias)
+// Aliases lists the names that `as` gives to a word in some code. Some may be the types of casts.
+func Aliases(text, word string) (aliases []string) {
+
+	for at := source.IndexWord(text, word); at >= 0; at = source.IndexWord(text, word) {
+		text = text[at+len(word):]
+		if s := scan(text, Range{End: len(text)}); s.take("as") {
+			if alias := s.step(); s.at(';') || s.at(',') || s.at('}') {
+				aliases = append(aliases, alias.text)
 			}
 		}
 	}

@@ -68,6 +68,7 @@ type details struct {
 	node    lazy.Value[grammars.Node]
 	header  lazy.Value[grammars.Node]
 	pastes  lazy.Value[[][]string]
+	code    lazy.Value[*Code]
 }
 
 func (e *Entry) more() *details { return e.details.Get(func() *details { return &details{} }) }
@@ -117,11 +118,11 @@ func Traits(file *source.File) []*List {
 	var lists []*List
 	s := scan(file.Text, Range{End: len(file.Text)})
 	for {
-		i := strings.Index(s.text[s.pos:], "trait ")
+		i := source.IndexWord(s.text[s.pos:], "trait")
 		if i < 0 {
 			return lists
 		}
-		s.pos += i + len("trait ")
+		s.pos += i + len("trait")
 		s.take("$")
 		if name := s.step(); name.kind == word && (s.at('{') || s.at('<') || s.at(':') || s.take("where")) {
 			var trait Entry

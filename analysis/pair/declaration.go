@@ -1,0 +1,86 @@
+package pair
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
+func (j *joiner) joinDeclaration(declaration *fact.Function, home *Unit) {
+	found := j.find(declaration.Module, declaration.Space, declaration.Symbol, declaration.Span)
+	if declaration.Module != nil && len(found.definitions) == 0 {
+		found.definitions = j.builtFor(declaration)
+	}
+	missing := fact.Missing{
+		Name:     fact.Name{Text: declaration.Symbol, Span: declaration.Span},
+		Language: declaration.Language, Space: declaration.Space, Mangled: found.mangled,
+	}
+	if len(found.definitions) == 0 {
+		switch {
+		case declaration.Intended || len(home.named[declaration.Symbol]) > 0:
+			return
+		case declaration.Mangled:
+			if missing.Unmangled = j.unmangledFor(declaration, home); missing.Unmangled != nil {
+				missing.Mangled = declaration
+			} else if missing.Overload = j.overloadFor(declaration, home); missing.Overload == nil {
+				return
+			}
+		case found.mangled == nil && (!found.complete || !declaration.Used):
+			return
+		case found.mangled == nil:
+			missing.Offered = j.offered(declaration.Module, declaration.Space)
+		}
+		j.Missing = append(j.Missing, missing)
+	}
+	v := &verdict{why: found.why}
+	for _, definition := range found.definitions {
+		v.add(compareDeclaration(declaration, definition))
+	}
+	j.record(place{declaration.Span, declaration.Symbol}, declaration.Name, v)
+}
+
+// builtFor finds the definitions behind a declaration that links no source. Only Rust is looked for, since it can be
+// linked in no other way: other code that is not named may as well belong to another program.
+func (j *joiner) builtFor(declaration *fact.Function) []*fact.Function {
+	if units, _ := j.survey.Resolve(declaration.Module); len(units) > 0 {
+		return nil
+	}
+	return slices.DeleteFunc(j.findBySymbol(declaration.Space, declaration.Symbol, declaration.Span).definitions,
+		func(f *fact.Function) bool { return f.Language != fact.Rust })
+}
+
+// unmangledFor finds the C symbol that a called C++ declaration misses for want of extern "C".
+func (j *joiner) unmangledFor(declaration *fact.Function, home *Unit) *fact.Function {
+	if home.Partial != "" {
+		return nil
+	}
+	for _, definition := range j.find(nil, declaration.Space, declaration.Name, declaration.Span).definitions {
+		// With other parameters it may as well be an overload that a library defines.
+		if len(definition.Params) == len(declaration.Params) && j.survey.Used(home, declaration) {
+			return definition
+		}
+	}
+	return nil
+}
+
+// overloadFor finds the definition that a called C++ declaration has drifted from: the project's only one of that name,
+// which the caller's unit does not know as another overload.
+func (j *joiner) overloadFor(declaration *fact.Function, home *Unit) *fact.Function {
+	if home.Partial != "" || declaration.Language != fact.CXX || strings.Contains(declaration.Name, "<") {
+		return nil
+	}
+	var only *fact.Function
+	for _, f := range j.symbols[declaration.Name] {
+		if f.Language != fact.CXX || !f.Mangled || f.Space != declaration.Space || f.Symbol == "" || f.Inactive || f.unit.Partial != "" ||
+			only != nil && only.Symbol != f.Symbol {
+			return nil
+		}
+		only = f.Function
+	}
+	if only == nil || !j.survey.Used(home, declaration) ||
+		slices.ContainsFunc(home.Functions, func(f *fact.Function) bool { return f.Symbol == only.Symbol }) {
+		return nil
+	}
+	return only
+}

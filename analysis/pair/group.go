@@ -1,0 +1,73 @@
+package pair
+
+import (
+	"slices"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// joinGroup compares the cases of one group of a site.
+func (j *joiner) joinGroup(site source.Span, group fact.Group) {
+	names, matches := make([]string, len(group)), make([]match, len(group))
+	isBoundary, lacksDefinition := false, false
+	for i, call := range group {
+		names[i], matches[i] = j.resolve(call)
+		isFound := len(matches[i].definitions) > 0
+		// A call into a library that the project does not define is not a boundary.
+		isBoundary = isBoundary || isFound || matches[i].mangled != nil || call.Lookup == nil || call.Lookup.Space != abi.HostSide || hasHole(names[i])
+		lacksDefinition = lacksDefinition || !isFound
+	}
+	if !isBoundary {
+		return
+	}
+	v := &verdict{why: matches[0].why}
+	for i, call := range group {
+		for _, definition := range matches[i].definitions {
+			pairing, unchecked := j.compareUnderPremises(call, definition)
+			// The arguments may have the types of the kernel that was not found, as with `format!("fill_{}", T::NAME)`.
+			if lacksDefinition {
+				pairing.Mismatches = slices.DeleteFunc(pairing.Mismatches, func(m abi.Mismatch) bool { return !m.IsCount() })
+			}
+			v.add(pairing, unchecked)
+		}
+	}
+	j.record(place{span: site}, names[0], v)
+}
+
+// resolve gives the name that a case calls, and what that can mean.
+func (j *joiner) resolve(call *fact.Call) (name string, found match) {
+	switch {
+	case call.Callee != nil:
+		return call.Callee.Name, match{definitions: []*fact.Function{call.Callee}}
+	case call.Lookup == nil:
+		return "", match{why: "the kernel could not be traced"}
+	}
+	name = namesOf(call.Lookup)[0].Text
+	return name, j.find(call.Lookup.Module, call.Lookup.Space, name, call.Span)
+}
+
+// compareUnderPremises is compareCall, for which an argument is unknown if the premise of its type is refuted. Premises
+// are tested only for a call that does not fit.
+func (j *joiner) compareUnderPremises(call *fact.Call, definition *fact.Function) (*fact.Pairing, string) {
+	pairing, unchecked := compareCall(call, definition)
+	if len(pairing.Mismatches) == 0 {
+		return pairing, unchecked
+	}
+	surer := call
+	for i, arg := range call.Args {
+		if arg.Premise == nil || j.survey.Refutation(arg.Premise) == "" {
+			continue
+		}
+		if surer == call {
+			surer = new(*call)
+			surer.Args = slices.Clone(call.Args)
+		}
+		surer.Args[i].Value = abi.Value{Name: arg.Name, Type: abi.NewUnknown("?", j.survey.Refutation(arg.Premise))}
+	}
+	if surer == call {
+		return pairing, unchecked
+	}
+	return compareCall(surer, definition)
+}

@@ -1,0 +1,80 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/spell"
+)
+
+var argumentCount = &Rule{"argument-count", "Too few or too many arguments", func(p *Pass) {
+	p.eachPairing(func(_ *fact.Boundary, pairing *fact.Pairing) {
+		if len(pairing.Mismatches) > 0 && pairing.Mismatches[0].IsCount() {
+			locateGap(pairing, &pairing.Mismatches[0])
+		}
+	})
+	p.reportClashes(abi.Mismatch.IsCount, clash.wordCount)
+}}
+
+// locateGap moves a wrong count to the place where a value is most likely missing or surplus: the one that leaves the best
+// pairs on both sides of it, and the last among equals.
+func locateGap(pairing *fact.Pairing, m *abi.Mismatch) {
+	args, params := pairing.Call.Args, pairing.Params
+	argsAhead, paramsAhead := max(0, len(args)-len(params)), max(0, len(params)-len(args))
+	best, score := 0, 0
+	for at := min(len(args), len(params)) - 1; at >= 0; at-- {
+		shifted := distance(pairing.Call.Convention, args[at+argsAhead], params[at+paramsAhead])
+		if score += shifted - distance(pairing.Call.Convention, args[at], params[at]); score < best {
+			// A surplus before the end pushes the arguments after it out of place.
+			m.Arg, m.Param, m.Severity, best = at, at, abi.Error, score
+		}
+	}
+}
+
+// distance scores how badly an argument suits a parameter.
+func distance(convention *abi.Convention, arg, param fact.Value) int {
+	score := 2 * int(convention.Gravity(arg.Value, param.Value))
+	if spell.Same(arg.Name, param.Name) {
+		score -= 3
+	}
+	if arg.Type.Known() && param.Type.Known() && (arg.Type.Kind == abi.Pointer) != (param.Type.Kind == abi.Pointer) {
+		score++ // an integer may be an address, but seldom is
+	}
+	return score
+}
+
+func (c clash) wordCount(f *Finding) (effect, cure string) {
+	sent, expected := len(c.Call.Args), len(c.Params)
+	verb := "passes"
+	if c.Call.Declares {
+		verb = "has"
+	}
+	f.Message = fmt.Sprintf("%s takes %s, but %s %s %d", c.function(), plural(expected, "argument"), c.callWord(), verb, sent)
+	if c.loweringCause() != "" {
+		f.Message = fmt.Sprintf("%s has %s in PTX, but the declaration has %d", c.function(), plural(expected, "parameter"), sent)
+		return "", "Write the other side to match, or pass a pointer on both."
+	}
+	if c.Kind == abi.TooMany {
+		if c.Arg < expected {
+			return "The arguments after this one land on the wrong parameters.", "This one is most likely the surplus: remove it."
+		}
+		return c.Call.Convention.OnSurplus, "Remove it, or add the parameter."
+	}
+	f.Span = c.Call.ArgsSpan.Or(c.Call.Span)
+	f.Message += ": " + parameterName(c.Params, c.Param) + " is most likely missing"
+	if expected-sent > 1 {
+		f.Message += fmt.Sprintf(", with %d after it", expected-sent-1)
+	}
+	if c.Declaration != nil {
+		return c.Call.Convention.OnMissing, fmt.Sprintf("Declare %s as parameter %d, and pass it.", describe(c.param.Type), c.Param+1)
+	}
+	return c.Call.Convention.OnMissing, "Pass " + describe(c.param.Type) + fmt.Sprintf(" as argument %d.", c.Param+1)
+}
+
+func (c clash) callWord() string {
+	if c.Call.Declares {
+		return "the declaration"
+	}
+	return "the call"
+}

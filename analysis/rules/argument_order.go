@@ -1,0 +1,115 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/spell"
+)
+
+var argumentOrder = &Rule{"argument-order", "Two arguments in each other's place", func(p *Pass) {
+	p.eachPairing(func(boundary *fact.Boundary, pairing *fact.Pairing) {
+		swap, found := findSwap(pairing)
+		if !found || fitsAnotherCase(boundary, pairing) || swap.Severity == abi.Warning && p.isAlsoInOrder(pairing, swap) {
+			return
+		}
+		// The swap is the one cause of what was found at its two places.
+		pairing.Mismatches = append(slices.DeleteFunc(pairing.Mismatches, func(m abi.Mismatch) bool {
+			return m.Arg == swap.Arg || m.Arg == swap.Partner || m.Kind == abi.Misplaced
+		}), swap)
+	})
+	onMismatch(clash.wordSwap, abi.Swapped)(p)
+}}
+
+// findSwap looks for two arguments that each suit the other's parameter, as their types or their names show.
+func findSwap(pairing *fact.Pairing) (swap abi.Mismatch, found bool) {
+	args, params := pairing.Call.Args, pairing.Params
+	fits := func(i, j int) bool { return pairing.Call.Convention.Fits(args[i].Value, params[j].Value) }
+	var faults []abi.Mismatch
+	for _, m := range pairing.Mismatches {
+		if m.IsCount() || m.Kind == abi.OtherConvention || m.Kind == abi.Swapped {
+			return m, m.Kind == abi.Swapped
+		} else if m.Arg != abi.ResultParam {
+			faults = append(faults, m)
+		}
+	}
+	if len(faults) == 2 {
+		i, j := faults[0].Arg, faults[1].Arg
+		isNamedInOrder := spell.Same(args[i].Name, params[i].Name) || spell.Same(args[j].Name, params[j].Name)
+		if fits(i, j) && fits(j, i) && !isNamedInOrder {
+			return swapOf(i, j, faults), true
+		}
+	}
+	if len(args) != len(params) && pairing.Call.Open == "" && !pairing.Definition.Variadic {
+		return swap, false
+	}
+	for i, j := range spell.Crossed(fact.Names(args), fact.Names(params)) {
+		// A wrong type in `argtypes` is reported there, and not at each call.
+		isDeclaredWrong := args[i].Declared && (!fits(i, i) || !fits(j, j))
+		if fits(i, j) && fits(j, i) && !isDeclaredWrong && !isTrade(pairing, i, j) && !isTrade(pairing, j, i) {
+			return swapOf(i, j, faults), true
+		}
+	}
+	return swap, false
+}
+
+// swapOf is as grave as what was found at its two places.
+func swapOf(i, j int, faults []abi.Mismatch) abi.Mismatch {
+	swap := abi.Mismatch{Kind: abi.Swapped, Severity: abi.Warning, Arg: i, Param: i, Partner: j}
+	for _, m := range faults {
+		if m.Arg == i || m.Arg == j {
+			swap.Severity, swap.LinkFails = max(swap.Severity, m.Severity), swap.LinkFails || m.LinkFails
+		}
+	}
+	return swap
+}
+
+// isTrade reports whether two buffers have changed roles on purpose, as the one that is lent to be written shows:
+//
+//	__global__ void step(const float* front, float* back)
+//	launch.arg(&back).arg(&mut front)
+func isTrade(pairing *fact.Pairing, written, read int) bool {
+	isConst := func(i int) bool { return strings.Contains(pairing.Params[i].Type.Name, "const ") }
+	args := pairing.Call.Args
+	return args[written].Writable && !args[read].Writable && !isConst(written) && isConst(read)
+}
+
+// fitsAnotherCase reports whether a case that the program may take instead has its arguments in order.
+func fitsAnotherCase(boundary *fact.Boundary, pairing *fact.Pairing) bool {
+	return slices.ContainsFunc(boundary.Pairings, func(other *fact.Pairing) bool {
+		if other.Group != pairing.Group || len(other.Mismatches) > 0 {
+			return false
+		}
+		_, isSwapped := findSwap(other)
+		return !isSwapped
+	})
+}
+
+// isAlsoInOrder reports whether the same file passes the two names the other way round too, as a loop that trades its
+// buffers does:
+//
+//	step(current, previous)
+//	step(previous, current)
+func (p *Pass) isAlsoInOrder(swapped *fact.Pairing, m abi.Mismatch) bool {
+	args := swapped.Call.Args
+	isInOrder := func(other *fact.Pairing) bool {
+		return other.Declaration == nil && other.Definition.Span == swapped.Definition.Span && len(other.Call.Args) == len(args) &&
+			other.Call.Args[m.Arg].Name == args[m.Partner].Name && other.Call.Args[m.Partner].Name == args[m.Arg].Name
+	}
+	return slices.ContainsFunc(p.Boundaries, func(boundary *fact.Boundary) bool {
+		return boundary.Span.File == swapped.Call.Span.File && slices.ContainsFunc(boundary.Pairings, isInOrder)
+	})
+}
+
+func (c clash) wordSwap(f *Finding) (effect, cure string) {
+	other := c.Call.Args[c.Partner]
+	called := func(param fact.Value) string { return quote(cmp.Or(param.Name, param.Type.Name)) }
+	f.Message = fmt.Sprintf("Arguments %d and %d look swapped: %s takes %s before %s", c.Arg+1, c.Partner+1,
+		c.function(), called(c.Params[c.Arg]), called(c.Params[c.Partner]))
+	f.relate(other.Span, "The other argument")
+	return "Each parameter gets the other's value, with no error.", "Exchange the two."
+}

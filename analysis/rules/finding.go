@@ -1,0 +1,52 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A Finding is one fault: where it is, both sides, the effect and the cure.
+type Finding struct {
+	Rule     *Rule
+	Severity abi.Severity
+	Span     source.Span
+	Message  string     // one line
+	Sides    []Side     // what each side sends, expects or emits
+	Table    [][]string // two layouts side by side, under a row of headings
+	Note     string     // the effect, then the cure
+	Related  []Related
+	Fixes    []*fact.Fix
+
+	// anchor is the call or function that Span belongs to. An ignore comment may stand there too.
+	anchor source.Span
+	// language is that of the code at Span, which may be a string in a file of another.
+	language fact.Language
+}
+
+// A Side is one party to a finding.
+type Side struct {
+	Label string // "nvcc 13.2", "CuPy sends"
+	Text  string
+	Span  source.Span // may be nowhere
+}
+
+// Related is another place that a finding is about.
+type Related struct {
+	Span    source.Span
+	Message string
+}
+
+func (f *Finding) relate(span source.Span, message string) {
+	if span.Exists() && span != f.Span && !slices.ContainsFunc(f.Related, func(r Related) bool { return r.Span == span }) {
+		f.Related = append(f.Related, Related{span, message})
+	}
+}
+
+func (f *Finding) offer(fix *fact.Fix) {
+	if fix != nil {
+		f.Fixes = append(f.Fixes, fix)
+	}
+}

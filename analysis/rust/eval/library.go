@@ -1,0 +1,96 @@
+package eval
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/abilsp/abilsp/analysis/index"
+	"github.com/abilsp/abilsp/analysis/rust/macro"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// A library is what is known of a published crate. Which files and functions are evaluated is derived from its members.
+type library struct {
+	crates  []string                // known by name alone, even if the workspace holds their source
+	members map[string]index.Action // by the form of their use; see outline.Code
+	methods words                   // these mean the library's on any type but the project's own
+	// The names of its types for a kernel, for a module, and for a list of arguments that changes in place.
+	functionTypes, moduleTypes, builderTypes []string
+	// Each of these evaluates a call, or gives nil if that is not the library's. Any may be nil.
+	override         func(e *evaluator, name string, c *call) *value // comes before the project's own declarations
+	function, method func(e *evaluator, c *call) *value
+	macro            func(e *evaluator, name string, node grammars.Node, call macro.Invocation) *value
+}
+
+// What is derived from the registry.
+var (
+	libraries                                []*library
+	libraryCrates                            []string
+	functionTypes, handleTypes, builderTypes []string // a handle is a kernel or a module
+	formsByAction                            = map[index.Action][]string{}
+)
+
+// init holds the registry, since a variable's initialiser may not refer to functions that refer back to it.
+func init() {
+	libraries = []*library{buildLibrary, cudarcLibrary, driverLibrary, oxideLibrary, custLibrary, warpLibrary}
+	for _, l := range libraries {
+		libraryCrates, builderTypes = append(libraryCrates, l.crates...), append(builderTypes, l.builderTypes...)
+		functionTypes = append(functionTypes, l.functionTypes...)
+		handleTypes = slices.Concat(handleTypes, l.functionTypes, l.moduleTypes)
+		for _, form := range slices.Sorted(maps.Keys(l.members)) {
+			formsByAction[l.members[form]] = append(formsByAction[l.members[form]], form)
+		}
+	}
+}
+
+// formsOf lists the uses of members that take one of some actions.
+func formsOf(actions index.Action) (forms []string) {
+	for action := index.Action(1); action != 0; action <<= 1 {
+		if action&actions != 0 {
+			forms = append(forms, formsByAction[action]...)
+		}
+	}
+	return forms
+}
+
+// askLibraries gives the first answer that is not nil.
+func askLibraries(ask func(*library) *value) *value {
+	for _, l := range libraries {
+		if result := ask(l); result != nil {
+			return result
+		}
+	}
+	return nil
+}
+
+func (e *evaluator) libraryOverride(name string, c *call) *value {
+	return askLibraries(func(l *library) *value {
+		if l.override == nil {
+			return nil
+		}
+		return l.override(e, name, c)
+	})
+}
+
+// libraryCall evaluates a function or a method.
+func (e *evaluator) libraryCall(c *call) *value {
+	return askLibraries(func(l *library) *value {
+		evaluate := l.function
+		if c.receiver != nil {
+			evaluate = l.method
+		}
+		if evaluate == nil {
+			return nil
+		}
+		return evaluate(e, c)
+	})
+}
+
+func (e *evaluator) libraryMacro(name string, node grammars.Node, call macro.Invocation) *value {
+	return askLibraries(func(l *library) *value {
+		if l.macro == nil {
+			return nil
+		}
+		return l.macro(e, name, node, call)
+	})
+}

@@ -1,0 +1,188 @@
+package outline
+
+import (
+	"cmp"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/index"
+	"github.com/abilsp/abilsp/analysis/lazy"
+	"github.com/abilsp/abilsp/analysis/rust/macro"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// A Code is a run of Rust that is asked about by its tokens, so that comments and spacing cannot change an answer.
+//
+// A question is a form: a name, with the token before or after it if that matters.
+//
+//	.launch(    a method's call, with or without a turbofish
+//	Ptx::from   the end of a path
+//	Self{       a struct literal
+//	"rustc-env  a string that holds this text
+type Code struct {
+	text    string
+	effects lazy.Value[*index.Effects]
+}
+
+// NewCode reads nothing yet.
+func NewCode(text string) *Code { return &Code{text: text} }
+
+type codeKey struct{}
+
+// CodeOf is a whole file.
+func CodeOf(file *source.File) *Code {
+	return source.Derive(file, codeKey{}, func() *Code { return NewCode(file.Text) })
+}
+
+// Code is the item from its keyword on.
+func (e *Entry) Code() *Code {
+	return e.more().code.Get(func() *Code { return NewCode(e.text[e.Keyword:e.End]) })
+}
+
+// These stand as the name of a token that is no identifier.
+const (
+	anyString      = `"`
+	launchBrackets = "<<<"
+)
+
+var effectsSeed = maphash.MakeSeed()
+
+// Effects is what the code calls and names.
+func (c *Code) Effects() *index.Effects {
+	return c.effects.Get(func() *index.Effects {
+		tokens := macro.Lex(c.text, 0, len(c.text))
+		var hash maphash.Hash
+		hash.SetSeed(effectsSeed)
+		for _, token := range tokens {
+			hash.WriteString(token.Text)
+			hash.WriteByte(0)
+		}
+		return index.Cached(hash.Sum64(), func() *index.Effects { return &index.Effects{Calls: calleesOf(tokens), Size: len(tokens)} })
+	})
+}
+
+func calleesOf(tokens macro.Tokens) []index.Callee {
+	callees := make([]index.Callee, 0, len(tokens)/2)
+	for i, token := range tokens {
+		callee := index.Callee{Before: tokens.At(i - 1).Text, Name: token.Text, After: tokens.At(i + 1).Text}
+		switch {
+		case token.Kind == macro.Literal && strings.Contains(token.Text, anyString):
+			callee = index.Callee{Name: anyString, After: token.Text}
+		case token.Text == "<<" && callee.After == "<":
+			callee.Name = launchBrackets
+		case token.Kind != macro.Ident && token.Text != "?":
+			continue
+		case callee.After == "::" && tokens.Is(i+2, "<"):
+			callee.After = "("
+		case tokens.At(i+1).Kind == macro.Lifetime:
+			callee.After = "'"
+		}
+		if callee.Before == "::" {
+			callee.Owner = tokens.At(i - 2).Text
+		}
+		callees = append(callees, callee)
+	}
+	return callees
+}
+
+// parseForm leaves empty what a form does not ask for.
+func parseForm(form string) index.Callee {
+	if text, isString := strings.CutPrefix(form, anyString); isString {
+		return index.Callee{Name: anyString, After: text}
+	}
+	isName := func(c byte) bool { return source.IsWordByte(c) || c == '?' || c == '<' }
+	end := len(form)
+	for end > 0 && !isName(form[end-1]) {
+		end--
+	}
+	start := end
+	for start > 0 && isName(form[start-1]) {
+		start--
+	}
+	parsed := index.Callee{Before: strings.TrimSpace(form[:start]), Name: form[start:end], After: form[end:]}
+	if owner, inPath := strings.CutSuffix(parsed.Before, "::"); inPath {
+		parsed.Owner, parsed.Before = owner, "::"
+	}
+	return parsed
+}
+
+// NameOf is the name in a form. For a string's, it is the first word.
+func NameOf(form string) string {
+	if text, isString := strings.CutPrefix(form, anyString); isString {
+		return source.FirstWord(text)
+	}
+	return parseForm(form).Name
+}
+
+// Uses reports whether the code has one of some forms. A function's own name is no use of it, unless `fn` is asked for.
+func (c *Code) Uses(forms ...string) bool {
+	return slices.ContainsFunc(forms, func(form string) bool {
+		want := parseForm(form)
+		return mayUse(c.text, want) && slices.ContainsFunc(c.Effects().Calls, func(has index.Callee) bool {
+			if has.Name != want.Name || has.Name == anyString {
+				return has.Name == want.Name && strings.Contains(has.After, want.After)
+			}
+			return has.Before == cmp.Or(want.Before, has.Before) && has.Owner == cmp.Or(want.Owner, has.Owner) &&
+				has.After == cmp.Or(want.After, has.After) && (has.Before == "fn") == (want.Before == "fn")
+		})
+	})
+}
+
+// Spells reports whether an identifier or a string of the code holds one of some parts.
+func (c *Code) Spells(parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool {
+		return strings.Contains(c.text, part) && slices.ContainsFunc(c.Effects().Calls, func(has index.Callee) bool {
+			return strings.Contains(has.Name, part) || has.Name == anyString && strings.Contains(has.After, part)
+		})
+	})
+}
+
+// MayUse is a quick test that spares most texts the lexer. It is true wherever Uses is, and for some comments too.
+func MayUse(text, form string) bool { return mayUse(text, parseForm(form)) }
+
+func mayUse(text string, want index.Callee) bool {
+	switch want.Name {
+	case anyString:
+		return strings.Contains(text, want.After)
+	case "?":
+		return strings.Contains(text, "?")
+	case launchBrackets:
+		return strings.Contains(text, launchBrackets) || strings.Contains(text, "<< <")
+	}
+	for at := source.IndexWord(text, want.Name); at >= 0; at = source.IndexWord(text, want.Name) {
+		before := strings.TrimRight(text[:at], " \t")
+		text = text[at+len(want.Name):]
+		after := text[macro.SkipBlank(text, 0):]
+		mayEndComment := strings.HasSuffix(before, "/") || strings.HasSuffix(before, "\n")
+		hasTurbofish := want.After == "(" && strings.HasPrefix(after, "::")
+		if (mayEndComment || strings.HasSuffix(before, want.Before)) && (hasTurbofish || strings.HasPrefix(after, want.After)) {
+			return true
+		}
+	}
+	return false
+}
+
+// Count counts a text's tokens that are one of some words, up to a limit. A string that holds one counts too, since
+// `"{name}"` reads a variable.
+func Count(text string, limit int, words ...string) (count int) {
+	for at := macro.SkipBlank(text, 0); at < len(text) && count < limit; {
+		kind, end := macro.Scan(text, at)
+		if slices.ContainsFunc(words, func(word string) bool {
+			return text[at:end] == word || kind == macro.Literal && source.IsWordByte(word[0]) && source.IndexWord(text[at:end], word) >= 0
+		}) {
+			count++
+		}
+		at = macro.SkipBlank(text, end)
+	}
+	return count
+}
+
+// Compact is a text's tokens with nothing between them.
+func Compact(text string) string {
+	var compact strings.Builder
+	for _, token := range macro.Lex(text, 0, len(text)) {
+		compact.WriteString(token.Text)
+	}
+	return compact.String()
+}
