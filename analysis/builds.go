@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"encoding/json"
 	"path/filepath"
 
@@ -38,7 +39,7 @@ func (s *Snapshot) optionsFor(path string) fact.Options {
 	for folder := path; folder != s.view.Root() && project.Within(folder, s.view.Root()); {
 		folder = filepath.Dir(folder)
 		if script := s.File(filepath.Join(folder, "build.rs")); script != nil && relevant(script) {
-			builds = builds.with(s.read(fileUnit(script, fact.Options{})).Builds)
+			builds = builds.with(s.read(context.Background(), fileUnit(script, fact.Options{})).Builds)
 		}
 	}
 	return builds.of(path)[0]

@@ -20,6 +20,7 @@ type entry struct {
 	shared  []*entry
 	stable  []func(*Snapshot) bool // each reports whether a value of fact.Stable is still equal
 
+	cancelled bool // the value is incomplete, so the entry is not kept
 	// listed is the paths for which the queries that depend on nothing else were last found to hold.
 	listed  atomic.Pointer[project.Listing]
 	validAt atomic.Uint64 // the last revision at which all of that still held
@@ -138,6 +139,10 @@ func (s *Snapshot) compute(key any, work func(fact.Files) any) *entry {
 			}
 			files := s.newRecorder()
 			files.entry.value = work(files)
+			if files.entry.cancelled {
+				s.computed.Delete(key)
+				return files.entry
+			}
 			files.entry.validAt.Store(s.revision)
 			s.cache.put(key, files.entry)
 			return files.entry

@@ -41,12 +41,12 @@ func (s *Snapshot) Preview(ctx context.Context, path string) (findings []rules.F
 }
 
 // readOrKeep reads a unit, unless a preview can do with its last reading.
-func (s *survey) readOrKeep(unit fact.Unit) reading {
+func (s *survey) readOrKeep(ctx context.Context, unit fact.Unit) reading {
 	if s.previewing != "" && unit.File.Path != s.previewing && unit.Language == fact.LanguageOf(s.previewing) {
 		// Definitions and build options bear on the findings of others, so those must be current.
 		if e := s.cache.get(keyOf(unit)); e != nil && len(e.reading().Functions) == 0 && len(e.reading().Builds) == 0 {
 			return e.reading()
 		}
 	}
-	return s.read(unit)
+	return s.read(ctx, unit)
 }

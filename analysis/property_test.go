@@ -215,7 +215,7 @@ func checkDetail(t *testing.T, snapshot *Snapshot, path string) {
 	t.Helper()
 	unit := fileUnit(snapshot.File(path), fact.Options{})
 	unit.Detail = true
-	reading := snapshot.read(unit)
+	reading := snapshot.read(t.Context(), unit)
 	if reading.failure != nil {
 		t.Fatal(reading.failure)
 	}

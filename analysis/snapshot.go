@@ -98,7 +98,7 @@ func (s *Snapshot) Describe(path string) *fact.Facts {
 	}
 	unit := fileUnit(file, s.optionsFor(path))
 	unit.Detail = true
-	own := s.read(unit)
+	own := s.read(context.Background(), unit)
 
 	all, seen := *own.Facts, map[unitKey]bool{}
 	for module := range own.Modules {
@@ -108,7 +108,7 @@ func (s *Snapshot) Describe(path string) *fact.Facts {
 				continue
 			}
 			seen[keyOf(embedded)] = true
-			facts := s.read(embedded)
+			facts := s.read(context.Background(), embedded)
 			all.Functions = slices.Concat(all.Functions, facts.Functions)
 			all.Intrinsics = slices.Concat(all.Intrinsics, facts.Intrinsics)
 			all.Types = slices.Concat(all.Types, facts.Types)

@@ -83,7 +83,7 @@ func (s *survey) readAll(ctx context.Context, units []fact.Unit) []reading {
 		if done := s.done.Add(1); s.progress != nil {
 			defer s.progress(int(done), s.total)
 		}
-		return s.readOrKeep(unit)
+		return s.readOrKeep(ctx, unit)
 	})
 	if ctx.Err() != nil {
 		return nil
@@ -224,7 +224,7 @@ func (s *survey) Used(home *pair.Unit, declaration *fact.Function) bool {
 	if s.used[home] == nil {
 		unit := s.readings[slices.IndexFunc(s.readings, func(r reading) bool { return r.Unit == home })].read
 		unit.Detail, s.used[home] = true, map[string]bool{}
-		for _, f := range s.read(unit).Functions {
+		for _, f := range s.read(context.Background(), unit).Functions {
 			s.used[home][f.Symbol] = s.used[home][f.Symbol] || f.Used
 		}
 	}

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"slices"
 
@@ -65,14 +66,21 @@ func fileUnit(file *source.File, options fact.Options) fact.Unit {
 }
 
 // read has a unit's front end read it, unless an earlier reading still holds.
-func (s *Snapshot) read(unit fact.Unit) reading {
-	return s.compute(keyOf(unit), func(files fact.Files) any {
-		if !unit.File.Composed() {
-			unit.File = cmp.Or(files.Open(unit.File.Path), unit.File)
+// If ctx is cancelled meanwhile, the reading is incomplete, and is not kept.
+func (s *Snapshot) read(ctx context.Context, unit fact.Unit) reading {
+	for {
+		e := s.compute(keyOf(unit), func(files fact.Files) any {
+			if !unit.File.Composed() {
+				unit.File = cmp.Or(files.Open(unit.File.Path), unit.File)
+			}
+			facts, failure := s.runFrontEnd(ctx, unit, files)
+			files.(*recorder).entry.cancelled = ctx.Err() != nil
+			return reading{Unit: pair.NewUnit(facts), read: unit, failure: failure}
+		})
+		if !e.cancelled || ctx.Err() != nil { // else it was another caller's that was cancelled
+			return e.reading()
 		}
-		facts, failure := s.runFrontEnd(unit, files)
-		return reading{Unit: pair.NewUnit(facts), read: unit, failure: failure}
-	}).reading()
+	}
 }
 
 func (e *entry) reading() reading {
@@ -82,8 +90,9 @@ func (e *entry) reading() reading {
 }
 
 // runFrontEnd turns a panic into a failure, which costs only this unit.
-func (s *Snapshot) runFrontEnd(unit fact.Unit, files fact.Files) (facts *fact.Facts, failure error) {
+func (s *Snapshot) runFrontEnd(ctx context.Context, unit fact.Unit, files fact.Files) (facts *fact.Facts, failure error) {
 	var guard shield.Shield
+	unit.Context = ctx
 	guard.Run(unit.File.Span(0, 0), func() { facts = frontEnds[unit.Language].read(s.configured(unit, files), files) })
 	if len(guard.Failures) > 0 {
 		return &fact.Facts{Partial: shield.Reason, Refusals: guard.Refusals}, guard.Failures[0]

@@ -21,6 +21,8 @@ type Facts struct {
 	Partial string
 	// Refusals is what was skipped at a limit.
 	Refusals []Refusal
+	// Work is what the evaluator spent, in the units of flow.Budget.
+	Work int
 }
 
 // A Build is a C++ file and how a build script compiles it.

@@ -3,6 +3,7 @@
 package fact
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"reflect"
@@ -41,9 +42,8 @@ func (l Language) String() string {
 	return [...]string{NoLanguage: "text", CXX: "C++", Python: "Python", Rust: "Rust", PTX: "PTX", NVVM: "NVVM IR"}[l]
 }
 
-// Hole stands for text that could not be worked out, in a unit's source or in a name. It is a valid identifier, and
-// may be part of a longer one.
-const Hole = "__abilsp_hole__"
+// Hole stands for text that could not be worked out, in a unit's source or in a name.
+const Hole = source.Hole
 
 // Admits reports whether some filling of the holes in a pattern gives a text.
 func Admits(pattern, text string) bool {
@@ -92,7 +92,8 @@ type Unit struct {
 	// every function in it, and the template instances that its code asks for.
 	Detail bool
 
-	// Settings and Target are filled in by the workspace. Target is for C++, PTX and NVVM IR: the Python and Rust
+	Context context.Context // a front end may return early, with facts that are thrown away, once this is cancelled
+	// Context, Settings and Target are filled in by the workspace. Target is for C++, PTX and NVVM IR: the Python and Rust
 	// front ends find their own from the project's files.
 	Settings *Settings
 	Target   abi.Target

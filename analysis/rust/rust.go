@@ -32,7 +32,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	module, facts := program.Module(unit.File), &fact.Facts{}
 	reader{program, unit, facts}.read(module)
 	facts.Macros = module.Stamps(writesSymbols)
-	eval.Read(module, facts)
+	eval.Read(unit.Context, module, facts)
 	if program.Device {
 		facts.Partial = module.Gap()
 	}

@@ -1,6 +1,7 @@
 package rust
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -32,7 +33,7 @@ func read(t testing.TB, text string, toolchains ...string) *fact.Facts {
 		}
 		settings.Toolchains = append(settings.Toolchains, toolchain)
 	}
-	return Read(fact.Unit{Language: fact.Rust, File: source.NewFile("/project/a.rs", text), Detail: true, Settings: settings}, alone{})
+	return Read(fact.Unit{Context: context.Background(), Language: fact.Rust, File: source.NewFile("/project/a.rs", text), Detail: true, Settings: settings}, alone{})
 }
 
 func function(t *testing.T, facts *fact.Facts, name string) *fact.Function {

@@ -3,7 +3,7 @@ package eval
 import (
 	"slices"
 
-	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/analysis/flow"
 )
 
 // How many values an Either holds: as a rule, if a kernel is among them, and if they are mere data. More are joined into one.
@@ -12,27 +12,6 @@ const (
 	maxCarriedAlternatives = 256
 	maxPlainAlternatives   = 6
 )
-
-// A condition is a test that the source does not decide. Within a branch, it is assumed one way.
-type condition struct {
-	assumed, holds bool
-	rank           int // among all conditions, by when it was first assumed
-
-	// subject equals value where the condition holds. Both are nil unless it is such a test.
-	subject, value Value
-	// tested is the value whose truth it is, or nil.
-	tested Value
-	// picks is set where it chooses an entry of a table, and table is the call that wrote that down.
-	picks bool
-	table *frame
-	// implied is what follows from a compound condition being false, and from its being true.
-	implied [2][]decision
-}
-
-type decision struct {
-	*condition
-	outcome bool
-}
 
 // An Either is one value where a condition holds, and another where it does not.
 type Either struct {
@@ -94,7 +73,7 @@ func isTelling(v Value) bool {
 }
 
 // OneOf is either value, for reasons that are not known.
-func OneOf(a, b Value) Value { return either(&condition{}, a, b) }
+func OneOf(a, b Value) Value { return either(newCondition(), a, b) }
 
 // Alternatives lists all that v may be.
 func Alternatives(v Value) []Value {
@@ -135,55 +114,6 @@ func widen(before, after Value) Value {
 	return OneOf(before, after)
 }
 
-// decide says whether a condition holds on the current path, if that is settled.
-func (in *Interp) decide(c *condition) (holds, settled bool) {
-	if c.assumed {
-		return c.holds, true
-	}
-	if c.subject != nil {
-		if known, ok := in.equalities[c.subject]; ok {
-			return same(known, c.value), true
-		}
-	}
-	return false, false
-}
-
-func (in *Interp) assume(c *condition, holds bool) {
-	if _, settled := in.decide(c); settled {
-		return
-	}
-	if c.assumed, c.holds = true, holds; c.rank == 0 {
-		in.ranked++
-		c.rank = in.ranked
-	}
-	in.path = append(in.path, decision{c, holds})
-	if question, ok := c.tested.(*Unknown); ok && question.about != nil {
-		in.sorted[question.about]++
-	}
-	implied := c.implied[0]
-	if holds {
-		if implied = c.implied[1]; c.subject != nil {
-			in.equalities[c.subject] = c.value
-		}
-	}
-	for _, d := range implied {
-		in.assume(d.condition, d.outcome)
-	}
-}
-
-// retract drops the assumptions after the first count.
-func (in *Interp) retract(count int) {
-	for _, d := range in.path[count:] {
-		if d.assumed = false; d.outcome && d.subject != nil {
-			delete(in.equalities, d.subject)
-		}
-		if question, ok := d.tested.(*Unknown); ok && question.about != nil {
-			in.sorted[question.about]--
-		}
-	}
-	in.path = in.path[:count]
-}
-
 // Resolve narrows a value by what is assumed on the current path.
 func (in *Interp) Resolve(v Value) Value {
 	if v = in.narrow(v); v == never {
@@ -199,7 +129,7 @@ func (in *Interp) narrow(v Value) Value {
 			return never
 		}
 	case *Either:
-		in.steps--
+		in.Spend(1)
 		if holds, settled := in.decide(v.on); settled && holds {
 			return in.narrow(v.yes)
 		} else if settled {
@@ -212,13 +142,14 @@ func (in *Interp) narrow(v Value) Value {
 		return in.resolveImport(v)
 	case *Unknown, *Str:
 		// That a value equals a number does not tell its type, so only other equalities replace it.
-		if known, ok := in.equalities[v]; ok {
+		if d := in.equalities[v]; d != nil && d.Chosen() != nil {
+			known := conditionOf(d.Chosen()).value
 			if _, number := known.(*Number); !number {
 				return known
 			}
 		}
 	case Attributed:
-		if len(in.sorted) > 0 && in.sorted[v] > 0 {
+		if len(in.questions) > 0 && slices.ContainsFunc(in.questions[v], in.isDecided) {
 			return &Unknown{}
 		}
 	}
@@ -254,7 +185,11 @@ func (in *Interp) IsDoubtful() bool {
 	meetsAnotherChoice := isChoice && in.splits+in.guards > 1
 	// A caller knows which of a wrapper's kernels suit what it passes.
 	meetsCaller := isChoice && in.frame.function != in.frame.root() && in.frame.sites != nil && !in.frame.isRoot
-	return meetsAnotherChoice || meetsCaller || slices.ContainsFunc(in.path, func(step decision) bool {
+	return meetsAnotherChoice || meetsCaller || slices.ContainsFunc(in.assumed(), func(assumed *flow.Condition) bool {
+		step, _ := assumed.About.(*condition)
+		if step == nil {
+			return false
+		}
 		question, _ := step.tested.(*Unknown)
 		testsArgument := question != nil && question.about != nil
 		picksFromSharedTable := step.picks && isChoice && step.table != in.frame && !in.frame.isCalledBy(step.table)
@@ -264,7 +199,7 @@ func (in *Interp) IsDoubtful() bool {
 
 // guarded runs f as code that a test leads to, if anything has been assumed since the path had so many steps.
 func (in *Interp) guarded(steps int, f func() Value) Value {
-	if len(in.path) > steps {
+	if len(in.assumed()) > steps {
 		in.guards++
 		defer func() { in.guards-- }()
 	}
@@ -280,159 +215,4 @@ func (in *Interp) each(v Value, f func(Value) Value) Value {
 		return &Unknown{}
 	}
 	return in.fork(choice.on, func() Value { return in.each(choice.yes, f) }, func() Value { return in.each(choice.no, f) })
-}
-
-// A Cell is a place whose value changes as evaluation goes on, and follows its branches.
-type Cell struct {
-	value  Value
-	born   moment
-	origin source.Span // of a parameter or a loop's variable
-	stored bool        // of a variable; see Item.Stored
-	undone int         // the last attempt that took a write to it back
-}
-
-// A moment orders the births of cells and branches. Work that is detached has an era of its own.
-type moment struct{ era, tick int }
-
-type write struct {
-	cell     *Cell
-	old, new Value
-}
-
-// NewCell makes a Cell, which may hold nil.
-func (in *Interp) NewCell(v Value) *Cell { return &Cell{value: v, born: in.now} }
-
-// Load is what a cell holds on the current path.
-func (in *Interp) Load(c *Cell) Value { return in.Resolve(c.value) }
-
-// Store changes a cell on the current path.
-func (in *Interp) Store(c *Cell, v Value) {
-	if in.arm.tick > 0 && in.predates(c) {
-		in.trail = append(in.trail, write{cell: c, old: c.value})
-	}
-	c.value = v
-}
-
-// predates reports whether a cell can be seen from outside the current branch.
-func (in *Interp) predates(c *Cell) bool {
-	return c.born.era != in.arm.era || c.born.tick < in.arm.tick
-}
-
-// attempt runs f and then takes back all that it assumed and wrote. It gives the writes, one for each cell.
-func (in *Interp) attempt(f func() Value) (Value, []write) {
-	outer, assumed, mark := in.arm, len(in.path), len(in.trail)
-	in.now.tick++
-	in.arm = in.now
-	result := f()
-
-	var writes []write
-	if len(in.trail) > mark {
-		in.undos++
-		writes = make([]write, 0, min(len(in.trail)-mark, 16))
-		for _, w := range in.trail[mark:] {
-			if w.cell.undone != in.undos {
-				w.cell.undone = in.undos
-				writes = append(writes, write{w.cell, w.old, w.cell.value})
-				w.cell.value = w.old
-			}
-		}
-	}
-	in.arm, in.trail = outer, in.trail[:mark]
-	in.retract(assumed)
-	return result, writes
-}
-
-// fork runs both sides of a condition and merges their results and effects. A side that raises leaves none, and what
-// follows assumes the other.
-func (in *Interp) fork(on *condition, yes, no func() Value) Value {
-	if holds, settled := in.decide(on); settled && holds {
-		return yes()
-	} else if settled {
-		return no()
-	}
-	ifYes, yesWrites := in.attempt(func() Value { in.assume(on, true); return yes() })
-	if ifYes == never {
-		in.assume(on, false)
-		return no()
-	}
-	ifNo, noWrites := in.attempt(func() Value { in.assume(on, false); return no() })
-	if ifNo == never {
-		in.assume(on, true)
-		for _, w := range yesWrites {
-			in.Store(w.cell, w.new)
-		}
-		return ifYes
-	}
-	otherwise := make(map[*Cell]Value, len(noWrites))
-	for _, w := range noWrites {
-		otherwise[w.cell] = w.new
-	}
-	for _, w := range yesWrites {
-		other, written := otherwise[w.cell]
-		if !written {
-			other = w.old
-		}
-		delete(otherwise, w.cell)
-		in.Store(w.cell, merged(on, w.new, other))
-	}
-	for _, w := range noWrites {
-		if _, pending := otherwise[w.cell]; pending {
-			in.Store(w.cell, merged(on, w.old, w.new))
-		}
-	}
-	if ifYes == nil && ifNo == nil {
-		return nil
-	}
-	return either(on, orUnknown(ifYes), orUnknown(ifNo))
-}
-
-// merged is what a cell holds after a branch. A kernel must not seem to exist on a side that leaves the cell empty.
-func merged(on *condition, yes, no Value) Value {
-	switch {
-	case yes == nil && isTelling(no):
-		yes = unbound
-	case no == nil && isTelling(yes):
-		no = unbound
-	case appendedAlike(yes, no):
-		return join(yes, no)
-	}
-	return either(on, yes, no)
-}
-
-// appendedAlike reports whether two lists differ only in a last item that one of them knows nothing of. A loop that
-// converts each item by its class would otherwise double the alternatives in every round.
-func appendedAlike(a, b Value) bool {
-	x, _ := a.(*Tuple)
-	y, _ := b.(*Tuple)
-	if x == nil || y == nil || x.Span != y.Span || len(x.Items) != len(y.Items) || len(x.Items) == 0 {
-		return false
-	}
-	last := len(x.Items) - 1
-	p, q := x.Items[last].Value, y.Items[last].Value
-	return (isBlank(p) && !isTelling(q) || isBlank(q) && !isTelling(p)) && slices.Equal(x.Items[:last], y.Items[:last])
-}
-
-// maybe runs f on a path that may not be taken.
-func (in *Interp) maybe(f func()) {
-	in.fork(&condition{}, func() Value { f(); return None }, func() Value { return None })
-}
-
-// Unassuming runs f without what the current path assumes. A value that is kept for other paths must be made this way.
-func (in *Interp) Unassuming(f func()) {
-	path := slices.Clone(in.path)
-	in.retract(0)
-	f()
-	in.retract(0)
-	for _, d := range path {
-		in.assume(d.condition, d.outcome)
-	}
-}
-
-// detach runs f outside every branch, as code that ran earlier did: an imported module, a constructor.
-func (in *Interp) detach(quiet bool, f func()) {
-	outer := in.context
-	in.eras++
-	in.context = context{now: moment{era: in.eras}, Quiet: quiet, depth: outer.depth}
-	in.Unassuming(f)
-	in.context = outer
 }

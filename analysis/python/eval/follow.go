@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/callgraph"
 	"github.com/abilsp/abilsp/analysis/python/outline"
@@ -226,14 +227,12 @@ func (in *Interp) followForResult(f *Function, call *Call, demand callgraph.Dema
 				callee.forResult++
 			}
 		}
-		reserve := max(0, in.steps-allowed)
-		in.steps -= reserve
-		result := in.enter(f, call, callee)
-		sufficed := in.steps > 0
-		if in.steps += reserve; sufficed {
+		var result Value
+		hasRoom := in.path.Left() > allowed*flow.StepCost
+		if in.path.AtMost(allowed*flow.StepCost, func() { result = in.enter(f, call, callee) }) {
 			return untorn(result)
 		}
-		in.overruns[f.Source] = reserve > 0
+		in.overruns[f.Source] = hasRoom
 	}
 	result := in.skip(f, call)
 	if unknown, ok := result.(*Unknown); ok {

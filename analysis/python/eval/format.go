@@ -97,9 +97,9 @@ func (in *Interp) formatted(v Value, spec string, field source.Span) Value {
 		default:
 			text = Text(Hole)
 		}
-		if len(text.parts) == 1 && !text.parts[0].from.Exists() {
+		if text.PartCount() == 1 && !text.Start().Exists() {
 			placed := *text
-			placed.parts = []part{{0, field}}
+			placed.pieces = source.NewText(text.Text, field)
 			return &placed
 		}
 		return text

@@ -163,11 +163,11 @@ func (in *Interp) enter(f *Function, call *Call, needed demands) Value {
 	in.frame = callee
 	defer func() { in.frame = caller; in.active[f.Source]-- }()
 
-	defer func() { in.followed[f.Source] = in.followed[f.Source] || !in.Quiet && in.steps > 0 }()
+	defer func() { in.followed[f.Source] = in.followed[f.Source] || !in.Quiet && !in.path.Exhausted() }()
 
-	if len(in.path) == 0 && !in.Quiet && !in.Expecting && caller.function == nil && !call.blind {
+	if len(in.assumed()) == 0 && !in.Quiet && !in.Expecting && caller.function == nil && !call.blind {
 		defer func() {
-			in.exhausted[f.Source] = in.steps > 0 && !f.tree().Field("parameters").Named(0).Exists()
+			in.exhausted[f.Source] = !in.path.Exhausted() && !f.tree().Field("parameters").Named(0).Exists()
 		}()
 	}
 	in.bindParameters(f, call)

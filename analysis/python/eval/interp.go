@@ -1,9 +1,11 @@
 package eval
 
 import (
+	"context"
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/callgraph"
 	"github.com/abilsp/abilsp/analysis/python/outline"
@@ -48,8 +50,8 @@ type Host interface {
 	Parameters(function *Function) []Value
 }
 
-// context is the state that detached work does not inherit.
-type context struct {
+// dynamic is the state that detached work does not inherit.
+type dynamic struct {
 	// Quiet is set while evaluating what is not to be reported: another file's top level, a loop's trial round.
 	Quiet bool
 	// Expecting is set where a test expects an exception, and Guarded where one would be caught.
@@ -73,21 +75,20 @@ type context struct {
 
 // An Interp evaluates one file, and whatever that draws in. It serves one goroutine.
 type Interp struct {
-	context
+	dynamic
 	Main     *Module
 	Refusals []fact.Refusal
 
 	host  Host
 	files fact.Files
 
-	path        []decision
-	equalities  map[Value]Value
-	sorted      map[Value]int // the data that a test which was not followed has sent down this path, or down another
+	path        flow.Path
+	equalities  map[Value]*flow.Decision // which constant each value equals
+	ranges      map[Value]*flow.Range
+	questions   map[Value][]*condition // by an array, the tests of it that were not followed
 	conditions  map[conditionKey]*condition
 	ranked      int // the conditions that have been assumed
 	eras, undos int
-
-	steps int
 
 	modules   map[string]*Module // by path; nil for a miss
 	imports   map[importKey]*Module
@@ -110,10 +111,11 @@ type Interp struct {
 }
 
 // New prepares to evaluate a file.
-func New(file *source.File, files fact.Files, host Host) *Interp {
+func New(ctx context.Context, file *source.File, files fact.Files, host Host) *Interp {
 	in := &Interp{
 		host: host, files: files,
-		equalities: map[Value]Value{}, sorted: map[Value]int{}, conditions: map[conditionKey]*condition{},
+		path:       flow.NewPath(flow.NewBudget(ctx, MaxSteps*flow.StepCost)),
+		equalities: map[Value]*flow.Decision{}, ranges: map[Value]*flow.Range{}, questions: map[Value][]*condition{}, conditions: map[conditionKey]*condition{},
 		modules: map[string]*Module{}, imports: map[importKey]*Module{}, externals: map[string]Value{}, settings: map[Value]Value{},
 		nearby: map[nearbyKey]bool{},
 		active: map[*outline.Statement]int{}, wrapped: map[memoKey]bool{}, untold: map[memoKey]Value{}, followed: map[*outline.Statement]bool{},
@@ -126,10 +128,10 @@ func New(file *source.File, files fact.Files, host Host) *Interp {
 }
 
 // Spend takes steps from the budget, and reports whether there were any left.
-func (in *Interp) Spend(steps int) bool {
-	in.steps -= steps
-	return in.steps > 0
-}
+func (in *Interp) Spend(steps int) bool { return in.path.Spend(steps * flow.StepCost) }
+
+// Work is all that has been spent, in the units of flow.Budget.
+func (in *Interp) Work() int { return in.path.Total() }
 
 // budgeted runs f under a fresh budget, and records a refusal if it does not suffice.
 func (in *Interp) budgeted(at source.Span, f func()) {
@@ -148,11 +150,7 @@ func (in *Interp) budgetedTop(s *outline.Statement, f func()) {
 
 const tooManySteps = "evaluating it takes too many steps"
 
-func (in *Interp) suffices(f func()) bool {
-	in.steps = MaxSteps
-	f()
-	return in.steps > 0
-}
+func (in *Interp) suffices(f func()) bool { return in.path.Fresh(MaxSteps*flow.StepCost, f) }
 
 func (in *Interp) refuse(at source.Span, reason string) {
 	refusal := fact.Refusal{Span: at, Reason: reason}

@@ -8,31 +8,6 @@ import (
 	"github.com/abilsp/abilsp/grammars"
 )
 
-// A conditionKey makes two tests of the same thing one condition.
-type conditionKey struct {
-	operator string
-	a, b, c  any
-}
-
-func (in *Interp) condition(key conditionKey) *condition {
-	c := in.conditions[key]
-	if c == nil {
-		c = &condition{}
-		in.conditions[key] = c
-	}
-	return c
-}
-
-func (in *Interp) undecided(operator string, a, b Value) Value {
-	c := in.condition(conditionKey{operator: operator, a: identity(a), b: identity(b)})
-	if operator == "bool" {
-		c.tested = a
-	}
-	return in.Resolve(verdict(c))
-}
-
-func verdict(c *condition) Value { return either(c, NewBool(true), NewBool(false)) }
-
 func identity(v Value) any {
 	if key, ok := constantKey(v); ok {
 		return key
@@ -67,7 +42,7 @@ func (in *Interp) Truth(v Value) Value {
 			if items := in.Items(v); len(items.Items) > 0 || !items.Open {
 				return NewBool(len(items.Items) > 0)
 			}
-			return verdict(&condition{})
+			return verdict(newCondition())
 		case *Function, *Class, *Builtin, *partial, namespace, Carried:
 			return NewBool(true)
 		}
@@ -94,7 +69,7 @@ func (in *Interp) branch(test Value, yes, no func() Value) Value {
 	}
 	choice, ok := truth.(*Either)
 	if !ok {
-		return in.fork(&condition{}, yes, no)
+		return in.fork(newCondition(), yes, no)
 	}
 	if n, _ := AsInt(choice.yes); choice.count == 2 && n != 0 {
 		return in.fork(choice.on, yes, no)
@@ -102,42 +77,9 @@ func (in *Interp) branch(test Value, yes, no func() Value) Value {
 		return in.fork(choice.on, no, yes)
 	}
 	if choice.count > 2*maxPlainAlternatives {
-		return in.fork(&condition{}, yes, no)
+		return in.fork(newCondition(), yes, no)
 	}
 	return in.fork(in.compound(choice), yes, no)
-}
-
-// compound is the condition that an Either of truth values is true.
-func (in *Interp) compound(choice *Either) *condition {
-	key := func(v Value) any {
-		if inner, ok := v.(*Either); ok {
-			return in.compound(inner)
-		}
-		return identity(v)
-	}
-	c := in.condition(conditionKey{"?", choice.on, key(choice.yes), key(choice.no)})
-	for outcome := range c.implied {
-		c.implied[outcome] = onlyWay(choice, int64(outcome))
-	}
-	return c
-}
-
-// onlyWay lists the decisions without which an Either of truth values cannot have an outcome.
-func onlyWay(v Value, outcome int64) []decision {
-	choice, ok := v.(*Either)
-	if !ok {
-		return nil
-	}
-	can := func(side Value) bool {
-		return slices.ContainsFunc(Alternatives(side), func(one Value) bool { n, known := AsInt(one); return !known || n == outcome })
-	}
-	switch {
-	case !can(choice.no):
-		return append([]decision{{choice.on, true}}, onlyWay(choice.yes, outcome)...)
-	case !can(choice.yes):
-		return append([]decision{{choice.on, false}}, onlyWay(choice.no, outcome)...)
-	}
-	return nil
 }
 
 func (in *Interp) not(v Value) Value {
@@ -166,7 +108,7 @@ func (in *Interp) logic(n grammars.Node) Value {
 		return in.branch(left, keep, lazily(n.Field("right")))
 	}
 	if n.Named(2).Exists() {
-		return verdict(&condition{}) // a chain is never of arrays
+		return verdict(newCondition()) // a chain is never of arrays
 	}
 	operator, left, right := n.Field("operators").Kind(), in.eval(n.Named(0)), in.eval(n.Named(1))
 	result := in.compare(operator, left, right)
@@ -232,6 +174,9 @@ func (in *Interp) compare(operator string, left, right Value) Value {
 			order := cmp.Compare(x, y)
 			return NewBool(order == 0 && strings.HasSuffix(operator, "=") || order < 0 && operator[0] == '<' || order > 0 && operator[0] == '>')
 		}
+		if c := in.comparesInteger(operator, a, b); c != nil {
+			return in.Resolve(c)
+		}
 		return in.undecided(operator, a, b)
 	})
 }
@@ -272,11 +217,7 @@ func (in *Interp) equal(a, b Value) Value {
 			}
 		}
 	case bConstant && !aConstant:
-		c := in.condition(conditionKey{operator: "==", a: a, b: identity(b)})
-		if c.subject == nil {
-			c.subject, c.value = a, b
-		}
-		return in.Resolve(verdict(c))
+		return in.Resolve(verdict(in.equalsConstant(a, b)))
 	}
 	if x, ok := a.(*Tuple); ok {
 		if y, ok := b.(*Tuple); ok && !x.Open && !y.Open && (len(x.Items) != len(y.Items) || x.constant() && y.constant()) {
@@ -300,7 +241,7 @@ func (in *Interp) contains(container, v Value) Value {
 		return in.Each(in.Load(container.content), func(content Value) Value {
 			return in.search(content, v, func(Item) Value { return NewBool(true) }, func(open bool) Value {
 				if open {
-					return verdict(&condition{})
+					return verdict(newCondition())
 				}
 				return NewBool(false)
 			})
@@ -314,7 +255,7 @@ func (in *Interp) contains(container, v Value) Value {
 			}
 			return found
 		}
-		return verdict(&condition{})
+		return verdict(newCondition())
 	}
 	return in.undecided("in", v, container)
 }

@@ -81,7 +81,7 @@ func (in *Interp) typeOfResult(f *Function, call *Call) Value {
 		return like(result)
 	}
 	result := in.followForResult(f, call, callgraph.Needed)
-	if in.steps > 0 && !slices.ContainsFunc(Alternatives(result), in.isInformative) && !call.passes(isMutable) {
+	if !in.path.Exhausted() && !slices.ContainsFunc(Alternatives(result), in.isInformative) && !call.passes(isMutable) {
 		in.untold[key] = Collapse(result)
 	}
 	return result

@@ -151,9 +151,7 @@ func (in *Interp) Locate(path Value) []string {
 func (in *Interp) ReadFile(path Value) *Str {
 	for _, place := range in.Locate(path) {
 		if file := in.files.Open(place); file != nil && !slices.Contains(in.written, place) {
-			text := newStr(file.Text, file.Span(0, len(file.Text)))
-			text.file = file
-			return text
+			return newStr(file.Text, file.Span(0, len(file.Text)))
 		}
 	}
 	return Text(Hole)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
@@ -175,11 +176,11 @@ func (in *Interp) declareOuter(n grammars.Node) {
 // runIf runs an `if`, and then the statements from rest on.
 func (in *Interp) runIf(n, rest grammars.Node) Value {
 	clauses := append([]grammars.Node{n}, slices.Collect(n.Fields("alternative"))...)
-	steps, ranked := len(in.path), in.ranked
+	steps, ranked := len(in.assumed()), in.ranked
 	arm := func(i int) Value { return in.guarded(steps, func() Value { return in.body(clauses[i]) }) }
 	after := func() Value {
 		defer func(outer int) { in.exited = outer }(in.exited)
-		if len(in.path) > steps && holdsCall(n.Field("consequence")) {
+		if len(in.assumed()) > steps && holdsCall(n.Field("consequence")) {
 			in.exited = ranked
 		}
 		return in.block(rest)
@@ -246,7 +247,7 @@ func (in *Interp) runFor(n grammars.Node) Value {
 	})
 	if otherwise := n.Field("alternative"); otherwise.Exists() {
 		return in.then(outcome, func() Value {
-			return in.fork(&condition{}, func() Value { return in.body(otherwise) }, func() Value { return onward })
+			return in.fork(newCondition(), func() Value { return in.body(otherwise) }, func() Value { return onward })
 		})
 	}
 	return outcome
@@ -268,10 +269,10 @@ func (in *Interp) iterate(sequence Value, round func(Item) Value) Value {
 	defer func(outer int) { in.rounds = outer }(in.rounds)
 	in.rounds = max(in.rounds, 1) * len(items.Items)
 	var outcome Value = onward
-	before := in.steps
+	before := in.Work()
 	for i, item := range items.Items {
 		// A counter's further rounds seldom say anything new, so costly ones are run as one.
-		if rest := items.after(i); before-in.steps > maxCountedSteps && len(rest.Items) > 2 {
+		if rest := items.after(i); in.Work()-before > maxCountedSteps*flow.StepCost && len(rest.Items) > 2 {
 			if counter, ok := rest.any().(*Number); ok {
 				outcome = in.then(outcome, func() Value { return in.loop(func() Value { return round(Item{Value: counter}) }) })
 				break
@@ -280,7 +281,7 @@ func (in *Interp) iterate(sequence Value, round func(Item) Value) Value {
 		next := func() Value { return in.replace(round(item), continued, onward) }
 		if mayBe(outcome, broke) {
 			certain := next
-			next = func() Value { return in.fork(&condition{}, certain, func() Value { return onward }) }
+			next = func() Value { return in.fork(newCondition(), certain, func() Value { return onward }) }
 		}
 		outcome = in.then(outcome, next)
 	}
@@ -323,7 +324,7 @@ func (in *Interp) runTry(n grammars.Node) Value {
 	for _, handler := range handlers[:min(len(handlers), maxAlternatives)] {
 		tried := outcome
 		outcome = func() Value {
-			return in.fork(&condition{}, tried, func() Value { return in.runHandler(handler, changed) })
+			return in.fork(newCondition(), tried, func() Value { return in.runHandler(handler, changed) })
 		}
 	}
 	result := outcome()

@@ -1,7 +1,7 @@
 package eval
 
 import (
-	"sort"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,16 +12,14 @@ import (
 // Hole stands in a Str for a part that is not known.
 const Hole = fact.Hole
 
-const (
-	// MaxText is the length in bytes of the longest string that is put together.
-	MaxText = 4 << 20
-	// maxTexts is how many alternatives a string that is put together may have.
-	maxTexts = 16
-)
+// maxTexts is how many alternatives a string that is put together may have.
+const maxTexts = 16
 
-// A Str is a str or a bytes, with a Hole for each part that is not known, and the places that its parts came from.
+type pieces = source.Text
+
+// A Str is a str or a bytes.
 type Str struct {
-	Text  string
+	pieces
 	Bytes bool
 	// Loose is set where a hole may be any text. Otherwise each is one word, such as a number or a type's name.
 	Loose bool
@@ -29,28 +27,17 @@ type Str struct {
 	Torn bool
 
 	decoded bool // see IsStr
-	parts   []part
-	file    *source.File // set if it is that whole file
-}
-
-// A part is the text from offset up to the next part.
-type part struct {
-	offset int
-	from   source.Span
 }
 
 // Text is a string that is written nowhere.
 func Text(text string) *Str { return newStr(text, source.Span{}) }
 
 // Word is a string of which it is only known that it is one word.
-func Word() *Str { return &Str{Text: Hole, parts: []part{{}}} }
+func Word() *Str { return &Str{pieces: source.NewText(Hole, source.Span{})} }
 
 func newStr(text string, from source.Span) *Str {
-	return &Str{Text: text, Loose: text == Hole, parts: []part{{0, from}}}
+	return &Str{pieces: source.NewText(text, from), Loose: text == Hole}
 }
-
-// Known reports whether s has no hole.
-func (s *Str) Known() bool { return !strings.Contains(s.Text, Hole) }
 
 // IsStr reports whether s is certainly a str. Without that or Bytes, it may be either.
 func (s *Str) IsStr() bool { return s.decoded && !s.Bytes }
@@ -71,49 +58,15 @@ func isText(v Value) bool {
 	return ok
 }
 
-func (s *Str) partEnd(i int) int {
-	if i+1 < len(s.parts) {
-		return s.parts[i+1].offset
-	}
-	return len(s.Text)
-}
-
 // Slice is the bytes from start up to end.
-func (s *Str) Slice(start, end int) *Str {
-	out := &Str{Text: s.Text[start:end], Bytes: s.Bytes, decoded: s.decoded}
+func (s *Str) Slice(start, end int) *Str { return s.withPart(s.pieces.Slice(start, end)) }
+
+func (s *Str) withPart(part source.Text) *Str {
+	out := &Str{pieces: part, Bytes: s.Bytes, decoded: s.decoded}
 	if s.Loose && !out.Known() {
 		out.Loose, out.Torn = true, s.Torn
 	}
-	first := max(0, sort.Search(len(s.parts), func(i int) bool { return s.parts[i].offset > start })-1)
-	for i := first; i < len(s.parts) && (s.parts[i].offset < end || i == first); i++ {
-		p, stop := s.parts[i], s.partEnd(i)
-		if p.from.Exists() && stop-p.offset == p.from.End-p.from.Start {
-			p.from.End -= max(0, stop-end)
-			p.from.Start += max(0, start-p.offset)
-		}
-		out.parts = append(out.parts, part{max(0, p.offset-start), p.from})
-	}
 	return out
-}
-
-// Span is where the string is written, if it is one unbroken literal.
-func (s *Str) Span() source.Span {
-	if len(s.parts) == 1 && s.parts[0].from.Text() == s.Text {
-		return s.parts[0].from
-	}
-	return source.Span{}
-}
-
-// File makes the string a text that maps back to its parts. Home places those that are written nowhere.
-func (s *Str) File(home source.Span) *source.File {
-	if s.file != nil {
-		return s.file
-	}
-	var composer source.Composer
-	for i, p := range s.parts {
-		composer.Add(s.Text[p.offset:s.partEnd(i)], p.from)
-	}
-	return composer.File(home)
 }
 
 // Join implements Joiner. It keeps the whole lines that both start and end with.
@@ -147,33 +100,21 @@ func (s *Str) Join(other Value) Value {
 
 func measure(pieces []*Str) (size, parts int) {
 	for _, piece := range pieces {
-		size, parts = size+len(piece.Text), parts+len(piece.parts)
+		size, parts = size+len(piece.Text), parts+piece.PartCount()
 	}
 	return size, parts
 }
 
-func glue(pieces []*Str) *Str {
-	var text strings.Builder
-	out := &Str{}
-	var last *Str
-	size, parts := measure(pieces)
-	text.Grow(size)
-	out.parts = make([]part, 0, parts)
-	for _, piece := range pieces {
-		if out.Bytes, out.decoded = out.Bytes || piece.Bytes, out.decoded || piece.decoded; piece.Text == "" {
-			continue
-		}
-		for _, p := range piece.parts {
-			out.parts = append(out.parts, part{p.offset + text.Len(), p.from})
-		}
-		text.WriteString(piece.Text)
-		out.Loose, out.Torn, last = out.Loose || piece.Loose, out.Torn || piece.Torn, piece
+func glue(strs []*Str) *Str {
+	out, texts := &Str{}, make([]source.Text, len(strs))
+	for i, s := range strs {
+		texts[i] = s.pieces
+		out.Bytes, out.decoded, out.Loose, out.Torn = out.Bytes || s.Bytes, out.decoded || s.decoded, out.Loose || s.Loose, out.Torn || s.Torn
 	}
-	if last != nil && len(last.Text) == text.Len() && last.Bytes == out.Bytes {
-		return last
-	}
-	if out.Text = text.String(); last == nil && len(pieces) > 0 {
-		out.parts = pieces[0].Slice(0, 0).parts
+	out.pieces = source.Concat(texts...)
+	// A hole keeps its identity, since it may be a dictionary's key.
+	if i := slices.IndexFunc(strs, func(s *Str) bool { return len(s.Text) == len(out.Text) }); out.Text != "" && i >= 0 && strs[i].Bytes == out.Bytes {
+		return strs[i]
 	}
 	return out
 }
@@ -194,7 +135,7 @@ func (in *Interp) concat(done []*Str, rest []Value) Value {
 		done = append(done, in.oneStr(Collapse(text)))
 	}
 	size, parts := measure(done)
-	if size > MaxText || parts > MaxText/64 || !in.Spend(size/1024+parts/16) {
+	if size > source.MaxText || parts > source.MaxText/64 || !in.Spend(size/1024+parts/16) {
 		return Text(Hole)
 	}
 	return glue(done)
@@ -329,18 +270,14 @@ func (s *Str) trim(method, cutset string) *Str {
 }
 
 // split cuts at each separator that is not in a hole.
-func (s *Str) split(separator string) []Value {
-	var pieces []Value
-	masked := strings.ReplaceAll(s.Text, Hole, strings.Repeat("\x00", len(Hole)))
-	start := 0
-	for piece := range strings.SplitSeq(masked, separator) {
-		if len(pieces) > MaxText/64 {
-			return []Value{Text(Hole)}
-		}
-		pieces = append(pieces, s.Slice(start, start+len(piece)))
-		start += len(piece) + len(separator)
+func (s *Str) split(separator string) (parts []Value) {
+	if strings.Count(s.Text, separator) > source.MaxText/64 {
+		return []Value{Text(Hole)}
 	}
-	return pieces
+	for _, part := range s.Split(separator) {
+		parts = append(parts, s.withPart(part))
+	}
+	return parts
 }
 
 func interleave(pieces []Value, separator Value) []Value {

@@ -28,7 +28,7 @@ type reader struct {
 // Read gives the facts of a Python file.
 func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	r := &reader{files: files, settings: unit.Settings, scalars: map[string]*abi.Type{}}
-	r.in = eval.New(unit.File, files, r)
+	r.in = eval.New(unit.Context, unit.File, files, r)
 	var wanted func(*outline.Statement) bool
 	if unit.Detail {
 		wanted = func(s *outline.Statement) bool { return s.Kind == outline.Assignment || s.Kind == outline.Class }
@@ -43,7 +43,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 		}
 	}
 	r.fillModules()
-	facts := &fact.Facts{Types: r.types, Refusals: r.in.Refusals}
+	facts := &fact.Facts{Types: r.types, Refusals: r.in.Refusals, Work: r.in.Work()}
 	r.Finish(facts)
 	return facts
 }

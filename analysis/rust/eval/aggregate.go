@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
@@ -111,10 +112,10 @@ func (e *evaluator) index(base, at *value) *value {
 				return known.elements[i]
 			}
 			// Not every element need be meant, so this decision is never certain.
-			which := at.part("element", func() *value { return &value{typ: unknownType, decision: &decision{}} }).decision
+			which := at.part("element", func() *value { return &value{typ: unknownType, decision: &flow.Decision{About: &question{}}} }).decision
 			found := e.never
 			for i, v := range slices.Backward(known.elements) {
-				found = e.choose(which.is(strconv.Itoa(i)), v, found)
+				found = e.choose(which.Is(strconv.Itoa(i)), v, found)
 			}
 			return found
 		})

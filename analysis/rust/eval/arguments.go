@@ -8,6 +8,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -28,14 +29,14 @@ func (a arguments) then(more arguments) arguments {
 
 // listCache gives argumentLists for each case of a launch. Most cases differ only in what has no say in the arguments.
 // It adds the decisions that have one to relevant.
-func (e *evaluator) listCache(pushes []push, relevant map[*decision]bool) func() []arguments {
+func (e *evaluator) listCache(pushes []push, relevant map[*flow.Decision]bool) func() []arguments {
 	var generics []*items.Type
 	for _, p := range pushes {
-		if e.openDecisions(p.condition, relevant); p.value == nil {
+		if e.OpenDecisions(p.condition, relevant); p.value == nil {
 			continue
 		}
 		if picked, ok := peek(p.value).shape.(*choice); ok {
-			e.openDecisions(picked.condition, relevant)
+			e.OpenDecisions(picked.condition, relevant)
 		}
 		e.walkType(p.typ, 0, func(t *items.Type) {
 			if t.Kind == items.Param {
@@ -43,18 +44,18 @@ func (e *evaluator) listCache(pushes []push, relevant map[*decision]bool) func()
 			}
 		})
 	}
-	start, cache, ids := e.here, map[string][]arguments{}, map[*condition]int{}
+	start, cache, ids := e.Here, map[string][]arguments{}, map[*flow.Condition]int{}
 	return func() []arguments {
 		var key []byte
 		for _, t := range generics {
 			key = append(append(key, e.final(t).String()...), 0)
 		}
-		for _, c := range e.trail[start.trail:] {
-			if d := c.decision; d != nil && (d.certain || relevant[d] || d.scale != nil) {
+		for _, c := range e.Assumed(start) {
+			if d := c.Decision; d != nil && (about(d).certain || relevant[d] || d.Range() != nil) {
 				if ids[c] == 0 {
 					ids[c] = len(ids) + 1
 				}
-				key = binary.AppendVarint(key, int64(ids[c])*int64(c.assumed))
+				key = binary.AppendVarint(key, int64(ids[c])*int64(e.TruthOf(c)))
 			}
 		}
 		if cache[string(key)] == nil {
@@ -108,10 +109,10 @@ func (e *evaluator) argumentLists(pushes []push) []arguments {
 // decidedPushes takes those at the start that the current route either makes or leaves out, as it does most.
 func (e *evaluator) decidedPushes(pushes []push) (made arguments, rest []push) {
 	for i, p := range pushes {
-		switch t := e.truthOf(p.condition); {
-		case t == undecided:
+		switch t := e.TruthOf(p.condition); {
+		case t == flow.Undecided:
 			return made, pushes[i:]
-		case t == no || made.open != "":
+		case t == flow.No || made.open != "":
 		case p.open != "":
 			made = made.then(e.pushed(p))
 		default:
@@ -124,22 +125,22 @@ func (e *evaluator) decidedPushes(pushes []push) (made arguments, rest []push) {
 
 // stretchAt measures the first stretch, and reports whether it has only decisions whose branches are all meant.
 func (e *evaluator) stretchAt(pushes []push) (length int, certain bool) {
-	shared := map[*decision]bool{}
-	e.openDecisions(pushes[0].condition, shared)
+	shared := map[*flow.Decision]bool{}
+	e.OpenDecisions(pushes[0].condition, shared)
 	for length = 1; length < len(pushes) && len(shared) > 0; length++ {
-		own, tied := map[*decision]bool{}, e.truthOf(pushes[length].condition) == no
-		e.openDecisions(pushes[length].condition, own)
+		own, tied := map[*flow.Decision]bool{}, e.TruthOf(pushes[length].condition) == flow.No
+		e.OpenDecisions(pushes[length].condition, own)
 		for d := range own {
 			tied = tied || shared[d]
 		}
 		if !tied {
 			break
 		}
-		e.openDecisions(pushes[length].condition, shared)
+		e.OpenDecisions(pushes[length].condition, shared)
 	}
 	certain = true
 	for d := range shared {
-		certain = certain && d.certain
+		certain = certain && about(d).certain
 	}
 	return length, certain
 }
@@ -148,7 +149,7 @@ func (e *evaluator) alternatives(pushes []push, before arguments, found []argume
 	if len(pushes) == 0 || before.open != "" {
 		return append(found, before)
 	}
-	e.split(pushes[0].condition, func(pushed bool) {
+	e.Split(pushes[0].condition, func(pushed bool) {
 		next := before
 		if next.values = slices.Clip(next.values); pushed {
 			next = next.then(e.pushed(pushes[0]))

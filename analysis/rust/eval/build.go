@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
 	"github.com/abilsp/abilsp/analysis/rust/items"
@@ -47,7 +49,7 @@ type buildScript struct {
 // A command is a run of a compiler that a script puts together: by cc, bindgen_cuda, cudaforge or cuda_builder, or
 // as a process. Like a builder, it changes in place.
 type command struct {
-	since    *route
+	since    *flow.Route
 	sources  []string // paths or globs, which may have holes
 	excluded []string
 	flags    []string
@@ -74,7 +76,7 @@ func buildOf(files fact.Files, settings *fact.Settings, crate *cargo.Crate) *bui
 		}
 		script.compiles = outline.CodeOf(file).Spells("nvcc", "NVCC", "cuda", "Cuda")
 		module := items.NewProgram(files, settings, cargo.CompilationOf(files, settings, file)).Module(file)
-		e := newEvaluator(module)
+		e := newEvaluator(context.Background(), module) // other units share the result, so it is never cut short
 		e.inBuildScript, e.exported = true, map[string]string{}
 		script.exported = e.exported
 		for item := range module.All("main") {
@@ -100,7 +102,7 @@ func (e *evaluator) export(line *value) {
 }
 
 func (e *evaluator) newCommand(c *command) *value {
-	c.since, e.commands = e.here, append(e.commands, c)
+	c.since, e.commands = e.Here, append(e.commands, c)
 	return &value{typ: unknownType, shape: c}
 }
 
@@ -142,7 +144,7 @@ func (e *evaluator) buildMethod(c *call) *value {
 		}
 		if c.name == "build" && run.crate != "" { // cuda_builder gives the path of the PTX
 			run.output = cmp.Or(run.output, filepath.Join(outFolder, filepath.Base(run.crate)+".ptx"))
-			return e.retyped(e.newText(piece{text: run.output}), resultOf(strType))
+			return e.retyped(e.newText(unplaced(run.output)), resultOf(strType))
 		}
 		e.configure(run, c)
 		return v
@@ -192,7 +194,7 @@ func (e *evaluator) configure(run *command, c *call) {
 	case "copy_to":
 		run.output = e.plainText(c.argument(0))
 	}
-	if slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "-D") }) && e.isConditional(run.since) {
+	if slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "-D") }) && e.IsConditional(run.since) {
 		run.unsure = true
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
@@ -57,7 +58,7 @@ func (e *evaluator) call(node grammars.Node) *value {
 		c.places = append(c.places, e.placeOf(argument))
 		c.args = append(c.args, e.evaluate(argument))
 	}
-	if e.here.dead {
+	if e.Here.Dead {
 		return e.never
 	}
 	if result := e.libraryOverride(calledName(plain), c); result != nil {
@@ -260,7 +261,7 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 		return e.inline(callee.Item, bindings, c)
 	}
 	if result.Kind == items.Primitive && result.Path == "!" && !e.wrappers[callee.Item] {
-		e.require(impossible)
+		e.Require(flow.Impossible)
 		return e.never
 	}
 	if e.mustFollow(callee.Item, result, c) {
@@ -273,16 +274,16 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 	for _, v := range c.args {
 		e.runClosure(v)
 	}
-	deferred := func(on *route) *value {
+	deferred := func(on *flow.Route) *value {
 		v := e.laterOn(on, result, follow).from(c.inputs()...)
 		body, _ := callee.Item.Body()
 		v.costly = outline.Count(body, 1, "let", "?") > 0
 		return v
 	}
 	if inputs := c.inputs(); len(inputs) == 1 && len(generics) == 0 && (c.receiver != nil || len(c.ownerType.Args) == 0 && len(inferred) == 0) {
-		return peek(inputs[0]).part(fmt.Sprintf("%p()", callee.Item), func() *value { return deferred(e.start) })
+		return peek(inputs[0]).part(fmt.Sprintf("%p()", callee.Item), func() *value { return deferred(e.Start) })
 	}
-	return deferred(e.here)
+	return deferred(e.Here)
 }
 
 // lendTo forgets what a method that takes `&mut self` may change in its receiver. A struct with a handle loses only the
@@ -332,7 +333,7 @@ func (e *evaluator) inline(item *items.Item, bindings items.Bindings, c *call) *
 		}
 	}
 	params, result := item.Signature(bindings)
-	outer := e.context
+	outer := e.environment
 	e.scope, e.variables = item.Inner(), nil
 	e.frame = &frame{item: item, bindings: bindings, caller: outer.frame, site: c.site, depth: outer.frame.depth + 1, result: result}
 	e.frame.lent = slices.ContainsFunc(c.inputs(), e.isBuilder)
@@ -358,13 +359,13 @@ func (e *evaluator) inline(item *items.Item, bindings items.Bindings, c *call) *
 		}
 	}
 	returned := e.body(item.Node().Field("body"))
-	e.context = outer
+	e.environment = outer
 	return returned
 }
 
 func (e *evaluator) bindParameter(param items.Parameter, v *value, origin *place) {
 	if param.Name == "self" {
-		e.variables = &variable{name: "self", value: v, since: e.here, origin: origin, outer: e.variables}
+		e.variables = &variable{name: "self", value: v, since: e.Here, origin: origin, outer: e.variables}
 		return
 	}
 	if e.bind(param.Pattern, v); param.Name != "" && e.variables != nil {
@@ -375,17 +376,17 @@ func (e *evaluator) bindParameter(param items.Parameter, v *value, origin *place
 // body runs the current frame to its end, and joins all that it returns.
 func (e *evaluator) body(node grammars.Node) *value {
 	f := e.frame
-	f.entry = e.here
+	f.entry = e.Here
 	e.returnWith(e.evaluate(node))
-	e.moveTo(f.entry)
-	result, returns := e.never, impossible
+	e.MoveTo(f.entry)
+	result, returns := e.never, flow.Impossible
 	for _, returned := range slices.Backward(f.returns) {
-		result, returns = e.choose(returned.condition, returned.value, result), or(returned.condition, returns)
+		result, returns = e.choose(returned.condition, returned.value, result), flow.Or(returned.condition, returns)
 	}
-	if e.exhausted {
+	if e.Exhausted() {
 		return e.unknown()
 	}
-	e.require(returns)
+	e.Require(returns)
 	return result
 }
 

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/grammars"
 )
@@ -8,8 +9,8 @@ import (
 // A closure is a closure or an async block, with what it can see.
 type closure struct {
 	node    grammars.Node
-	context context
-	made    *route
+	context environment
+	made    *flow.Route
 	params  []*items.Type // a closure is not generic, so all its calls type each other
 	ran     bool
 }
@@ -18,7 +19,7 @@ type closure struct {
 type functionItem struct{ ref items.Ref }
 
 func (e *evaluator) newClosure(node grammars.Node) *value {
-	f := &closure{node: node, context: e.context, made: e.here}
+	f := &closure{node: node, context: e.environment, made: e.Here}
 	if e.frame.caller == nil {
 		e.closures = append(e.closures, f)
 	}
@@ -74,7 +75,7 @@ func (e *evaluator) callClosure(f *closure, c *call) *value {
 	if e.frame.depth >= maxCallDepth {
 		return e.unfollowed(c)
 	}
-	outer, home := e.context, f.context.frame
+	outer, home := e.environment, f.context.frame
 	f.ran, e.scope, e.variables = true, f.context.scope, f.context.variables
 	// A closure is part of the function around it, whose caller it shares.
 	e.frame = &frame{item: home.item, bindings: home.bindings, caller: home.caller, site: home.site, depth: outer.frame.depth + 1, result: e.infer("")}
@@ -101,7 +102,7 @@ func (e *evaluator) callClosure(f *closure, c *call) *value {
 		body = f.node.Child("block")
 	}
 	result := e.body(body)
-	e.context = outer
+	e.environment = outer
 	return result
 }
 
@@ -111,14 +112,14 @@ func (e *evaluator) runClosure(v *value, args ...*value) *value {
 	if !ok || f.ran && len(args) == 0 {
 		return e.unknown()
 	}
-	outer := e.context
+	outer := e.environment
 	e.scope, e.variables = f.context.scope, f.context.variables
 	changed := e.changedBy(f.node)
-	e.context = outer
+	e.environment = outer
 	loops := e.enterLoop()
-	start := e.here
+	start := e.Here
 	result := e.callClosure(f, &call{args: args})
-	e.moveTo(start) // it may not be called at all
+	e.MoveTo(start) // it may not be called at all
 	e.loops = loops
 	for _, variable := range changed {
 		e.forget(variable)

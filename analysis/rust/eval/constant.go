@@ -79,7 +79,7 @@ func (e *evaluator) outsideConstant(node grammars.Node, ref items.Ref, name stri
 	case isNumberType(owner) || owner == "consts":
 		return e.numericConstant(node, ref, name)
 	case name == "NAME" && ref.Self != nil && cudaTypeNames[ref.Self.Name()] != "" && e.frame.item != nil && e.frame.item.Code().Uses("CudaTypeName"):
-		return e.newText(piece{text: cudaTypeNames[ref.Self.Name()]})
+		return e.newText(unplaced(cudaTypeNames[ref.Self.Name()]))
 	case e.frame.bindings[owner] != nil && owner != "Self": // a constant of an outside trait
 		return e.unknown()
 	case ref.Self != nil && isHalf(ref.Self):
@@ -136,8 +136,8 @@ func (e *evaluator) constant(member items.Member) *value {
 	if e.constants[key] != nil {
 		return e.constants[key]
 	}
-	outer := e.context
-	e.context = context{scope: item.Inner(), frame: &frame{item: item, bindings: member.Bindings, caller: outer.frame, result: unknownType}}
+	outer := e.environment
+	e.environment = environment{scope: item.Inner(), frame: &frame{item: item, bindings: member.Bindings, caller: outer.frame, result: unknownType}}
 	node := item.Node()
 	t, written := e.scope.Type(node.Field("type"), member.Bindings), node.Field("value")
 	e.constants[key] = e.laterAnywhere(t, func() *value {
@@ -152,6 +152,6 @@ func (e *evaluator) constant(member items.Member) *value {
 		e.frame.result = t
 		return e.body(written)
 	})
-	e.context = outer
+	e.environment = outer
 	return e.constants[key]
 }

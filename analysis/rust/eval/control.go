@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
@@ -14,10 +15,10 @@ import (
 func (e *evaluator) control(node grammars.Node) *value {
 	switch node.Kind() {
 	case "block":
-		outer, start := e.variables, e.here
+		outer, start := e.variables, e.Here
 		result := e.statements(node, node.End())
 		if e.variables = outer; node.Text()[0] == '\'' { // a label, so a `break` goes on after it
-			e.moveTo(start)
+			e.MoveTo(start)
 			e.doubt(result.typ)
 			return e.unknown()
 		}
@@ -36,14 +37,14 @@ func (e *evaluator) control(node grammars.Node) *value {
 	case "for_expression":
 		e.forLoop(node)
 	case "while_expression", "loop_expression":
-		e.loop(node, func() *condition { return e.condition(node.Field("condition")) })
+		e.loop(node, func() *flow.Condition { return e.condition(node.Field("condition")) })
 		return e.unknown()
 	case "return_expression":
 		e.returnWith(e.evaluate(node.Named(0)))
 		return e.never
 	case "break_expression", "continue_expression":
 		e.skip(node)
-		e.require(impossible)
+		e.Require(flow.Impossible)
 		return e.never
 	default:
 		if kind := node.Kind(); !strings.HasSuffix(kind, "_item") && kind != "use_declaration" && kind != "macro_definition" && kind != "label" {
@@ -68,7 +69,7 @@ func (e *evaluator) statements(parent grammars.Node, end int) *value {
 			continue
 		case kind == "empty_statement" && statement.End() > end:
 			continue
-		case e.here.dead:
+		case e.Here.Dead:
 			e.skip(statement)
 			result = e.never
 			continue
@@ -102,13 +103,13 @@ func (e *evaluator) statements(parent grammars.Node, end int) *value {
 }
 
 // configured is the condition that a cfg attribute holds. Equal predicates share it.
-func (e *evaluator) configured(attribute grammars.Node) *condition {
+func (e *evaluator) configured(attribute grammars.Node) *flow.Condition {
 	return e.predicate(strings.TrimSuffix(strings.TrimPrefix(outline.Compact(attribute.Text()), "cfg("), ")"))
 }
 
-func (e *evaluator) predicate(text string) *condition {
-	if inner, negated := strings.CutPrefix(text, "not("); negated && e.spend(stepCost) {
-		return not(e.predicate(strings.TrimSuffix(inner, ")")))
+func (e *evaluator) predicate(text string) *flow.Condition {
+	if inner, negated := strings.CutPrefix(text, "not("); negated && e.Spend(flow.StepCost) {
+		return flow.Not(e.predicate(strings.TrimSuffix(inner, ")")))
 	}
 	return e.holds(e.globals.inside("cfg "+text, boolType))
 }
@@ -159,7 +160,7 @@ func (e *evaluator) let(node grammars.Node) {
 		e.variables = outer
 		e.branch(matches, e.nothing, func() *value {
 			e.evaluate(alternative)
-			e.require(impossible)
+			e.Require(flow.Impossible)
 			return e.never
 		})
 		e.variables = inner
@@ -192,10 +193,10 @@ func (e *evaluator) store(left grammars.Node, v *value) {
 }
 
 // condition evaluates the head of an `if` or a `while`, or a guard. It declares what its patterns bind.
-func (e *evaluator) condition(node grammars.Node) *condition {
+func (e *evaluator) condition(node grammars.Node) *flow.Condition {
 	switch node.Kind() {
 	case "":
-		return always
+		return flow.Always
 	case "let_condition":
 		v := e.evaluate(node.Field("value"))
 		if !givesUp(node.Parent().Field("alternative")) {
@@ -203,9 +204,9 @@ func (e *evaluator) condition(node grammars.Node) *condition {
 		}
 		return e.bind(node.Field("pattern"), v)
 	case "let_chain":
-		all := always
+		all := flow.Always
 		for link := range node.NamedChildren() {
-			all = and(all, e.conditionIf(all, link))
+			all = flow.And(all, e.conditionIf(all, link))
 		}
 		return all
 	}
@@ -233,11 +234,11 @@ func (e *evaluator) ifElse(node grammars.Node) *value {
 	c := e.condition(node.Field("condition"))
 	then, otherwise := node.Field("consequence"), node.Field("alternative")
 	untaken := e.never
-	switch inner := e.variables; e.truthOf(c) {
-	case yes:
+	switch inner := e.variables; e.TruthOf(c) {
+	case flow.Yes:
 		e.variables = outer
 		untaken, e.variables = e.untaken(otherwise), inner
-	case no:
+	case flow.No:
 		untaken = e.untaken(then)
 	}
 	result := e.branch(c, func() *value { return e.evaluate(then) }, func() *value {
@@ -262,24 +263,24 @@ func (e *evaluator) match(node grammars.Node) *value {
 	var untaken []*value
 	var from func(i int) *value
 	from = func(i int) *value {
-		if i == len(arms) || !e.spend(stepCost) {
-			e.require(impossible)
+		if i == len(arms) || !e.Spend(flow.StepCost) {
+			e.Require(flow.Impossible)
 			return e.never
 		}
 		e.variables = outer
 		pattern, body := arms[i].Field("pattern"), arms[i].Field("value")
 		c := e.bind(firstChild(pattern), scrutinee)
 		if guard := pattern.Field("condition"); guard.Exists() {
-			c = and(c, e.conditionIf(c, guard))
+			c = flow.And(c, e.conditionIf(c, guard))
 		}
-		switch inner := e.variables; e.truthOf(c) {
-		case yes:
+		switch inner := e.variables; e.TruthOf(c) {
+		case flow.Yes:
 			for _, later := range arms[i+1:] {
 				e.variables = outer
 				untaken = append(untaken, e.untakenArm(later, scrutinee))
 			}
 			e.variables = inner
-		case no:
+		case flow.No:
 			untaken = append(untaken, e.untaken(body))
 		}
 		return e.branch(c, func() *value { return e.evaluate(body) }, func() *value { return from(i + 1) })
@@ -297,9 +298,9 @@ func firstChild(node grammars.Node) grammars.Node {
 }
 
 func (e *evaluator) returnWith(v *value) {
-	if !e.here.dead {
+	if !e.Here.Dead {
 		e.unify(v.typ, e.frame.result)
-		e.frame.returns = append(e.frame.returns, guarded{e.since(e.frame.entry), v})
-		e.require(impossible)
+		e.frame.returns = append(e.frame.returns, guarded{e.Since(e.frame.entry), v})
+		e.Require(flow.Impossible)
 	}
 }

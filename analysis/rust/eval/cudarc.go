@@ -8,6 +8,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
@@ -62,7 +63,7 @@ func configFields() []items.Field {
 type builder struct {
 	function *value
 	pushes   []push
-	since    *route
+	since    *flow.Route
 	loops    int
 }
 
@@ -73,7 +74,7 @@ type namedIn struct {
 }
 
 func (e *evaluator) newBuilder(function *value) *value {
-	return &value{typ: cudarcType("LaunchArgs"), shape: &builder{function: e.functionOf(function), since: e.here, loops: len(e.loops)}}
+	return &value{typ: cudarcType("LaunchArgs"), shape: &builder{function: e.functionOf(function), since: e.Here, loops: len(e.loops)}}
 }
 
 func (e *evaluator) isBuilder(v *value) bool { return e.holdsAny(v.typ, builderTypes) }
@@ -242,10 +243,10 @@ func (e *evaluator) isBound(t *items.Type) bool {
 
 // pushTo adds to a builder on the current route. Inside a loop, the rest is unknown whichever way one round goes.
 func (e *evaluator) pushTo(b *builder, p push) {
-	p.condition = e.since(b.since)
-	if len(e.loops) > b.loops && !e.here.dead {
+	p.condition = e.Since(b.since)
+	if len(e.loops) > b.loops && !e.Here.Dead {
 		start := e.loops[b.loops]
-		p.condition, p.open = start.since(fork(start, b.since)), cmp.Or(p.open, "arguments are pushed in a loop")
+		p.condition, p.open = start.Since(flow.Fork(start, b.since)), cmp.Or(p.open, "arguments are pushed in a loop")
 	}
 	b.pushes = append(b.pushes, p)
 }
@@ -270,7 +271,7 @@ func (e *evaluator) cudarcLaunch(c *call, receiver string) *value {
 			if b, ok := v.shape.(*builder); ok {
 				l.function, l.pushes = b.function, slices.Clip(b.pushes)
 			} else {
-				l.pushes = []push{{condition: always, needsCaller: v.fromCaller, open: "the builder was made elsewhere"}}
+				l.pushes = []push{{condition: flow.Always, needsCaller: v.fromCaller, open: "the builder was made elsewhere"}}
 			}
 			e.noteLaunch(l)
 			return e.unit
@@ -287,7 +288,7 @@ func (e *evaluator) cudarcLaunch(c *call, receiver string) *value {
 
 // spread pushes the members of a tuple, or what a list of addresses points at.
 func (e *evaluator) spread(l *launch, params *value, where place) {
-	start := e.here
+	start := e.Here
 	e.each(params, func(params *value) *value {
 		var pushes []push
 		switch shape := params.shape.(type) {
@@ -323,7 +324,7 @@ func (e *evaluator) spread(l *launch, params *value, where place) {
 			}
 		}
 		for _, p := range pushes {
-			p.condition = e.since(start)
+			p.condition = e.Since(start)
 			l.pushes = append(l.pushes, p)
 		}
 		return e.unit

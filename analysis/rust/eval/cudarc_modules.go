@@ -15,8 +15,8 @@ import (
 func (e *evaluator) loadPTX(c *call) *value {
 	module := e.loaded(c.args[0], c)
 	e.each(c.args[1], func(name *value) *value {
-		e.noteKept(slot{name: e.textOf(name).String()}, module, c.callee)
-		e.noteKept(slot{name: e.textOf(name).String(), list: true}, c.args[2], c.callee)
+		e.noteKept(slot{name: e.textOf(name).Text}, module, c.callee)
+		e.noteKept(slot{name: e.textOf(name).Text, list: true}, c.args[2], c.callee)
 		return e.unit
 	})
 	e.each(c.args[2], func(names *value) *value {
@@ -43,7 +43,7 @@ func (e *evaluator) moduleNamed(name *value) *value {
 	places, earlier := []string{e.scope.File.Path, e.crate().Folder}, slices.Clip(e.events)
 	return e.later(unknownType, func() *value {
 		return e.each(name, func(name *value) *value {
-			key := slot{name: e.textOf(name).String()}
+			key := slot{name: e.textOf(name).Text}
 			for _, ev := range slices.Backward(earlier) {
 				if ev.store != nil && *ev.store == key && key.name != fact.Hole {
 					return ev.settle().stored
@@ -54,7 +54,7 @@ func (e *evaluator) moduleNamed(name *value) *value {
 					return found
 				}
 			}
-			return &value{typ: unknownType, fromCaller: e.textOf(name).needsCaller()}
+			return &value{typ: unknownType, fromCaller: e.textOf(name).needsCaller}
 		})
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/macro"
@@ -144,7 +145,7 @@ func (e *evaluator) custLaunch(name string, node grammars.Node, call macro.Invoc
 		l.pushes = append(l.pushes, pushOf(v, place{}))
 	}
 	if !ok {
-		l.pushes = []push{{condition: always, open: "the arguments could not be read"}}
+		l.pushes = []push{{condition: flow.Always, open: "the arguments could not be read"}}
 	}
 	e.noteLaunch(l)
 	return e.opaque(resultOf(e.unit.typ))

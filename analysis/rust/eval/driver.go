@@ -116,13 +116,11 @@ func (e *evaluator) stopsOnFailure(argument grammars.Node) bool {
 func (e *evaluator) untilNul(v *value) *value {
 	return e.derive(v, v.typ, func(v *value) *value {
 		whole, ok := v.shape.(*text)
-		if !ok || !strings.Contains(whole.String(), "\x00") {
+		if !ok || !strings.Contains(whole.Text, "\x00") {
 			return v
 		}
-		cut := &text{composed: whole.composed, home: whole.home}
-		if cut.add(whole.cut(0, strings.IndexByte(whole.String(), 0))...); len(cut.pieces) == 1 {
-			cut.span = cut.pieces[0].span
-		}
+		cut := &text{pieces: whole.Slice(0, strings.IndexByte(whole.Text, 0)), needsCaller: whole.needsCaller, composed: whole.composed, home: whole.home}
+		cut.span = cut.Span()
 		return &value{typ: v.typ, shape: cut}
 	})
 }

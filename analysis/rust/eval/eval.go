@@ -1,17 +1,19 @@
 // Package eval finds what Rust code launches, looks up and builds, by evaluating the functions that do so.
 //
 // It is an abstract evaluator that goes through a function once. A value that depends on a branch is a choice under a
-// condition (logic.go), and a call is entered only when its result is needed (call.go). Each launch, look-up or
+// condition (package flow), and a call is entered only when its result is needed (call.go). Each launch, look-up or
 // intrinsic that it passes is an event, settled at the function's end, when inference has seen every use: only then
 // are the conditions split into the cases that can happen. An event that needs a parameter is tried again from each
 // caller (explore.go). Each library is one value in the registry (library.go).
 package eval
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 )
@@ -31,24 +33,21 @@ const (
 	maxRounds      = 256         // of loops that are run element by element
 	maxSources     = 64          // texts for one module
 	maxLabelSize   = 256         // of a string that is compared with others
-	maxTextSize    = 4 << 20
 	maxTextPieces  = 1 << 15
 )
 
-// Work is counted in units of about ten nanoseconds.
+// Work in the units of flow.Budget.
 const (
-	lookCost      = 1
 	parseCost     = 80 // for each token
-	stepCost      = 32
 	expansionCost = 4096
 )
 
 // Read adds the launches, look-ups, intrinsics and builds of a file to facts.
-func Read(module *items.Scope, facts *fact.Facts) {
+func Read(ctx context.Context, module *items.Scope, facts *fact.Facts) {
 	if !Relevant(module.File) {
 		return
 	}
-	e := newEvaluator(module)
+	e := newEvaluator(ctx, module)
 
 	if crate := e.crate(); module.File.Path == crate.BuildScript {
 		facts.Builds = buildOf(e.files, module.Program.Settings, crate).builds
@@ -61,6 +60,7 @@ func Read(module *items.Scope, facts *fact.Facts) {
 		}
 	}
 	builder.Finish(facts)
+	facts.Work = e.Total()
 	facts.Refusals = slices.Concat(facts.Refusals, e.refusals, e.unfinished)
 	if e.cutShort {
 		reason := fmt.Sprintf("the search for the callers of this file's functions meets more than %d items", maxSearched)
@@ -70,20 +70,16 @@ func Read(module *items.Scope, facts *fact.Facts) {
 
 // An evaluator serves one unit.
 type evaluator struct {
-	context
+	environment
 	program  *items.Program
 	files    fact.Files
 	searched int  // see maxSearched
 	cutShort bool // a search was given up for that
 
-	start, here *route
-	trail       []*condition // what is assumed here, in order
-	assumptions int          // counts the changes to the trail
-	splits      []*decision  // what the case being visited was split on
-
+	flow.Path
 	never, unit, globals *value
 	inferences           map[*items.Type]*inference
-	generics             map[generic]*decision
+	generics             map[generic]*flow.Decision
 	constants            map[constantKey]*value
 	fields               map[*items.Item][]items.Field     // of the structs that are not generic
 	declared             map[*items.Item][]items.Parameter // of functions, under no bindings
@@ -105,39 +101,34 @@ type evaluator struct {
 	forcing       int // how many deferred values are being worked out
 	rounds        int // the product of the lengths of the loops being run element by element
 
-	work, waste, nesting int
-	spent, callerWork    int // by the functions that have been run, and by the callers among them
-	exhausted            bool
-	refusals             []fact.Refusal // of functions
-	unfinished           []fact.Refusal // of the callers of wrappers
+	waste, nesting    int
+	spent, callerWork int            // by the functions that have been run, and by the callers among them
+	refusals          []fact.Refusal // of functions
+	unfinished        []fact.Refusal // of the callers of wrappers
 }
 
-func newEvaluator(module *items.Scope) *evaluator {
-	start := &route{condition: always}
+func newEvaluator(ctx context.Context, module *items.Scope) *evaluator {
+
 	return &evaluator{
-		context: context{scope: module, frame: &frame{}},
-		program: module.Program, files: module.Program.Files, start: start, here: start, assumptions: 1,
+		environment: environment{scope: module, frame: &frame{}},
+		program:     module.Program, files: module.Program.Files, Path: flow.NewPath(flow.NewBudget(ctx, 0)),
 		never:   &value{typ: unknownType, shape: unreached{}},
 		unit:    &value{typ: &items.Type{Kind: items.Tuple}},
 		globals: &value{typ: unknownType},
 
-		inferences: map[*items.Type]*inference{}, generics: map[generic]*decision{}, constants: map[constantKey]*value{},
+		inferences: map[*items.Type]*inference{}, generics: map[generic]*flow.Decision{}, constants: map[constantKey]*value{},
 		fields: map[*items.Item][]items.Field{}, crates: map[string]*cargo.Crate{}, modules: map[string]*fact.Module{},
 		wrappers: map[*items.Item]bool{}, declared: map[*items.Item][]items.Parameter{}, reached: map[reach]bool{}, surveys: map[survey]map[slot][]*value{},
 		transmuted: map[namedIn]bool{},
 	}
 }
 
-// spend reports whether the function being checked can afford some more work.
-func (e *evaluator) spend(work int) bool {
-	e.work -= work
-	e.exhausted = e.exhausted || e.work < 0
-	return !e.exhausted
-}
-
 // enter takes a step into something that may recurse. If it succeeds, leave must follow.
 func (e *evaluator) enter() bool {
-	if e.exhausted = e.exhausted || e.nesting >= maxNesting; !e.spend(stepCost) {
+	if e.nesting >= maxNesting {
+		e.Exhaust()
+	}
+	if !e.Spend(flow.StepCost) {
 		return false
 	}
 	e.nesting++

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -12,8 +13,8 @@ import (
 // An event is something of interest that the evaluator passed.
 type event struct {
 	span   source.Span // where it is written, however it was reached
-	here   *route
-	at     context
+	here   *flow.Route
+	at     environment
 	settle func() outcome
 
 	launched *value // the function, for a launch
@@ -43,8 +44,8 @@ func (o outcome) state(builder *fact.Builder) {
 }
 
 func (e *evaluator) note(span source.Span, settle func() outcome) *event {
-	ev := &event{span: span, here: e.here, at: e.context, settle: settle}
-	if !e.here.dead {
+	ev := &event{span: span, here: e.Here, at: e.environment, settle: settle}
+	if !e.Here.Dead {
 		e.events = append(e.events, ev)
 	}
 	return ev
@@ -153,39 +154,43 @@ func unreachedPart(own outcome, fromCallers []outcome) outcome {
 
 // run evaluates a function on unknown arguments, under a budget of its own. It may be called in the middle of another.
 func (e *evaluator) run(function *items.Item, wanted func(*event) bool) []outcome {
-	outer, back, events, splits := e.context, e.here, e.events, e.splits
-	work, exhausted, forcing := e.work, e.exhausted, e.forcing
+	outer, back, events, splits, forcing := e.environment, e.Here, e.events, e.Splits, e.forcing
 	size := function.Code().Effects().Size
-	budget := maxWork + workPerToken*size
+	allowance := maxWork + workPerToken*size
 	if e.waste > maxWaste {
-		budget /= 8 + e.waste/maxWork
+		allowance /= 8 + e.waste/maxWork
 	}
-	e.events, e.splits, e.work, e.exhausted, e.forcing = nil, nil, budget, false, 0
-	e.moveTo(e.start)
-	e.evaluateFunction(function)
-
+	e.events, e.Splits, e.forcing = nil, nil, 0
 	var outcomes []outcome
+	if !e.Fresh(allowance, func() {
+		e.MoveTo(e.Start)
+		e.evaluateFunction(function)
+		outcomes = e.settle(wanted)
+		e.spent += allowance - e.Left() + size*parseCost
+	}) {
+		outcomes = e.refuse(function, wanted)
+	}
+	e.environment, e.events, e.Splits, e.forcing = outer, events, splits, forcing
+	e.MoveTo(back)
+	return outcomes
+}
+
+func (e *evaluator) settle(wanted func(*event) bool) (outcomes []outcome) {
 	for i := 0; i != len(e.events); i++ { // settling one may pass more
 		if ev := e.events[i]; wanted(ev) {
-			e.moveTo(ev.here)
-			e.context = ev.at
+			e.MoveTo(ev.here)
+			e.environment = ev.at
 			o := ev.settle()
 			o.span = ev.span
 			outcomes = append(outcomes, o)
 		}
 	}
-	e.spent += budget - max(e.work, 0) + size*parseCost
-	if e.exhausted {
-		outcomes = e.refuse(function, wanted)
-	}
-	e.context, e.events, e.splits, e.work, e.exhausted, e.forcing = outer, events, splits, work, exhausted, forcing
-	e.moveTo(back)
 	return outcomes
 }
 
 func (e *evaluator) evaluateFunction(function *items.Item) {
 	params, result := function.Signature(nil)
-	e.context = context{scope: function.Inner(), frame: &frame{item: function, result: result}}
+	e.environment = environment{scope: function.Inner(), frame: &frame{item: function, result: result}}
 	// The callers of a trait's method are as good as unknown. Those of a kernel or a public function may pass anything.
 	open, varies := implementsTrait(function), e.program.Device && isEntry(function)
 	for _, param := range params {

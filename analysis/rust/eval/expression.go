@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
@@ -34,7 +35,7 @@ func (e *evaluator) evaluate(node grammars.Node) *value {
 		}
 		return e.retyped(e.stringLiteral(node), items.NewPrimitive("char"))
 	case "boolean_literal":
-		return e.boolean(constantly(node.Text() == "true"))
+		return e.boolean(flow.Constantly(node.Text() == "true"))
 	case "parenthesized_expression", "unsafe_block", "const_block", "else_clause", "await_expression":
 		return e.evaluate(node.Named(0))
 	case "reference_expression":
@@ -155,7 +156,7 @@ func (e *evaluator) unary(node grammars.Node) *value {
 	case e.isNumeric(t):
 		return e.arithmetic("^", &value{typ: v.typ, shape: number(-1)}, v)
 	}
-	negated := e.boolean(not(e.holds(v)))
+	negated := e.boolean(flow.Not(e.holds(v)))
 	negated.typ = v.typ
 	return negated
 }
@@ -166,35 +167,35 @@ func (e *evaluator) binary(node grammars.Node) *value {
 	if operator == "&&" || operator == "||" {
 		first := e.holds(left)
 		if operator == "||" {
-			return e.boolean(or(first, e.conditionIf(not(first), node.Field("right"))))
+			return e.boolean(flow.Or(first, e.conditionIf(flow.Not(first), node.Field("right"))))
 		}
-		return e.boolean(and(first, e.conditionIf(first, node.Field("right"))))
+		return e.boolean(flow.And(first, e.conditionIf(first, node.Field("right"))))
 	}
 	right := e.evaluate(node.Field("right"))
 	switch operator {
 	case "==":
 		return e.boolean(e.equal(left, right))
 	case "!=":
-		return e.boolean(not(e.equal(left, right)))
+		return e.boolean(flow.Not(e.equal(left, right)))
 	case "<":
 		return e.boolean(e.less(left, right))
 	case ">":
 		return e.boolean(e.less(right, left))
 	case ">=":
-		return e.boolean(not(e.less(left, right)))
+		return e.boolean(flow.Not(e.less(left, right)))
 	case "<=":
-		return e.boolean(not(e.less(right, left)))
+		return e.boolean(flow.Not(e.less(right, left)))
 	}
 	return e.arithmetic(operator, left, right)
 }
 
 // conditionIf evaluates the right side of `&&` or `||`, which runs only under a condition.
-func (e *evaluator) conditionIf(reached *condition, node grammars.Node) *condition {
-	if e.truthOf(reached) == no {
+func (e *evaluator) conditionIf(reached *flow.Condition, node grammars.Node) *flow.Condition {
+	if e.TruthOf(reached) == flow.No {
 		e.skip(node)
-		return impossible
+		return flow.Impossible
 	}
-	found := impossible
+	found := flow.Impossible
 	e.branch(reached, func() *value {
 		found = e.condition(node)
 		return e.unit
@@ -202,7 +203,7 @@ func (e *evaluator) conditionIf(reached *condition, node grammars.Node) *conditi
 	return found
 }
 
-func (e *evaluator) equal(a, b *value) *condition {
+func (e *evaluator) equal(a, b *value) *flow.Condition {
 	e.unify(a.typ, b.typ)
 	if e.isNumeric(a.typ) { // sizes are compared all the time, and are seldom worth working out
 		a, b = peek(a), peek(b)
@@ -210,14 +211,14 @@ func (e *evaluator) equal(a, b *value) *condition {
 			return e.compareOpaque(a, b)
 		}
 	}
-	return e.where(a, func(a *value) *condition {
-		return e.where(b, func(b *value) *condition {
+	return e.where(a, func(a *value) *flow.Condition {
+		return e.where(b, func(b *value) *flow.Condition {
 			_, aNamed := a.shape.(*record)
 			_, bNamed := b.shape.(*record)
 			switch {
 			case !isLabel(a) || !isLabel(b):
 			case aNamed == bNamed:
-				return constantly(a.identity() == b.identity())
+				return flow.Constantly(a.identity() == b.identity())
 			case aNamed: // what was spelled like an outside variant is a constant
 				a = e.globals.inside("constant "+a.identity(), b.typ)
 			default:
@@ -228,12 +229,12 @@ func (e *evaluator) equal(a, b *value) *condition {
 	})
 }
 
-func (e *evaluator) compareOpaque(a, b *value) *condition {
+func (e *evaluator) compareOpaque(a, b *value) *flow.Condition {
 	if isLabel(a) {
 		a, b = b, a
 	}
 	if known, ok := b.shape.(flag); ok {
-		return either(known.condition, e.holds(a), not(e.holds(a)))
+		return flow.Either(known.condition, e.holds(a), flow.Not(e.holds(a)))
 	}
 	if known, ok := b.shape.(*record); ok && isLabel(b) {
 		return e.isVariant(a, known.variant, known.item)
@@ -263,16 +264,16 @@ func peek(v *value) *value {
 	}
 }
 
-func (e *evaluator) less(a, b *value) *condition {
+func (e *evaluator) less(a, b *value) *flow.Condition {
 	e.unify(a.typ, b.typ)
 	a, b = peek(a), peek(b)
 	x, aKnown := a.shape.(number)
 	y, bKnown := b.shape.(number)
 	switch {
 	case aKnown && bKnown:
-		return constantly(x < y)
+		return flow.Constantly(x < y)
 	case aKnown && x < math.MaxInt64: // 4 < b is the opposite of b < 5
-		return not(e.below(b, x+1))
+		return flow.Not(e.below(b, x+1))
 	case bKnown:
 		return e.below(a, y)
 	}
@@ -412,7 +413,7 @@ func (e *evaluator) numberOf(v *value) (number, bool) {
 func (e *evaluator) try(v *value) *value {
 	if _, isChoice := v.shape.(*choice); isChoice || isFailure(v) {
 		e.frame.returns = append(e.frame.returns, guarded{
-			and(e.since(e.frame.entry), e.where(v, func(v *value) *condition { return constantly(isFailure(v)) })),
+			flow.And(e.Since(e.frame.entry), e.where(v, func(v *value) *flow.Condition { return flow.Constantly(isFailure(v)) })),
 			newVariant(e.frame.result, "Err"),
 		})
 	}

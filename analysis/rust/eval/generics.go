@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/grammars"
 )
@@ -26,22 +27,22 @@ func genericOf(t *items.Type) generic {
 func isAbstract(t *items.Type) bool { return t.Kind == items.Param || t.Kind == items.Dynamic }
 
 // isType is the condition that a generic parameter is a given type.
-func (e *evaluator) isType(parameter, t *items.Type) *condition {
+func (e *evaluator) isType(parameter, t *items.Type) *flow.Condition {
 	d := e.generics[genericOf(parameter)]
 	if d == nil {
-		d = &decision{types: map[string]*items.Type{}}
+		d = &flow.Decision{About: &question{types: map[string]*items.Type{}}}
 		e.generics[genericOf(parameter)] = d
 	}
 	label := t.String()
-	d.types[label] = t
-	return d.is(label)
+	about(d).types[label] = t
+	return d.Is(label)
 }
 
 // instance spells the types that the case being visited assumes.
 func (e *evaluator) instance() (labels string) {
-	for i, d := range e.splits {
-		if d.types != nil && d.chosen != nil && !slices.Contains(e.splits[:i], d) {
-			labels += d.chosen.label + ";"
+	for i, d := range e.Splits {
+		if about(d).types != nil && d.Chosen() != nil && !slices.Contains(e.Splits[:i], d) {
+			labels += d.Chosen().Label + ";"
 		}
 	}
 	return labels
@@ -106,13 +107,13 @@ func (e *evaluator) overImpls(m traitMember, f func(items.Member) *value) *value
 	}
 	var from func(i int) *value
 	from = func(i int) *value {
-		if i == len(impls) || !e.spend(stepCost) {
+		if i == len(impls) || !e.Spend(flow.StepCost) {
 			return e.never
 		}
 		member := items.Member{Item: memberNamed(impls[i], m.declared.Item.Name), Bindings: items.Bindings{"Self": impls[i].SelfType(nil)}}
 		picked := e.sameType(m.self, member.Bindings["Self"], member.Bindings)
 		for j, argument := range impls[i].Inner().TraitType(impls[i].Header().Field("trait"), nil).Args {
-			picked = and(picked, e.sameType(argumentOf(m.bound, j), argument, member.Bindings))
+			picked = flow.And(picked, e.sameType(argumentOf(m.bound, j), argument, member.Bindings))
 		}
 		if member.Item == nil {
 			member = m.declared
@@ -123,17 +124,17 @@ func (e *evaluator) overImpls(m traitMember, f func(items.Member) *value) *value
 }
 
 // sameType is the condition that a type is one that an impl is for. It binds the impl's own parameters.
-func (e *evaluator) sameType(t, implemented *items.Type, bindings items.Bindings) *condition {
+func (e *evaluator) sameType(t, implemented *items.Type, bindings items.Bindings) *flow.Condition {
 	switch t = e.bare(t); {
 	case implemented.Kind == items.Param:
 		bindings[implemented.Path] = t
-		return always
+		return flow.Always
 	case isAbstract(t):
 		return e.isType(t, implemented)
 	case t.Kind == items.Unknown:
 		return e.test(e.globals.inside(fmt.Sprintf("%p", t), t), implemented.String(), 0)
 	}
-	return constantly(bindings.Match(implemented, t))
+	return flow.Constantly(bindings.Match(implemented, t))
 }
 
 func (e *evaluator) abstractConstant(m traitMember) *value {

@@ -150,7 +150,7 @@ func (e *evaluator) noteInsertion(c *call) {
 			key, entry := e.force(c.argument(0)), field
 			entry.key = key.identity()
 			_, needsCaller := e.describe(c.args[1], 0)
-			return outcome{slot: entry, stored: e.force(c.args[1]), needsCaller: needsCaller || e.textOf(key).needsCaller()}
+			return outcome{slot: entry, stored: e.force(c.args[1]), needsCaller: needsCaller || e.textOf(key).needsCaller}
 		}).store = &field
 	}
 }
@@ -215,7 +215,7 @@ func (e *evaluator) describe(v *value, depth int) (description string, needsCall
 				parts, needsCaller = append(parts, fmt.Sprintf("%p", module)), needsCaller || needs
 			})
 		case *text:
-			parts, needsCaller = append(parts, shape.String()), needsCaller || shape.needsCaller()
+			parts, needsCaller = append(parts, shape.Text), needsCaller || shape.needsCaller
 		case *record:
 			if inner := shape.fields["0"]; inner != nil && len(shape.fields) == 1 && depth < maxTypeDepth {
 				add(inner)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -19,7 +20,7 @@ type launch struct {
 
 // A push is an argument, or the end of what is known of the arguments.
 type push struct {
-	condition *condition
+	condition *flow.Condition
 	placed
 
 	open        string // why nothing is known from here on
@@ -28,9 +29,9 @@ type push struct {
 
 func pushOf(v *value, otherwise place) push {
 	if written, ok := v.shape.(*placed); ok {
-		return push{condition: always, placed: *written}
+		return push{condition: flow.Always, placed: *written}
 	}
-	return push{condition: always, placed: placed{v, otherwise}}
+	return push{condition: flow.Always, placed: placed{v, otherwise}}
 }
 
 func untraced(span source.Span, why string) *fact.Call {
@@ -60,11 +61,11 @@ type reading struct {
 
 func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 	var readings []reading
-	naming, pushing, before := map[*decision]bool{}, map[*decision]bool{}, len(e.splits)
+	naming, pushing, before := map[*flow.Decision]bool{}, map[*flow.Decision]bool{}, len(e.Splits)
 	listsHere, loaded := e.listCache(l.pushes, pushing), e.findLookup(l.function, e.isLoaded) != nil
 	read := func(t target) {
 		readings = append(readings, reading{t, listsHere(), e.instance()})
-		for _, d := range e.splits[before:] {
+		for _, d := range e.Splits[before:] {
 			naming[d] = true
 		}
 	}
@@ -156,32 +157,32 @@ func (e *evaluator) isAdrift(l *launch) bool {
 	if chosen == nil {
 		return false
 	}
-	if e.isConditional(chosen.here) && !e.isTied(l.function, chosen.here, true) {
+	if e.IsConditional(chosen.here) && !e.isTied(l.function, chosen.here, true) {
 		return true
 	}
 	return slices.ContainsFunc(e.events, func(other *event) bool {
-		return other.launched != nil && other.here != e.here && e.findLookup(other.launched, first) == chosen && !e.isTied(l.function, other.here, false)
+		return other.launched != nil && other.here != e.Here && e.findLookup(other.launched, first) == chosen && !e.isTied(l.function, other.here, false)
 	})
 }
 
 // isTied reports whether the way from another place to here shares a decision with a function's name, or either has none.
-func (e *evaluator) isTied(function *value, other *route, ignoreTypes bool) bool {
-	here, branch := e.here, e.since(other)
-	choosing, naming := map[*decision]bool{}, map[*decision]bool{}
-	e.moveTo(fork(other, here))
-	e.openDecisions(branch, choosing)
+func (e *evaluator) isTied(function *value, other *flow.Route, ignoreTypes bool) bool {
+	here, branch := e.Here, e.Since(other)
+	choosing, naming := map[*flow.Decision]bool{}, map[*flow.Decision]bool{}
+	e.MoveTo(flow.Fork(other, here))
+	e.OpenDecisions(branch, choosing)
 	e.namingDecisions(function, naming)
-	e.moveTo(here)
+	e.MoveTo(here)
 	tied, named := len(choosing) == 0, false
 	for d := range naming {
-		tied, named = tied || choosing[d], named || d.types == nil || !ignoreTypes
+		tied, named = tied || choosing[d], named || about(d).types == nil || !ignoreTypes
 	}
 	return tied || !named
 }
 
 // namingDecisions adds the decisions on which a function's name depends.
-func (e *evaluator) namingDecisions(v *value, into map[*decision]bool) {
-	if !e.spend(stepCost) {
+func (e *evaluator) namingDecisions(v *value, into map[*flow.Decision]bool) {
+	if !e.Spend(flow.StepCost) {
 		return
 	}
 	switch shape := e.force(v).shape.(type) {
@@ -193,7 +194,7 @@ func (e *evaluator) namingDecisions(v *value, into map[*decision]bool) {
 			e.namingDecisions(shape.from, into)
 		}
 	case *choice:
-		e.openDecisions(shape.condition, into)
+		e.OpenDecisions(shape.condition, into)
 		e.namingDecisions(shape.then, into)
 		e.namingDecisions(shape.otherwise, into)
 	}
@@ -207,7 +208,7 @@ func (e *evaluator) findLookup(v *value, test func(*lookup) bool) *lookup {
 			return shape
 		}
 	case *choice:
-		if !e.spend(stepCost) {
+		if !e.Spend(flow.StepCost) {
 			break
 		}
 		if found := e.findLookup(shape.then, test); found != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -15,13 +16,13 @@ type lookup struct {
 	name, module *value
 	place        place // of the name
 	frame        *frame
-	here         *route
+	here         *flow.Route
 	probe        bool                     // its failure is handled
 	withheld     func() *fact.Withholding // may be nil
 }
 
 func (e *evaluator) lookUp(at source.Span, module, name *value, where place, t *items.Type) *value {
-	l := &lookup{name: name, module: module, place: where, frame: e.frame, here: e.here}
+	l := &lookup{name: name, module: module, place: where, frame: e.frame, here: e.Here}
 	e.note(at, func() outcome { return e.settleLookup(l) })
 	return &value{typ: t, shape: l}
 }
@@ -36,7 +37,7 @@ func (e *evaluator) markProbe(v *value) {
 
 // markLookups goes through a result, and through the project's wrappers around a function.
 func (e *evaluator) markLookups(v *value, depth int) {
-	if depth > maxTypeDepth || !e.spend(stepCost) {
+	if depth > maxTypeDepth || !e.Spend(flow.StepCost) {
 		return
 	}
 	switch shape := e.force(v).shape.(type) {
@@ -107,38 +108,45 @@ type target struct {
 
 // targets visits each name and module of a look-up, with the decisions behind them assumed.
 func (e *evaluator) targets(l *lookup, visit func(target)) {
-	before := len(e.splits)
+	before := len(e.Splits)
 	e.cases(l.name, func(name *value) {
 		printed := e.textOf(name)
-		found := target{span: l.place.span, probe: l.probe, needsCaller: printed.needsCaller()}
+		found := target{span: l.place.span, probe: l.probe, needsCaller: printed.needsCaller}
 		// A wrapper that completes a name leaves the caller's part as the place to point at.
 		if call := l.frame.outermost(); call != nil && !call.site.arguments.Contains(found.span) {
-			if i := slices.IndexFunc(printed.pieces, func(p piece) bool { return call.site.arguments.Contains(p.span) }); i >= 0 {
-				found.span = printed.pieces[i].span
-			}
+			found.span = printed.firstPart(func(_ string, at source.Span) bool { return call.site.arguments.Contains(at) }).Or(found.span)
 		}
-		found.name = fact.Name{Text: printed.String(), Span: printed.span.Or(found.span)}
-		if splits := e.splits[before:]; printed.composed {
-			found.composed = len(splits) > 1 || len(splits) == 1 && !splits[0].certain
-			if i := slices.IndexFunc(printed.pieces, func(p piece) bool { return len(p.text) > 1 && l.frame.writes(p.span) }); i >= 0 {
-				found.group, found.name.Span = printed.pieces[i].span, printed.pieces[i].span
-			}
+		found.name = fact.Name{Text: printed.Text, Span: printed.span.Or(found.span)}
+		if splits := e.Splits[before:]; printed.composed {
+			found.composed = len(splits) > 1 || len(splits) == 1 && !about(splits[0]).certain
+			found.group = printed.firstPart(func(part string, at source.Span) bool { return len(part) > 1 && l.frame.writes(at) })
+			found.name.Span = found.group.Or(found.name.Span)
 		}
-		named := len(e.splits)
+		named := len(e.Splits)
 		if e.frame.isInstance() { // its branches may test its types, in ways that were not followed
 			named = before
 		}
 		e.modulesOf(l.module, func(module *fact.Module, needsCaller bool) {
 			each := found
-			each.doubtful = slices.ContainsFunc(e.splits[named:], func(d *decision) bool { return !d.certain && d.types == nil })
+			each.doubtful = slices.ContainsFunc(e.Splits[named:], func(d *flow.Decision) bool { return !about(d).certain && about(d).types == nil })
 			// A kernel that another function chose and stored may go with any state that was stored beside it.
 			if maker := l.frame.root().item; maker != e.frame.root().item {
-				each.doubtful = each.doubtful || slices.ContainsFunc(e.splits, func(d *decision) bool { return d.maker == maker })
+				each.doubtful = each.doubtful || slices.ContainsFunc(e.Splits, func(d *flow.Decision) bool { return about(d).maker == maker })
 			}
 			each.module, each.needsCaller = module, each.needsCaller || needsCaller
 			visit(each)
 		})
 	})
+}
+
+// firstPart is the place of the first part that passes a test, or nowhere.
+func (t *text) firstPart(test func(string, source.Span) bool) source.Span {
+	for part, at := range t.Parts {
+		if test(part, at) {
+			return at
+		}
+	}
+	return source.Span{}
 }
 
 // isLoaded reports whether anything is known of a look-up's module.

@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
@@ -23,9 +24,9 @@ func (e *evaluator) forLoop(node grammars.Node) {
 		elements = e.countOut(unparenthesized(node.Field("value")), element)
 	}
 	if len(elements) == 0 || len(elements)*max(e.rounds, 1) > maxRounds || code.Uses("break", "continue'") {
-		e.loop(node, func() *condition {
+		e.loop(node, func() *flow.Condition {
 			e.bind(node.Field("pattern"), &value{typ: element, fromCaller: sequence.fromCaller, varies: sequence.varies})
-			return always
+			return flow.Always
 		})
 		return
 	}
@@ -34,14 +35,14 @@ func (e *evaluator) forLoop(node grammars.Node) {
 	// A loop that launches in each round has one faulty argument, and not one for each element.
 	passesOn := e.isText(element) || !does(code, launching)
 	for _, v := range elements {
-		start := e.here
+		start := e.Here
 		e.bind(node.Field("pattern"), v)
 		if written, ok := v.shape.(*placed); ok && passesOn && e.variables != outer && e.variables.outer == outer {
 			e.variables.origin = &written.place
 		}
 		e.evaluate(body)
 		if e.variables = outer; continues {
-			e.moveTo(start)
+			e.MoveTo(start)
 		}
 	}
 	e.rounds = rounds
@@ -79,8 +80,8 @@ func (e *evaluator) countOut(node grammars.Node, t *items.Type) (numbers []*valu
 }
 
 // loop runs a body once, as any of its rounds: whatever it changes is unknown before and after.
-func (e *evaluator) loop(node grammars.Node, head func() *condition) {
-	outer, start, changed := e.variables, e.here, e.changedBy(node)
+func (e *evaluator) loop(node grammars.Node, head func() *flow.Condition) {
+	outer, start, changed := e.variables, e.Here, e.changedBy(node)
 	for _, v := range changed {
 		if slices.Contains(functionTypes, outsideName(e.bare(v.value.typ))) && replaces(codeOf(node), v.name) {
 			v.value = e.opaque(v.value.typ) // forget keeps a handle, but this one is replaced
@@ -90,14 +91,14 @@ func (e *evaluator) loop(node grammars.Node, head func() *condition) {
 		e.forget(v)
 	}
 	loops := e.enterLoop()
-	e.require(head())
-	if body := node.Field("body"); e.here.dead {
+	e.Require(head())
+	if body := node.Field("body"); e.Here.Dead {
 		e.skip(body)
 	} else {
 		e.evaluate(body)
 	}
 	e.loops = loops
-	e.moveTo(start)
+	e.MoveTo(start)
 	e.variables = outer
 	for _, v := range changed {
 		e.forget(v)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/macro"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
@@ -27,7 +28,7 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 	call := macro.Invocation{File: e.scope.File, Start: tree.Start() + 1, End: tree.End() - 1, Span: e.span(node)}
 	switch {
 	case stopping.has(name):
-		e.require(impossible)
+		e.Require(flow.Impossible)
 		return e.never
 	case name == "bail":
 		e.returnWith(newVariant(e.frame.result, "Err"))
@@ -44,8 +45,8 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 			return result
 		}
 	}
-	if e.spend(expansionCost) {
-		if expansion, _ := e.scope.Expand(node); expansion != nil && e.spend(len(expansion.File.Text)) {
+	if e.Spend(expansionCost) {
+		if expansion, _ := e.scope.Expand(node); expansion != nil && e.Spend(len(expansion.File.Text)) {
 			outer := e.scope
 			e.scope = expansion
 			result := e.statements(parseStatements(expansion.File), len(expansion.File.Text))
@@ -103,7 +104,7 @@ func (e *evaluator) bearsOnLaunch(tree grammars.Node) (found bool) {
 // assert goes on only where an assertion holds.
 func (e *evaluator) assert(name string, node grammars.Node, call macro.Invocation) {
 	args, ok := e.arguments(node, call, tokensOf(call))
-	holds := always
+	holds := flow.Always
 	switch compares := strings.HasSuffix(name, "_eq") || strings.HasSuffix(name, "_ne"); {
 	case !ok || len(args) == 0 || compares && len(args) == 1:
 		e.skip(node.Child("token_tree"))
@@ -112,10 +113,10 @@ func (e *evaluator) assert(name string, node grammars.Node, call macro.Invocatio
 	case strings.HasSuffix(name, "_eq"):
 		holds = e.equal(args[0], args[1])
 	default:
-		holds = not(e.equal(args[0], args[1]))
+		holds = flow.Not(e.equal(args[0], args[1]))
 	}
-	if e.truthOf(holds) != no { // one that seems always to fail more likely sees a change that was not followed
-		e.require(holds)
+	if e.TruthOf(holds) != flow.No { // one that seems always to fail more likely sees a change that was not followed
+		e.Require(holds)
 	}
 }
 
@@ -128,7 +129,7 @@ func parseStatements(file *source.File) grammars.Node {
 // withArguments parses what an invocation holds as an array, and reads it in a scope of its own.
 func (e *evaluator) withArguments(node grammars.Node, call macro.Invocation, read func(list grammars.Node)) {
 	file, err := macro.List(call)
-	if err != nil || !e.spend(expansionCost+len(file.Text)) {
+	if err != nil || !e.Spend(expansionCost+len(file.Text)) {
 		return
 	}
 	outer := e.scope
@@ -166,12 +167,12 @@ func (e *evaluator) builtinMacro(name string, node grammars.Node, call macro.Inv
 	case "stringify":
 		tokens := tokensOf(call)
 		span := call.File.Span(tokens.Range())
-		result = e.newText(piece{text: tokens.Stringify(), span: span})
+		result = e.newText(source.NewText(tokens.Stringify(), span))
 		result.shape.(*text).span = span
 	case "cfg":
 		predicate := call.File.Text[call.Start:call.End]
 		if known := e.scope.Cfg(predicate); known != items.Maybe {
-			return e.boolean(constantly(known == items.Yes))
+			return e.boolean(flow.Constantly(known == items.Yes))
 		}
 		return e.boolean(e.predicate(outline.Compact(predicate)))
 	case "vec":
@@ -224,7 +225,7 @@ func (e *evaluator) compileTimeText(name string, args []*value, call macro.Invoc
 			return v
 		})
 	case "env":
-		return e.environment(args[0])
+		return e.cargoVariable(args[0])
 	}
 	folder := filepath.Dir(call.Span.Path())
 	return e.later(strType, func() *value { return e.contents(args[0], folder) })
@@ -270,7 +271,7 @@ const matchesRules = `($v:expr, $($p:pat_param)|+ $(if $g:expr)? $(,)?) => { mat
 
 func (e *evaluator) matches(node grammars.Node, call macro.Invocation) *value {
 	file, err := macro.Define(&source.File{Text: matchesRules}, 0, len(matchesRules)).Expand(call)
-	if err != nil || !e.spend(expansionCost+len(file.Text)) {
+	if err != nil || !e.Spend(expansionCost+len(file.Text)) {
 		return e.opaque(boolType)
 	}
 	outer := e.scope

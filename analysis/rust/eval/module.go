@@ -59,25 +59,25 @@ func resolvePath(folder, name string) string {
 
 // nameAt is a kernel's name that is written as an identifier.
 func (e *evaluator) nameAt(span source.Span, name string) *value {
-	v := e.newText(piece{text: name, span: span})
+	v := e.newText(source.NewText(name, span))
 	v.shape.(*text).span = span
 	return v
 }
 
-// environment knows the variables that Cargo sets.
-func (e *evaluator) environment(name *value) *value {
+// cargoVariable knows the variables that Cargo sets.
+func (e *evaluator) cargoVariable(name *value) *value {
 	switch e.plainText(name) {
 	case "":
 	case "OUT_DIR":
-		return e.newText(piece{text: outFolder})
+		return e.newText(unplaced(outFolder))
 	case "CARGO_MANIFEST_DIR":
-		return e.newText(piece{text: e.crate().Folder})
+		return e.newText(unplaced(e.crate().Folder))
 	default:
 		if e.inBuildScript {
 			break
 		}
 		if given := buildOf(e.files, e.program.Settings, e.crate()).exported[e.plainText(name)]; given != "" {
-			return e.newText(piece{text: given})
+			return e.newText(unplaced(given))
 		}
 	}
 	return e.opaque(strType)
@@ -87,40 +87,32 @@ func (e *evaluator) environment(name *value) *value {
 func (e *evaluator) contents(name *value, folder string) *value {
 	return e.each(name, func(name *value) *value {
 		written, ok := name.shape.(*text)
-		if ok && written.hasHole() && !written.needsCaller() && isBinary(written.String()) {
+		if ok && !written.Known() && !written.needsCaller && isBinary(written.Text) {
 			// A cache's folder, and the hash after a name, say nothing of what a binary is built from.
-			if name, _, _ := strings.Cut(stem(written.String()), fact.Hole); name != "" {
+			if name, _, _ := strings.Cut(stem(written.Text), fact.Hole); name != "" {
 				return &value{typ: strType, shape: namesake{strings.TrimRight(name, "_-."), written.home}}
 			}
 		}
-		if !ok || written.hasHole() {
-			return &value{typ: strType, fromCaller: e.textOf(name).needsCaller()}
+		if !ok || !written.Known() {
+			return &value{typ: strType, fromCaller: e.textOf(name).needsCaller}
 		}
 		folders := []string{folder}
 		if folder == "" {
 			folders = []string{written.home, e.crateOf(filepath.Join(written.home, "Cargo.toml")).Workspace, e.files.Root()}
 		}
 		for _, folder := range folders {
-			if full := resolvePath(folder, written.String()); filepath.IsAbs(full) && !isBinary(full) {
+			if full := resolvePath(folder, written.Text); filepath.IsAbs(full) && !isBinary(full) {
 				if file := e.files.Open(full); file != nil {
-					return e.newText(piece{text: file.Text, span: file.Span(0, len(file.Text))})
+					return e.newText(source.NewText(file.Text, file.Span(0, len(file.Text))))
 				}
 			}
 		}
-		return &value{typ: strType, shape: absent{resolvePath(folders[0], written.String()), written.home}}
+		return &value{typ: strType, shape: absent{resolvePath(folders[0], written.Text), written.home}}
 	})
 }
 
 func isBinary(name string) bool {
 	return fact.Suffix(name) == ".cubin" || fact.Suffix(name) == ".fatbin"
-}
-
-// wholeFile is the file of which a text is all and no more, or nil.
-func (t *text) wholeFile() *source.File {
-	if len(t.pieces) == 1 && t.pieces[0].span.Exists() && len(t.pieces[0].span.File.Text) == t.size && t.pieces[0].span.Text() == t.pieces[0].text {
-		return t.pieces[0].span.File
-	}
-	return nil
 }
 
 // intern makes equal modules one, so that they compare by pointer.
@@ -162,7 +154,7 @@ func (e *evaluator) modulesOf(v *value, visit func(module *fact.Module, needsCal
 				module = e.moduleFrom(loaded, from)
 				loaded.sources[from] = module
 			}
-			visit(module, e.textOf(from).needsCaller())
+			visit(module, e.textOf(from).needsCaller)
 		})
 	})
 }
@@ -182,7 +174,7 @@ func (e *evaluator) moduleFrom(loaded *image, from *value) *fact.Module {
 			return e.presumedModule(shape)
 		}
 	case *text:
-		if shape.size == len(fact.Hole) && shape.hasHole() {
+		if shape.Text == fact.Hole {
 			break
 		}
 		file := shape.file(loaded.span)
@@ -277,7 +269,7 @@ func (e *evaluator) generatedFunction(c *call) *value {
 		if written := e.plainText(name); written != "" {
 			return &value{typ: unknownType, shape: namesake{written, module.Scope.Crate.Package.Folder}}
 		}
-		return &value{typ: unknownType, fromCaller: e.textOf(name).needsCaller()}
+		return &value{typ: unknownType, fromCaller: e.textOf(name).needsCaller}
 	})
 }
 
@@ -310,9 +302,9 @@ func (e *evaluator) strings(v *value) (texts []string, complete bool) {
 	var parts []*value
 	switch shape := e.force(v).shape.(type) {
 	case *text:
-		return []string{shape.String()}, shape.String() != fact.Hole
+		return []string{shape.Text}, shape.Text != fact.Hole
 	case number:
-		return []string{e.textOf(e.force(v)).String()}, true
+		return []string{e.textOf(e.force(v)).Text}, true
 	case *list:
 		parts = shape.elements
 	case *record:

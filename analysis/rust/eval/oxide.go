@@ -3,6 +3,7 @@ package eval
 import (
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/macro"
@@ -77,11 +78,11 @@ func (e *evaluator) oxideArgument(node grammars.Node, call macro.Invocation, tok
 	}
 	values, ok := e.arguments(node, call, written)
 	if !ok || len(values) != 1 {
-		return []push{{condition: always, open: "the arguments could not be read"}}
+		return []push{{condition: flow.Always, open: "the arguments could not be read"}}
 	}
 	pushed := pushOf(values[0], place{})
 	if _, isClosure := peek(pushed.value).shape.(*closure); isClosure {
-		return []push{{condition: always, open: "a closure is passed, which takes no parameter if it captures nothing"}}
+		return []push{{condition: flow.Always, open: "a closure is passed, which takes no parameter if it captures nothing"}}
 	}
 	if !isSlice {
 		return []push{pushed}

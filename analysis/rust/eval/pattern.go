@@ -6,26 +6,27 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
 
 // bind declares the variables of a pattern, and gives the condition that v matches it.
-func (e *evaluator) bind(pattern grammars.Node, v *value) *condition {
+func (e *evaluator) bind(pattern grammars.Node, v *value) *flow.Condition {
 	if !e.enter() {
-		return always
+		return flow.Always
 	}
 	defer e.leave()
 	switch pattern.Kind() {
 	case "_", "", "remaining_field_pattern":
-		return always
+		return flow.Always
 	case "identifier", "self", "shorthand_field_identifier":
 		if strings.IndexFunc(pattern.Text(), unicode.IsUpper) == 0 && e.namesConstant(pattern) {
 			return e.equal(v, e.named(pattern))
 		}
 		e.declare(pattern, v)
-		return always
+		return flow.Always
 	case "scoped_identifier", "integer_literal", "negative_literal", "string_literal", "raw_string_literal", "char_literal", "boolean_literal":
 		return e.equal(v, e.evaluate(pattern))
 	case "ref_pattern", "mut_pattern", "reference_pattern":
@@ -85,8 +86,8 @@ func subpatterns(pattern grammars.Node) []grammars.Node {
 }
 
 // bindAlternatives gives each variable the value from whichever alternative matches.
-func (e *evaluator) bindAlternatives(pattern grammars.Node, v *value) *condition {
-	outer, matches := e.variables, impossible
+func (e *evaluator) bindAlternatives(pattern grammars.Node, v *value) *flow.Condition {
+	outer, matches := e.variables, flow.Impossible
 	for _, alternative := range subpatterns(pattern) {
 		earlier := e.variables
 		c := e.bind(alternative, v)
@@ -98,42 +99,42 @@ func (e *evaluator) bindAlternatives(pattern grammars.Node, v *value) *condition
 				}
 			}
 		}
-		matches = or(matches, c)
+		matches = flow.Or(matches, c)
 	}
 	return matches
 }
 
-func (e *evaluator) bindPositions(pattern grammars.Node, v *value, variant string, typeOf func(string) *items.Type) *condition {
-	all, counted := always, true
+func (e *evaluator) bindPositions(pattern grammars.Node, v *value, variant string, typeOf func(string) *items.Type) *flow.Condition {
+	all, counted := flow.Always, true
 	for i, part := range subpatterns(pattern) {
 		switch name := strconv.Itoa(i); {
 		case part.Kind() == "remaining_field_pattern":
 			counted = false
 		case part.Kind() == "_":
 		case counted:
-			all = and(all, e.bind(part, e.field(v, variant, name, typeOf(name))))
+			all = flow.And(all, e.bind(part, e.field(v, variant, name, typeOf(name))))
 		default:
 			e.doubt(v.typ)
-			all = and(all, e.bind(part, e.unknown()))
+			all = flow.And(all, e.bind(part, e.unknown()))
 		}
 	}
 	return all
 }
 
-func (e *evaluator) bindElements(pattern grammars.Node, v *value) *condition {
-	parts, all := subpatterns(pattern), always
+func (e *evaluator) bindElements(pattern grammars.Node, v *value) *flow.Condition {
+	parts, all := subpatterns(pattern), flow.Always
 	if known, ok := peek(v).shape.(*list); ok {
-		all = constantly(len(known.elements) == len(parts))
+		all = flow.Constantly(len(known.elements) == len(parts))
 	} else if e.pointee(v.typ).Kind != items.Array {
 		all = e.equalsNumber(e.lengthOf(v), number(len(parts)))
 	}
 	for i, part := range parts {
-		all = and(all, e.bind(part, e.index(v, &value{typ: usizeType, shape: number(i)})))
+		all = flow.And(all, e.bind(part, e.index(v, &value{typ: usizeType, shape: number(i)})))
 	}
 	return all
 }
 
-func (e *evaluator) bindConstructor(pattern grammars.Node, v *value) *condition {
+func (e *evaluator) bindConstructor(pattern grammars.Node, v *value) *flow.Condition {
 	path := pattern.Field("type")
 	name := lastSegment(path.Text())
 	var variant *items.Item
@@ -141,7 +142,7 @@ func (e *evaluator) bindConstructor(pattern grammars.Node, v *value) *condition 
 		variant = e.variantAt(path)
 	}
 	typeOf := func(field string) *items.Type { return e.fieldType(v.typ, field) }
-	matches := always
+	matches := flow.Always
 	switch parts := subpatterns(pattern); {
 	case variant != nil:
 		name, matches = variant.Name, e.isVariant(v, variant.Name, variant)
@@ -154,7 +155,7 @@ func (e *evaluator) bindConstructor(pattern grammars.Node, v *value) *condition 
 			return unknownType
 		}
 	case (name == "Some" || name == "Ok") && len(parts) == 1:
-		return and(e.isVariant(v, name, nil), e.bind(parts[0], e.payload(v, e.payloadType(v.typ))))
+		return flow.And(e.isVariant(v, name, nil), e.bind(parts[0], e.payload(v, e.payloadType(v.typ))))
 	case name == "Self" || name == e.pointee(v.typ).Name():
 		name = ""
 	case outsideName(e.bare(v.typ)) == "Cow":
@@ -164,7 +165,7 @@ func (e *evaluator) bindConstructor(pattern grammars.Node, v *value) *condition 
 		matches, typeOf = e.isVariant(v, name, nil), func(string) *items.Type { return unknownType }
 	}
 	if pattern.Kind() == "tuple_struct_pattern" {
-		return and(matches, e.bindPositions(pattern, v, name, typeOf))
+		return flow.And(matches, e.bindPositions(pattern, v, name, typeOf))
 	}
 	for _, part := range subpatterns(pattern) {
 		if key := part.Field("name"); key.Exists() {
@@ -172,7 +173,7 @@ func (e *evaluator) bindConstructor(pattern grammars.Node, v *value) *condition 
 			if !target.Exists() {
 				target = key
 			}
-			matches = and(matches, e.bind(target, e.field(v, name, key.Text(), typeOf(key.Text()))))
+			matches = flow.And(matches, e.bind(target, e.field(v, name, key.Text(), typeOf(key.Text()))))
 		}
 	}
 	return matches
@@ -181,19 +182,19 @@ func (e *evaluator) bindConstructor(pattern grammars.Node, v *value) *condition 
 func lastSegment(path string) string { return strings.TrimSpace(path[strings.LastIndex(path, ":")+1:]) }
 
 // isVariant is the condition that v is a variant. Item is the variant, if the workspace declares it.
-func (e *evaluator) isVariant(v *value, name string, item *items.Item) *condition {
+func (e *evaluator) isVariant(v *value, name string, item *items.Item) *flow.Condition {
 	size := 0
 	switch {
 	case item != nil && item.Owner != nil:
 		size = len(item.Owner.Members())
 	case name == "None" || name == "Err":
-		return not(e.isVariant(v, "Some", nil))
+		return flow.Not(e.isVariant(v, "Some", nil))
 	case name == "Some" || name == "Ok":
 		size, name = 2, "Some"
 	}
-	return e.where(v, func(v *value) *condition {
+	return e.where(v, func(v *value) *flow.Condition {
 		if known, ok := v.shape.(*record); ok && known.variant != "" {
-			return constantly(known.variant == name || name == "Some" && known.variant == "Ok")
+			return flow.Constantly(known.variant == name || name == "Some" && known.variant == "Ok")
 		}
 		return e.test(v, name, size)
 	})

@@ -1,6 +1,10 @@
 package eval
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/abilsp/abilsp/analysis/flow"
+)
 
 // from records what a value is worked out of, in a way that is not followed.
 func (v *value) from(operands ...*value) *value {
@@ -12,49 +16,50 @@ func (v *value) from(operands ...*value) *value {
 // the two compares numbers, and they have an input in common.
 type entanglement struct {
 	*evaluator
-	decisions []*decision
-	listed    map[*condition]bool
-	inputs    map[*decision]map[*value]bool
+	decisions []*flow.Decision
+	listed    map[*flow.Condition]bool
+	inputs    map[*flow.Decision]map[*value]bool
 }
 
 // mayBeArithmetic is false of a decision among variants, strings or types.
-func (d *decision) mayBeArithmetic() bool { return d.compares || d.tests["true"] != nil }
+func mayBeArithmetic(d *flow.Decision) bool { return about(d).compares || d.WasAsked("true") }
 
 // entanglement starts with the decisions on the way here.
 func (e *evaluator) entanglement() *entanglement {
-	t := &entanglement{evaluator: e, listed: map[*condition]bool{}, inputs: map[*decision]map[*value]bool{}}
-	for p := e.here; p != nil; p = p.before {
-		t.list(p.condition)
+	t := &entanglement{evaluator: e, listed: map[*flow.Condition]bool{}, inputs: map[*flow.Decision]map[*value]bool{}}
+	for c := range e.Conditions {
+		t.list(c)
 	}
 	return t
 }
 
-func (t *entanglement) list(c *condition) {
-	t.eachTest(c, t.listed, func(d *decision) {
-		if d.mayBeArithmetic() {
+func (t *entanglement) list(c *flow.Condition) {
+	t.eachTest(c, t.listed, func(d *flow.Decision) {
+		if mayBeArithmetic(d) {
 			t.decisions = appendNew(t.decisions, d)
 		}
 	})
 }
 
-func (e *evaluator) eachTest(c *condition, seen map[*condition]bool, visit func(*decision)) {
-	if c == nil || seen[c] || !e.spend(lookCost) {
+func (e *evaluator) eachTest(c *flow.Condition, seen map[*flow.Condition]bool, visit func(*flow.Decision)) {
+	if c == nil || seen[c] || !e.Spend(flow.LookCost) {
 		return
 	}
-	if seen[c] = true; c.decision != nil {
-		visit(c.decision)
+	if seen[c] = true; c.Decision != nil {
+		visit(c.Decision)
 	}
-	e.eachTest(c.left, seen, visit)
-	e.eachTest(c.right, seen, visit)
+	left, right := c.Parts()
+	e.eachTest(left, seen, visit)
+	e.eachTest(right, seen, visit)
 }
 
 // involves reports whether one of some open decisions may depend on another of them, or on one on the way here.
-func (t *entanglement) involves(open, beside map[*decision]bool) bool {
+func (t *entanglement) involves(open, beside map[*flow.Decision]bool) bool {
 	others := slices.Clip(t.decisions)
-	var own []*decision
-	for i, set := range []map[*decision]bool{open, beside} {
+	var own []*flow.Decision
+	for i, set := range []map[*flow.Decision]bool{open, beside} {
 		for d := range set {
-			if d.mayBeArithmetic() {
+			if mayBeArithmetic(d) {
 				if others = append(others, d); i == 0 {
 					own = append(own, d)
 				}
@@ -64,7 +69,7 @@ func (t *entanglement) involves(open, beside map[*decision]bool) bool {
 	found := false
 	for _, d := range own { // all are looked at, so that the work does not depend on their order
 		for _, other := range others {
-			if d != other && (d.compares || other.compares) && (d.scale == nil || d.scale != other.scale) {
+			if d != other && (about(d).compares || about(other).compares) && (d.Range() == nil || d.Range() != other.Range()) {
 				found = t.overlap(t.inputsOf(d), t.inputsOf(other)) || found
 			}
 		}
@@ -84,17 +89,17 @@ func (t *entanglement) overlap(a, b map[*value]bool) bool {
 		}
 		return false
 	}
-	return !t.spend((len(a)+len(b))*lookCost) || within(a, b) || within(b, a)
+	return !t.Spend((len(a)+len(b))*flow.LookCost) || within(a, b) || within(b, a)
 }
 
 // inputsOf gives the opaque values that a decision comes from.
-func (t *entanglement) inputsOf(d *decision) map[*value]bool {
+func (t *entanglement) inputsOf(d *flow.Decision) map[*value]bool {
 	if t.inputs[d] != nil {
 		return t.inputs[d]
 	}
-	inputs, seen, tested := map[*value]bool{}, map[*value]bool{}, map[*condition]bool{}
+	inputs, seen, tested := map[*value]bool{}, map[*value]bool{}, map[*flow.Condition]bool{}
 	var add func(*value)
-	addSubject := func(d *decision) { add(d.subject) }
+	addSubject := func(d *flow.Decision) { add(about(d).subject) }
 	add = func(v *value) {
 		if v == nil || seen[v] || !t.enter() {
 			return
@@ -125,7 +130,7 @@ func (t *entanglement) inputsOf(d *decision) map[*value]bool {
 			}
 		}
 	}
-	add(d.subject)
+	add(about(d).subject)
 	t.inputs[d] = inputs
 	return inputs
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/macro"
@@ -12,18 +13,18 @@ import (
 	"github.com/abilsp/abilsp/grammars"
 )
 
-// A context is where in the program the evaluator is.
-type context struct {
+// An environment is where in the program the evaluator is.
+type environment struct {
 	scope     *items.Scope
 	frame     *frame
 	variables *variable
-	loops     []*route // where each loop around it starts, of those whose rounds are not counted
+	loops     []*flow.Route // where each loop around it starts, of those whose rounds are not counted
 }
 
 // enterLoop gives the loops to go back to once this one ends.
-func (e *evaluator) enterLoop() (outer []*route) {
+func (e *evaluator) enterLoop() (outer []*flow.Route) {
 	outer = e.loops
-	e.loops = append(slices.Clip(outer), e.here)
+	e.loops = append(slices.Clip(outer), e.Here)
 	return outer
 }
 
@@ -36,7 +37,7 @@ type frame struct {
 	depth    int
 	lent     bool // its caller has handed it a builder
 
-	entry   *route
+	entry   *flow.Route
 	result  *items.Type
 	returns []guarded
 }
@@ -46,7 +47,7 @@ type site struct{ callee, arguments source.Span }
 
 // A guarded value counts only under a condition.
 type guarded struct {
-	condition *condition
+	condition *flow.Condition
 	value     *value
 }
 
@@ -57,7 +58,7 @@ type variable struct {
 	value       *value
 	mutable     bool
 	isReference bool // or may be
-	since       *route
+	since       *flow.Route
 	origin      *place // where the value was written, if a parameter or a macro's temporary only passes it on
 	literal     *place // of the number that it was made of
 	outer       *variable
@@ -90,7 +91,7 @@ func (e *evaluator) crateOf(path string) *cargo.Crate {
 
 func (e *evaluator) declare(name grammars.Node, v *value) {
 	e.variables = &variable{
-		name: name.Text(), mark: macro.MarkAt(e.scope.File, name.Start()), value: v, since: e.here, outer: e.variables,
+		name: name.Text(), mark: macro.MarkAt(e.scope.File, name.Start()), value: v, since: e.Here, outer: e.variables,
 		mutable:     name.Parent().Kind() == "mut_pattern" || name.Parent().Child("mutable_specifier").Exists(),
 		isReference: name.Parent().Kind() != "let_declaration" && name.Parent().Kind() != "parameter" || outline.Count(name.Parent().Text(), 1, "&", "&&", "ref") > 0,
 	}
@@ -124,7 +125,7 @@ func (e *evaluator) variableAt(node grammars.Node) *variable {
 
 // set changes a variable on the current route, and leaves it as it was on the others.
 func (e *evaluator) set(target *variable, v *value) {
-	target.value, target.origin = e.choose(e.since(target.since), v, target.value), nil
+	target.value, target.origin = e.choose(e.Since(target.since), v, target.value), nil
 }
 
 // forget keeps only the type of a variable that changes in a way that is not followed.
@@ -140,11 +141,11 @@ func (e *evaluator) forget(target *variable) {
 
 // mentioned visits the variables that some text names.
 func (e *evaluator) mentioned(node grammars.Node, visit func(*variable)) {
-	if e.exhausted {
+	if e.Exhausted() {
 		return
 	}
 	tokens := macro.Lex(e.scope.File.Text, node.Start(), min(node.End(), len(e.scope.File.Text)))
-	e.spend(len(tokens) / 2 * lookCost)
+	e.Spend(len(tokens) / 2 * flow.LookCost)
 	for i, token := range tokens {
 		if token.Kind == macro.Ident && !tokens.Is(i-1, ".") && !tokens.Is(i-1, "::") {
 			if v := e.local(token.Text, int(token.Start)); v != nil {

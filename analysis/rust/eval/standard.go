@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 )
 
@@ -15,7 +16,7 @@ func (e *evaluator) standardFunction(c *call) *value {
 	case c.name == "drop":
 		return e.unit
 	case full == "process::exit" || full == "process::abort" || c.name == "unreachable_unchecked":
-		e.require(impossible)
+		e.Require(flow.Impossible)
 		return e.never
 	case full == "mem::swap" && len(c.args) == 2:
 		e.unify(first.typ, c.args[1].typ)
@@ -33,7 +34,7 @@ func (e *evaluator) standardFunction(c *call) *value {
 	case c.name == "type_name" && len(c.generics) == 1:
 		return e.later(strType, func() *value { return e.typeName(c.generics[0]) })
 	case c.name == "var" && c.owner == "env" || c.name == "var_os":
-		return e.retyped(e.environment(first), resultOf(strType))
+		return e.retyped(e.cargoVariable(first), resultOf(strType))
 	case c.name == "read_to_string" || full == "fs::read":
 		return e.later(resultOf(strType), func() *value { return e.contents(first, "") })
 	case inPtr && (c.name == "null" || c.name == "null_mut"):
@@ -48,7 +49,7 @@ func (e *evaluator) standardFunction(c *call) *value {
 		e.unify(first.typ, usizeType)
 		return e.newText()
 	case strings.HasPrefix(full, "CStr::from_bytes"):
-		return e.retyped(e.replace(first, e.newText(piece{text: "\x00"}), e.newText()), resultOf(strType))
+		return e.retyped(e.replace(first, e.newText(unplaced("\x00")), e.newText()), resultOf(strType))
 	case full == "CString::new" || c.name == "from_utf8":
 		return e.retyped(first, resultOf(strType))
 	case full == "String::from" || full == "PathBuf::from" || full == "Path::new":
@@ -104,7 +105,7 @@ func (e *evaluator) sizeOf(t *items.Type) *value {
 
 func (e *evaluator) typeName(t *items.Type) *value {
 	if t = e.current(t); t.Kind == items.Primitive {
-		return e.newText(piece{text: t.Path})
+		return e.newText(unplaced(t.Path))
 	}
 	return e.unknown()
 }
@@ -316,7 +317,7 @@ func (e *evaluator) fallibleMethod(c *call) *value {
 	}
 	isPresent := e.isVariant(v, "Some", nil)
 	result := e.branch(isPresent, then, otherwise)
-	if e.truthOf(isPresent) != undecided && c.name != "unwrap_or" {
+	if e.TruthOf(isPresent) != flow.Undecided && c.name != "unwrap_or" {
 		e.doubt(result.typ) // the side that did not run has a say
 	}
 	return result

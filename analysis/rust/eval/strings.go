@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 func (e *evaluator) isText(t *items.Type) bool {
@@ -52,14 +53,11 @@ func (e *evaluator) textMethod(c *call) *value {
 }
 
 func (e *evaluator) joinPath(folder, name *value) *value {
-	return e.combine([]*value{folder, name}, func(texts []*text) *text {
-		joined := &text{}
-		if texts[0].size > 0 && !isRooted(texts[1].String()) {
-			joined.add(texts[0].pieces...)
-			joined.add(piece{text: "/"})
+	return e.combine([]*value{folder, name}, func(texts []source.Text) ([]source.Text, bool) {
+		if texts[0].Text == "" || isRooted(texts[1].Text) {
+			return texts[1:], true
 		}
-		joined.add(texts[1].pieces...)
-		return joined
+		return []source.Text{texts[0], unplaced("/"), texts[1]}, true
 	})
 }
 

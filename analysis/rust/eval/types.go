@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 )
 
@@ -128,7 +129,7 @@ func (e *evaluator) isNumeric(t *items.Type) bool {
 func (e *evaluator) unify(a, b *items.Type) { e.unifyAt(a, b, 0) }
 
 func (e *evaluator) unifyAt(a, b *items.Type, depth int) {
-	if a, b = e.bare(a), e.bare(b); a == b || depth > maxTypeDepth || !e.spend(lookCost) {
+	if a, b = e.bare(a), e.bare(b); a == b || depth > maxTypeDepth || !e.Spend(flow.LookCost) {
 		return
 	}
 	if open := e.inferences[b]; open != nil && (e.inferences[a] == nil || open.fallback == "") {
@@ -182,7 +183,7 @@ func (e *evaluator) isOpen(t *items.Type) (found bool) {
 }
 
 func (e *evaluator) walkType(t *items.Type, depth int, visit func(*items.Type)) {
-	if t = e.bare(t); depth <= maxTypeDepth && e.spend(lookCost) {
+	if t = e.bare(t); depth <= maxTypeDepth && e.Spend(flow.LookCost) {
 		visit(t)
 		for _, argument := range t.Args {
 			e.walkType(argument, depth+1, visit)
@@ -197,7 +198,7 @@ func (e *evaluator) current(t *items.Type) *items.Type { return e.substitute(t, 
 func (e *evaluator) final(t *items.Type) *items.Type { return e.substitute(t, true, 0) }
 
 func (e *evaluator) substitute(t *items.Type, final bool, depth int) *items.Type {
-	if depth > maxTypeDepth || !e.spend(lookCost) {
+	if depth > maxTypeDepth || !e.Spend(flow.LookCost) {
 		return unknownType
 	}
 	if open := e.inferences[t]; open != nil {
@@ -208,8 +209,8 @@ func (e *evaluator) substitute(t *items.Type, final bool, depth int) *items.Type
 			return items.NewPrimitive(open.fallback)
 		}
 	}
-	if d := e.generics[genericOf(t)]; final && t.Kind == items.Param && d != nil && d.chosen != nil {
-		return d.types[d.chosen.label]
+	if d := e.generics[genericOf(t)]; final && t.Kind == items.Param && d != nil && d.Chosen() != nil {
+		return about(d).types[d.Chosen().Label]
 	}
 	changed := t
 	for i, argument := range t.Args {

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
@@ -31,7 +32,7 @@ func (e *evaluator) untaken(node grammars.Node) *value {
 	outer, result := e.variables, e.never
 	e.branch(e.guess(), func() *value {
 		result = e.evaluate(node)
-		e.require(impossible)
+		e.Require(flow.Impossible)
 		return e.never
 	}, e.nothing)
 	e.variables = outer
@@ -83,8 +84,8 @@ func (e *evaluator) typedLike(taken *value, untaken ...*value) *value {
 func (e *evaluator) siblingNames(l *lookup, module *fact.Module) (names []fact.Name) {
 	for v := l.name; v != nil; v = v.forced {
 		for _, sibling := range v.siblings {
-			if written := e.textOf(sibling); isIdentifier(written.String()) && !isRepeated(written) {
-				names = append(names, fact.Name{Text: written.String(), Span: written.span})
+			if written := e.textOf(sibling); isIdentifier(written.Text) && !isRepeated(written) {
+				names = append(names, fact.Name{Text: written.Text, Span: written.span})
 			}
 		}
 	}
@@ -101,7 +102,7 @@ func (e *evaluator) siblingNames(l *lookup, module *fact.Module) (names []fact.N
 
 // isRepeated reports whether a literal is written again in its file, as a stand-in for no name is where it is tested.
 func isRepeated(literal *text) bool {
-	return !literal.span.Exists() || outline.Count(literal.span.File.Text, 2, `"`+literal.String()+`"`) > 1
+	return !literal.span.Exists() || outline.Count(literal.span.File.Text, 2, `"`+literal.Text+`"`) > 1
 }
 
 func isIdentifier(text string) bool {
@@ -112,8 +113,8 @@ func isIdentifier(text string) bool {
 func (e *evaluator) runRemainingClosures() {
 	for i := 0; i != len(e.closures); i++ { // running one may make more
 		if f := e.closures[i]; !f.ran {
-			e.moveTo(f.made)
-			e.context = f.context
+			e.MoveTo(f.made)
+			e.environment = f.context
 			e.runClosure(&value{typ: unknownType, shape: f})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 )
 
@@ -22,7 +23,7 @@ type value struct {
 	parts    map[string]*value // what has been derived from it, so that asking twice gives the same value
 	whole    *value            // of which it is a part
 	operands []*value          // see from
-	decision *decision
+	decision *flow.Decision
 	pushed   *[]*value // of a vector: the handles that were put in it, in whatever order and however often
 	siblings []*value  // of a literal: those in the branches that a constant ruled out
 	origin   *value    // of an opaque struct in a field: what is stored there, to be forced only as a last resort
@@ -38,11 +39,11 @@ type value struct {
 // The shapes of the language's own values. Each library adds those of its handles.
 type (
 	number    int64
-	flag      struct{ *condition }
+	flag      struct{ condition *flow.Condition }
 	unreached struct{} // the value of a branch that does not finish
 
 	choice struct {
-		condition       *condition
+		condition       *flow.Condition
 		then, otherwise *value
 		searchedFor     *value // by canBe, which so visits a shared choice once
 	}
@@ -66,7 +67,7 @@ func (e *evaluator) opaque(t *items.Type) *value { return &value{typ: t} }
 
 func (e *evaluator) unknown() *value { return e.opaque(unknownType) }
 
-func (e *evaluator) boolean(c *condition) *value { return &value{typ: boolType, shape: flag{c}} }
+func (e *evaluator) boolean(c *flow.Condition) *value { return &value{typ: boolType, shape: flag{c}} }
 
 func (e *evaluator) nothing() *value { return e.unit }
 
@@ -84,25 +85,25 @@ func byPosition(values []*value) map[string]*value {
 
 // later defers compute, which will run as if it were here.
 func (e *evaluator) later(t *items.Type, compute func() *value) *value {
-	return e.laterOn(e.here, t, compute)
+	return e.laterOn(e.Here, t, compute)
 }
 
 // laterAnywhere is later for a value that is remembered, and so may be used on another route.
 func (e *evaluator) laterAnywhere(t *items.Type, compute func() *value) *value {
-	return e.laterOn(e.start, t, compute)
+	return e.laterOn(e.Start, t, compute)
 }
 
-func (e *evaluator) laterOn(where *route, t *items.Type, compute func() *value) *value {
-	context := e.context
+func (e *evaluator) laterOn(where *flow.Route, t *items.Type, compute func() *value) *value {
+	here := e.environment
 	return &value{typ: t, deferred: func() *value {
-		back, outer := e.here, e.context
-		e.moveTo(where)
-		e.context = context
+		back, outer := e.Here, e.environment
+		e.MoveTo(where)
+		e.environment = here
 		e.forcing++
 		result := compute()
 		e.forcing--
-		e.context = outer
-		e.moveTo(back)
+		e.environment = outer
+		e.MoveTo(back)
 		return result
 	}}
 }
@@ -124,13 +125,13 @@ func (e *evaluator) force(v *value) *value {
 		case *placed:
 			next = shape.value
 		case *choice:
-			if t := e.truthOf(shape.condition); t == yes {
+			if t := e.TruthOf(shape.condition); t == flow.Yes {
 				next = shape.then
-			} else if t == no {
+			} else if t == flow.No {
 				next = shape.otherwise
 			}
 		}
-		if next == nil || !e.spend(lookCost) {
+		if next == nil || !e.Spend(flow.LookCost) {
 			return v
 		}
 		v = next
@@ -139,7 +140,7 @@ func (e *evaluator) force(v *value) *value {
 
 // canBe reports whether a value is another on some route, as when two helpers return each other's result.
 func (e *evaluator) canBe(v, other *value) bool {
-	if v = peek(v); v == other || !e.spend(lookCost) {
+	if v = peek(v); v == other || !e.Spend(flow.LookCost) {
 		return true
 	}
 	picked, ok := v.shape.(*choice)
@@ -156,11 +157,11 @@ func (e *evaluator) isBlank(v *value) bool {
 }
 
 // choose is a if c holds, and b if not.
-func (e *evaluator) choose(c *condition, a, b *value) *value {
+func (e *evaluator) choose(c *flow.Condition, a, b *value) *value {
 	switch {
-	case c == always || a == b:
+	case c == flow.Always || a == b:
 		return a
-	case c == impossible:
+	case c == flow.Impossible:
 		return b
 	}
 	typ := a.typ
@@ -189,20 +190,20 @@ func (e *evaluator) each(v *value, f func(*value) *value) *value {
 }
 
 // where is the condition under which v passes a test.
-func (e *evaluator) where(v *value, test func(*value) *condition) *condition {
+func (e *evaluator) where(v *value, test func(*value) *flow.Condition) *flow.Condition {
 	reached := false
-	c := e.whereReached(v, func(v *value) *condition {
+	c := e.whereReached(v, func(v *value) *flow.Condition {
 		reached = true
 		return test(v)
 	})
 	// A call that seems never to return was more likely not followed well, and must not hide the code after it.
-	if !reached && !e.here.dead {
+	if !reached && !e.Here.Dead {
 		return e.guess()
 	}
 	return c
 }
 
-func (e *evaluator) whereReached(v *value, test func(*value) *condition) *condition {
+func (e *evaluator) whereReached(v *value, test func(*value) *flow.Condition) *flow.Condition {
 	for inner := v; inner != nil; inner = inner.forced {
 		if (inner.deferred != nil || inner.decision != nil) && (inner.costly || e.surveying > 0 && e.needsCostly(inner, 0)) {
 			return test(inner)
@@ -211,12 +212,12 @@ func (e *evaluator) whereReached(v *value, test func(*value) *condition) *condit
 	v = e.force(v)
 	switch shape := v.shape.(type) {
 	case unreached:
-		return impossible
+		return flow.Impossible
 	case *choice:
-		if !e.spend(stepCost) {
+		if !e.Spend(flow.StepCost) {
 			return e.guess()
 		}
-		return either(shape.condition, e.whereReached(shape.then, test), e.whereReached(shape.otherwise, test))
+		return flow.Either(shape.condition, e.whereReached(shape.then, test), e.whereReached(shape.otherwise, test))
 	}
 	return test(v)
 }
@@ -224,7 +225,7 @@ func (e *evaluator) whereReached(v *value, test func(*value) *condition) *condit
 // needsCostly reports whether working out a value may enter a long function. A survey has many functions to get through,
 // and only what they store is of interest.
 func (e *evaluator) needsCostly(v *value, depth int) bool {
-	if v = peek(v); depth > maxTypeDepth || !e.spend(lookCost) {
+	if v = peek(v); depth > maxTypeDepth || !e.Spend(flow.LookCost) {
 		return false
 	}
 	if picked, ok := v.shape.(*choice); ok {
@@ -242,27 +243,29 @@ func (e *evaluator) cases(v *value, visit func(*value)) {
 	switch v = e.force(v); shape := v.shape.(type) {
 	case unreached:
 	case *choice:
-		e.split(shape.condition, func(bool) { e.cases(v, visit) })
+		e.Split(shape.condition, func(bool) { e.cases(v, visit) })
 	default:
 		visit(v)
 	}
 }
 
 // guess is a condition that nothing else shares.
-func (e *evaluator) guess() *condition { return e.test(e.unknown(), "true", 2) }
+func (e *evaluator) guess() *flow.Condition { return e.test(e.unknown(), "true", 2) }
 
 // test is the condition that an opaque value has a label, of size in all.
-func (e *evaluator) test(v *value, label string, size int) *condition {
+func (e *evaluator) test(v *value, label string, size int) *flow.Condition {
 	if v.decision == nil {
-		v.decision = &decision{subject: v, size: size, varies: v.varies, maker: e.frame.root().item}
+		v.decision = &flow.Decision{Size: size, About: &question{subject: v, varies: v.varies, maker: e.frame.root().item}}
 	}
-	v.decision.certain = v.decision.certain || e.frame.caller == nil
-	return v.decision.is(label)
+	if e.frame.caller == nil {
+		about(v.decision).certain = true
+	}
+	return v.decision.Is(label)
 }
 
 // holds is the condition that a boolean is true.
-func (e *evaluator) holds(v *value) *condition {
-	return e.where(v, func(v *value) *condition {
+func (e *evaluator) holds(v *value) *flow.Condition {
+	return e.where(v, func(v *value) *flow.Condition {
 		if known, ok := v.shape.(flag); ok {
 			return known.condition
 		}
@@ -288,8 +291,8 @@ func (v *value) label() string {
 	case number:
 		return strconv.FormatInt(int64(shape), 10)
 	case *text:
-		if !shape.hasHole() && shape.size < maxLabelSize {
-			return strconv.Quote(shape.String())
+		if shape.Known() && len(shape.Text) < maxLabelSize {
+			return strconv.Quote(shape.Text)
 		}
 	case *record:
 		if len(shape.fields) == 0 && shape.variant != "Err" {
@@ -363,9 +366,9 @@ func (e *evaluator) field(v *value, variant, name string, t *items.Type) *value 
 func (e *evaluator) unwrap(v *value) *value {
 	t := e.payloadType(v.typ)
 	if _, isChoice := v.shape.(*choice); isChoice {
-		e.require(e.where(v, func(v *value) *condition { return constantly(!isFailure(v)) }))
+		e.Require(e.where(v, func(v *value) *flow.Condition { return flow.Constantly(!isFailure(v)) }))
 	} else if isFailure(v) {
-		e.require(impossible)
+		e.Require(flow.Impossible)
 	}
 	return e.payload(v, t)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/rust/items"
 	"github.com/abilsp/abilsp/analysis/rust/macro"
@@ -129,12 +130,12 @@ func (e *evaluator) noteIntrinsic(intrinsic *abi.Intrinsic, span source.Span, op
 
 // operands judges a value. One of several constants, chosen by data, is a run-time value that has each of theirs.
 func (e *evaluator) operands(index int, v *value, span source.Span, o *outcome) (found []fact.Operand) {
-	before := len(e.splits)
+	before := len(e.Splits)
 	e.cases(v, func(leaf *value) {
 		operand := fact.Operand{Index: index, Span: span}
 		n, isNumber := e.numberOf(leaf)
-		switch splits := e.splits[before:]; {
-		case leaf.varies || v.varies && !isNumber || slices.ContainsFunc(splits, func(d *decision) bool { return d.varies }):
+		switch splits := e.Splits[before:]; {
+		case leaf.varies || v.varies && !isNumber || slices.ContainsFunc(splits, func(d *flow.Decision) bool { return about(d).varies }):
 			operand.Constness = fact.Runtime
 		case isNumber && len(splits) == 0:
 			operand.Constness, operand.Value = fact.Constant, new(int64(n))

@@ -1,0 +1,132 @@
+// Package flow is what the evaluators share below their languages: path conditions, ranges of integers, and the budget
+// that bounds their work.
+//
+// A branch that the source does not decide is evaluated both ways, each under a condition. A Path knows what is assumed
+// at one place, and so which later branches are decided:
+//
+//	if n < 3:        # undecided, and assumed in the body
+//	    if n < 5:    # Yes
+package flow
+
+// A Decision is something that only a run can tell, and that has exactly one of several labels: which variant an enum
+// holds, whether a flag is set, which constant a value equals.
+type Decision struct {
+	Size  int // the number of labels, or 0 if there may be any number
+	About any // the evaluator's own
+
+	tests   map[string]*Condition
+	within  *Range     // if it compares an integer with constants
+	limit   int64      // if it is that the integer is below this
+	chosen  *Condition // the test that is assumed to hold
+	refuted int        // the number of tests that are assumed not to
+}
+
+// A Condition is a test of a decision, the negation of left, or the conjunction of left and right.
+type Condition struct {
+	Decision *Decision // nil unless it is a test
+	Label    string
+	About    any // the evaluator's own. Never set on Always and Impossible
+
+	left, right *Condition
+	negation    *Condition
+	assumed     Truth
+	judged      Truth
+	judgedAt    int // the version of the assumptions under which it was judged
+}
+
+// Truth is what is known of a condition.
+type Truth int8
+
+// The truths. The negation of one is its negative.
+const (
+	No Truth = iota - 1
+	Undecided
+	Yes
+)
+
+// Nothing is ever assumed of these two, so goroutines can share them.
+var (
+	Always     = &Condition{assumed: Yes}
+	Impossible = &Condition{assumed: No}
+)
+
+// Constantly is Always or Impossible.
+func Constantly(holds bool) *Condition {
+	if holds {
+		return Always
+	}
+	return Impossible
+}
+
+// NewFlag is a condition that is tied to no other.
+func NewFlag() *Condition {
+	flag := &struct {
+		Condition
+		decision Decision
+	}{}
+	flag.Decision = &flag.decision
+	return &flag.Condition
+}
+
+// Is gives the test that d has a label.
+func (d *Decision) Is(label string) *Condition {
+	if d.tests[label] == nil {
+		if d.tests == nil {
+			d.tests = map[string]*Condition{}
+		}
+		d.tests[label] = &Condition{Decision: d, Label: label}
+	}
+	return d.tests[label]
+}
+
+// WasAsked reports whether Is has been called with a label.
+func (d *Decision) WasAsked(label string) bool { return d.tests[label] != nil }
+
+// Chosen is the test that is assumed to hold on the current path, or nil.
+func (d *Decision) Chosen() *Condition { return d.chosen }
+
+// Range is that of the integer which d is about, or nil.
+func (d *Decision) Range() *Range { return d.within }
+
+// Parts is what a condition is made of. Either may be nil.
+func (c *Condition) Parts() (left, right *Condition) { return c.left, c.right }
+
+// Not is the negation.
+func Not(c *Condition) *Condition {
+	if c == Always || c == Impossible {
+		return Constantly(c == Impossible)
+	}
+	if c.negation == nil {
+		c.negation = &Condition{left: c, negation: c}
+	}
+	return c.negation
+}
+
+// And is the conjunction.
+func And(a, b *Condition) *Condition {
+	switch {
+	case a == Always || b == Impossible || a == b:
+		return b
+	case b == Always || a == Impossible:
+		return a
+	case a.negation == b:
+		return Impossible
+	}
+	return &Condition{left: a, right: b}
+}
+
+// Or is the disjunction.
+func Or(a, b *Condition) *Condition { return Not(And(Not(a), Not(b))) }
+
+// Either is a where c holds, and b where it does not.
+func Either(c, a, b *Condition) *Condition {
+	switch {
+	case a == b:
+		return a
+	case a == Always:
+		return Or(c, b)
+	case b == Always:
+		return Or(Not(c), a)
+	}
+	return Or(And(c, a), And(Not(c), b))
+}

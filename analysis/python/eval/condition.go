@@ -1,0 +1,157 @@
+package eval
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/abilsp/abilsp/analysis/flow"
+)
+
+// A condition is a test that the source does not decide. Within a branch, it is assumed one way.
+type condition struct {
+	*flow.Condition
+	rank   int   // among all conditions, by when it was first assumed
+	value  Value // the constant that its subject equals, or nil
+	tested Value // the value whose truth it is, or nil
+	// picks is set where it chooses an entry of a table, and table is the call that wrote that down.
+	picks bool
+	table *frame
+}
+
+// newCondition is tied to no other.
+func newCondition() *condition { return conditionOf(flow.NewFlag()) }
+
+func conditionOf(c *flow.Condition) *condition {
+	if c == flow.Always || c == flow.Impossible {
+		return &condition{Condition: c}
+	}
+	if c.About == nil {
+		c.About = &condition{Condition: c}
+	}
+	return c.About.(*condition)
+}
+
+// A conditionKey makes two tests of the same thing one condition.
+type conditionKey struct {
+	operator string
+	a, b, c  any
+}
+
+// condition is the one of a key, which it makes the first time.
+func (in *Interp) condition(key conditionKey, create func() *condition) *condition {
+	c := in.conditions[key]
+	if c == nil {
+		c = create()
+		in.conditions[key] = c
+	}
+	return c
+}
+
+// undecided is the truth of a test of which nothing is known but that it gives the same answer each time.
+func (in *Interp) undecided(operator string, a, b Value) Value {
+	return in.Resolve(verdict(in.condition(conditionKey{operator: operator, a: identity(a), b: identity(b)}, func() *condition {
+		c := newCondition()
+		if operator == "bool" {
+			c.tested = a
+		}
+		if question, ok := c.tested.(*Unknown); ok && question.about != nil {
+			in.questions[question.about] = append(in.questions[question.about], c)
+		}
+		return c
+	})))
+}
+
+func verdict(c *condition) Value { return either(c, NewBool(true), NewBool(false)) }
+
+// equalsConstant excludes the subject's being equal to any other.
+func (in *Interp) equalsConstant(subject, constant Value) *condition {
+	return in.condition(conditionKey{operator: "==", a: subject, b: identity(constant)}, func() *condition {
+		if in.equalities[subject] == nil {
+			in.equalities[subject] = &flow.Decision{}
+		}
+		label := "#" + strconv.Itoa(len(in.conditions))
+		if n, known := AsInt(constant); known {
+			if label = strconv.FormatInt(n, 10); isInteger(subject) {
+				in.rangeOf(subject).SetEquality(in.equalities[subject])
+			}
+		}
+		c := conditionOf(in.equalities[subject].Is(label))
+		c.value = constant
+		return c
+	})
+}
+
+func isInteger(v Value) bool {
+	n, ok := v.(*Number)
+	return ok && n.Kind <= Int
+}
+
+func (in *Interp) rangeOf(integer Value) *flow.Range {
+	if in.ranges[integer] == nil {
+		in.ranges[integer] = &flow.Range{}
+	}
+	return in.ranges[integer]
+}
+
+// comparesInteger is the truth of `n < 3` or its like, which decides `n < 5`. It is nil for any other comparison.
+func (in *Interp) comparesInteger(operator string, n, constant Value) Value {
+	limit, known := AsInt(constant)
+	if !known || !isInteger(n) || limit == math.MaxInt64 {
+		return nil
+	}
+	if operator == "<=" || operator == ">" {
+		limit++
+	}
+	below := in.condition(conditionKey{operator: "below", a: n, b: limit}, func() *condition {
+		c := newCondition()
+		in.rangeOf(n).AddLimit(c.Condition, limit)
+		return c
+	})
+	return either(below, NewBool(operator[0] == '<'), NewBool(operator[0] != '<'))
+}
+
+// compound is the condition that an Either of truth values is true.
+func (in *Interp) compound(choice *Either) *condition {
+	side := func(v Value) *flow.Condition {
+		if inner, ok := v.(*Either); ok {
+			return in.compound(inner).Condition
+		}
+		if n, known := AsInt(v); known {
+			return flow.Constantly(n != 0)
+		}
+		return flow.NewFlag()
+	}
+	yes, no := side(choice.yes), side(choice.no)
+	return in.condition(conditionKey{"?", choice.on, yes, no}, func() *condition {
+		return conditionOf(flow.Either(choice.on.Condition, yes, no))
+	})
+}
+
+// decide says whether a condition holds on the current path, if that is settled.
+func (in *Interp) decide(c *condition) (holds, settled bool) {
+	truth := in.path.TruthOf(c.Condition)
+	return truth == flow.Yes, truth != flow.Undecided
+}
+
+func (in *Interp) isDecided(c *condition) bool { return in.path.TruthOf(c.Condition) != flow.Undecided }
+
+func (in *Interp) assume(c *condition, holds bool) {
+	if in.isDecided(c) {
+		return
+	}
+	start := in.path.Here
+	if holds {
+		in.path.Require(c.Condition)
+	} else {
+		in.path.Require(flow.Not(c.Condition))
+	}
+	for _, assumed := range in.path.Assumed(start) {
+		if own, ok := assumed.About.(*condition); ok && own.rank == 0 {
+			in.ranked++
+			own.rank = in.ranked
+		}
+	}
+}
+
+// assumed lists all that the current path assumes.
+func (in *Interp) assumed() []*flow.Condition { return in.path.Assumed(in.path.Start) }
