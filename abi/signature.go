@@ -1,13 +1,14 @@
 package abi
 
-// Space says where a function runs and who may call it.
+// Space says where a function runs and who may call it, or where a variable lives.
 type Space uint8
 
-// The spaces of a function.
+// The spaces of a symbol.
 const (
-	Device   Space = iota // a PTX .func
-	Kernel                // a PTX .entry
-	HostSide              // an ordinary function under the host's C ABI, with no PTX header
+	Device         Space = iota // a PTX .func
+	Kernel                      // a PTX .entry
+	HostSide                    // an ordinary function under the host's C ABI, with no PTX header
+	DeviceVariable              // `__constant__` or `__device__` data, which a host asks its module for
 )
 
 // Linkage is how a function's symbol is seen by the linker.

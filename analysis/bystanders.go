@@ -105,7 +105,7 @@ func (c *coverage) add(s *survey, readings []reading) {
 	}
 	asked := map[string]bool{}
 	for _, r := range s.readings {
-		for symbol := range r.Symbols {
+		for symbol := range r.Wanted {
 			asked[symbol] = true
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/cuda"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/pair"
@@ -19,8 +18,8 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// A survey decides which units a check needs, and reads them. Callers come first, since they say which C++ matters
-// and how it is compiled.
+// A survey decides which units a check needs, and reads them. It is a worklist in which any unit may name further ones.
+// Callers come first, since they say which C++ matters and how it is compiled.
 type survey struct {
 	*Snapshot
 	progress func(done, total int)
@@ -34,6 +33,7 @@ type survey struct {
 	byFile   map[string][]*pair.Unit        // whole files, as the project builds them
 	used     map[*pair.Unit]map[string]bool // by symbol; see Used
 	refusals []fact.Refusal
+	demands  demands
 }
 
 func newSurvey(s *Snapshot, progress func(done, total int)) *survey {
@@ -47,7 +47,11 @@ func (s *survey) run(ctx context.Context) error {
 	loading.Go(func() { s.view.Files(fact.CXX) })
 	s.readCallers(ctx)
 	loading.Wait()
-	s.readNative(ctx)
+	s.demands = newDemands(s.compileCommands())
+	for first := true; s.demands.add(s.readings) || first; first = false {
+		s.readMacroUsers(ctx)
+		s.readNative(ctx)
+	}
 	s.readLoneHeaders(ctx)
 	return ctx.Err()
 }
@@ -112,21 +116,22 @@ func (s *survey) readFiles(ctx context.Context, files []*source.File, builds bui
 	return readings
 }
 
-// readCallers reads the Python files that the call graph picks, and the Rust files that name CUDA or a macro that does.
+// readCallers reads the Python files that the call graph picks, and the Rust files that may hold a boundary.
 func (s *survey) readCallers(ctx context.Context) {
 	_, unreadable := s.view.Files(fact.Python)
 	s.refuse(unreadable)
-	callers := slices.Concat(s.open(python.Callers(s.newRecorder())), s.files(fact.Rust, relevant))
-	for followed := map[string]bool{}; len(callers) > 0; {
+	s.readFiles(ctx, slices.Concat(s.open(python.Callers(s.newRecorder())), s.files(fact.Rust, relevant)), nil, nil)
+}
+
+// readMacroUsers reads the files that use a macro which writes facts, and those that use such a macro of theirs.
+func (s *survey) readMacroUsers(ctx context.Context) {
+	for d := &s.demands; len(d.macros) > 0; d.add(s.readings) {
 		var paths []string
-		for _, reading := range s.readFiles(ctx, callers, nil, nil) {
-			for _, carrier := range reading.Macros {
-				if !followed[carrier] {
-					followed[carrier], paths = true, append(paths, s.view.Mentioning(reading.read.Language, carrier)...)
-				}
-			}
+		for _, macro := range d.macros {
+			paths = append(paths, s.view.Mentioning(macro.language, macro.name)...)
 		}
-		callers = s.open(paths)
+		d.macros = nil
+		s.readFiles(ctx, s.open(paths), nil, nil)
 	}
 }
 
@@ -142,46 +147,21 @@ func (s *survey) open(paths []string) []*source.File {
 
 // readNative reads the C++, PTX and NVVM IR: all that holds device code, and what the callers refer to.
 func (s *survey) readNative(ctx context.Context) {
-	builds := s.compileCommands()
-	var embedded []fact.Unit
-	modules, referred, hostSymbols := map[*fact.Module]bool{}, map[string]bool{}, map[string]bool{}
-	for _, reading := range s.readings {
-		builds = builds.with(reading.Builds)
-		for module := range reading.Modules {
-			if !modules[module] {
-				modules[module], embedded = true, append(embedded, module.Units...)
-				for _, path := range module.Files {
-					referred[path] = true
-				}
-			}
-		}
-		for symbol, space := range reading.Symbols {
-			if space == abi.HostSide {
-				hostSymbols[symbol] = true
-			}
-		}
-	}
-	// A file that is only ever compiled through a library is read only with that library's options.
-	compiledByCaller := map[string]bool{}
-	for _, unit := range embedded {
-		compiledByCaller[unit.File.Span(0, 0).Path()] = true
-	}
-	words := make([]source.Word, 0, len(hostSymbols))
-	for symbol := range maps.Keys(hostSymbols) {
-		words = append(words, source.NewWord(symbol))
-	}
+	d := &s.demands
 	files := s.files(fact.CXX, func(file *source.File) bool {
 		switch {
-		case isHeader(file.Path) || compiledByCaller[file.Path]:
+		case isHeader(file.Path) || d.compiledByCaller[file.Path]:
 			return false
 		case fact.Suffix(file.Path) == ".cu":
 			return true // its kernels may all come from a header's macros
 		}
-		return cuda.HoldsDeviceCode(file) || len(words) > 0 && (relevant(file) || slices.ContainsFunc(words, file.Mentions))
+		return cuda.HoldsDeviceCode(file) || len(d.hostSymbols) > 0 && (relevant(file) || slices.ContainsFunc(d.hostSymbols, file.Mentions))
 	})
-	files = slices.Concat(files, s.files(fact.PTX, relevant), s.files(fact.NVVM, relevant), s.open(slices.Sorted(maps.Keys(referred))))
-	needed := func(file *source.File) bool { return referred[file.Path] || slices.ContainsFunc(words, file.Mentions) }
-	s.readSources(ctx, files, builds, needed, embedded)
+	files = slices.Concat(files, s.files(fact.PTX, relevant), s.files(fact.NVVM, relevant), s.open(slices.Sorted(maps.Keys(d.files))))
+	needed := func(file *source.File) bool {
+		return d.files[file.Path] || slices.ContainsFunc(d.hostSymbols, file.Mentions)
+	}
+	s.readSources(ctx, files, d.builds, needed, d.units)
 }
 
 // readLoneHeaders reads the headers with device code that no unit includes.

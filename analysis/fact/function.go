@@ -7,9 +7,10 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// A Function is the definition or the declaration of something that has a symbol.
+// A Function is the definition or the declaration of a function or a variable.
 //
-// A C++ `__host__ __device__` function is one Function, in the Device space.
+// A C++ `__host__ __device__` function is one symbol, in the Device space. A variable has its value as its one parameter,
+// so that a write to it is a Call of one argument, and is looked up and compared as a launch is.
 type Function struct {
 	Language Language
 	Name     string // as the source calls it, qualified and with template arguments: "sim::fill<float, 2>"

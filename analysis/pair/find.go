@@ -31,7 +31,7 @@ type located struct {
 func indexSymbols(units []*Unit) map[string][]located {
 	symbols := map[string][]located{}
 	for _, unit := range units {
-		for symbol := range unit.Symbols {
+		for symbol := range unit.Wanted {
 			symbols[symbol] = nil
 		}
 	}

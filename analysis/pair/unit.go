@@ -59,8 +59,8 @@ func withoutSpaces(name string) string { return strings.ReplaceAll(name, " ", ""
 
 func hasHole(name string) bool { return strings.Contains(name, fact.Hole) }
 
-// Symbols yields each symbol that the unit may ask for without a module to tie it to a definition.
-func (u *Unit) Symbols(yield func(string, abi.Space) bool) {
+// Wanted yields each symbol that the unit may ask for without a module to tie it to a definition.
+func (u *Unit) Wanted(yield func(string, abi.Space) bool) {
 	for _, f := range u.declarations {
 		if (f.Module == nil || f.Space == abi.Device) && (!yield(f.Symbol, f.Space) || f.Mangled && !yield(f.Name, f.Space)) {
 			return

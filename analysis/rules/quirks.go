@@ -79,7 +79,7 @@ func linksOf(boundaries []*fact.Boundary) map[*fact.Function][]*fact.Pairing {
 
 // isEmitted reports whether a device compiler gets to see f.
 func isEmitted(f *fact.Function) bool {
-	return f.Space != abi.HostSide && !f.Inactive && !f.Template && (f.Defined() || f.Used || f.Language == fact.Python)
+	return (f.Space == abi.Kernel || f.Space == abi.Device) && !f.Inactive && !f.Template && (f.Defined() || f.Used || f.Language == fact.Python)
 }
 
 func peerOf(f *fact.Function, pairing *fact.Pairing) *fact.Function {
