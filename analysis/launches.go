@@ -12,19 +12,19 @@ import (
 
 // Launches finds the `kernel<<<...>>>` of a C++ kernel, for navigation. The compiler checks those, so no front end
 // reads them: they are matched by name, in the files that define no other function of that name.
-func (s *Snapshot) Launches(kernel *fact.Function) (places []source.Span) {
+func (s *Snapshot) Launches(kernel *fact.Symbol) (places []source.Span) {
 	name := plainName(kernel)
 	if kernel.Language != fact.CXX || kernel.Space != abi.Kernel || name == "" {
 		return nil
 	}
 	// The first two branches pass over comments.
 	launch := regexp.MustCompile(`//.*|(?s:/\*.*?\*/)|\b(` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `)\s*(?:<[^;{}]*?>\s*)?<<<`)
-	isNamesake := func(f *fact.Function) bool {
+	isNamesake := func(f *fact.Symbol) bool {
 		return f.Defined() && f.Span.File != kernel.Span.File && plainName(f) == name
 	}
 	for _, path := range s.view.Mentioning(fact.CXX, name) {
 		file := s.File(path)
-		if !strings.Contains(file.Text, "<<<") || file != kernel.Span.File && slices.ContainsFunc(s.Describe(path).Functions, isNamesake) {
+		if !strings.Contains(file.Text, "<<<") || file != kernel.Span.File && slices.ContainsFunc(s.Describe(path).Symbols, isNamesake) {
 			continue
 		}
 		for _, match := range launch.FindAllStringSubmatchIndex(file.Text, -1) {
@@ -37,7 +37,7 @@ func (s *Snapshot) Launches(kernel *fact.Function) (places []source.Span) {
 }
 
 // plainName is a function's name without its scope and its template arguments.
-func plainName(f *fact.Function) string {
+func plainName(f *fact.Symbol) string {
 	name, _, _ := strings.Cut(f.Name, "<")
 	return name[strings.LastIndexByte(name, ':')+1:]
 }

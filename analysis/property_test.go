@@ -219,7 +219,7 @@ func checkDetail(t *testing.T, snapshot *Snapshot, path string) {
 	if reading.failure != nil {
 		t.Fatal(reading.failure)
 	}
-	for _, f := range reading.Functions {
+	for _, f := range reading.Symbols {
 		for _, slot := range f.Prototype().Params {
 			if slot.Class != "" && slot.Align&(slot.Align-1) != 0 {
 				t.Errorf("%s has a slot aligned to %d", f.Name, slot.Align)

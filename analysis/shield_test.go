@@ -15,7 +15,7 @@ func TestAPanicInARuleCostsOneFunction(t *testing.T) {
 	if err := survey.run(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	survey.readings[0].Functions[0].Params[0].Type = nil // as no front end should give it
+	survey.readings[0].Symbols[0].Params[0].Type = nil // as no front end should give it
 	result := snapshot.conclude(survey)
 	if len(result.Failures) != 1 || len(result.Refusals) != 1 || result.Refusals[0].Span.Text() != "a" {
 		t.Errorf("failures %v, refusals %v", result.Failures, result.Refusals)

@@ -109,7 +109,7 @@ func (s *Snapshot) Describe(path string) *fact.Facts {
 			}
 			seen[keyOf(embedded)] = true
 			facts := s.read(context.Background(), embedded)
-			all.Functions = slices.Concat(all.Functions, facts.Functions)
+			all.Symbols = slices.Concat(all.Symbols, facts.Symbols)
 			all.Intrinsics = slices.Concat(all.Intrinsics, facts.Intrinsics)
 			all.Types = slices.Concat(all.Types, facts.Types)
 		}

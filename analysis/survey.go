@@ -197,18 +197,18 @@ func isHeader(path string) bool {
 }
 
 // Used is part of pair.Survey.
-func (s *survey) Used(home *pair.Unit, declaration *fact.Function) bool {
+func (s *survey) Used(home *pair.Unit, declaration *fact.Symbol) bool {
 	if declaration.Used || declaration.Language != fact.CXX {
 		return declaration.Used
 	}
 	if s.used[home] == nil {
 		unit := s.readings[slices.IndexFunc(s.readings, func(r reading) bool { return r.Unit == home })].read
 		unit.Detail, s.used[home] = true, map[string]bool{}
-		for _, f := range s.read(context.Background(), unit).Functions {
-			s.used[home][f.Symbol] = s.used[home][f.Symbol] || f.Used
+		for _, f := range s.read(context.Background(), unit).Symbols {
+			s.used[home][f.LinkName] = s.used[home][f.LinkName] || f.Used
 		}
 	}
-	return s.used[home][declaration.Symbol]
+	return s.used[home][declaration.LinkName]
 }
 
 // Refutation is part of pair.Survey.

@@ -10,14 +10,14 @@ import (
 )
 
 // Emitted keeps the functions that have a place in a file's PTX.
-func Emitted(functions []*fact.Function) []*fact.Function {
-	return slices.DeleteFunc(slices.Clone(functions), func(f *fact.Function) bool {
+func Emitted(functions []*fact.Symbol) []*fact.Symbol {
+	return slices.DeleteFunc(slices.Clone(functions), func(f *fact.Symbol) bool {
 		return f.Space == abi.HostSide || f.Inactive || !f.Defined() && !f.Used && f.Language != fact.Python && f.Language != fact.PTX
 	})
 }
 
 // Headers is the PTX header of each function, closed by a semicolon, or a comment that says why there is none.
-func Headers(functions []*fact.Function) string {
+func Headers(functions []*fact.Symbol) string {
 	var blocks []string
 	seen := map[string]bool{}
 	for _, f := range functions {
@@ -33,7 +33,7 @@ func Headers(functions []*fact.Function) string {
 }
 
 // NoHeader is why a function's header cannot be shown, or "".
-func NoHeader(f *fact.Function) string {
+func NoHeader(f *fact.Symbol) string {
 	switch {
 	case f.Space == abi.HostSide:
 		return "it is a host function"
@@ -41,7 +41,7 @@ func NoHeader(f *fact.Function) string {
 		return f.Prototype().Unknown
 	case f.Template:
 		return "it is a template, and only its instances have headers"
-	case f.Symbol == "" || strings.Contains(f.Symbol, fact.Hole):
+	case f.LinkName == "" || strings.Contains(f.LinkName, fact.Hole):
 		return "its symbol is not known"
 	}
 	return ""

@@ -30,13 +30,13 @@ func (p *page) layout(name *fact.TypeName) {
 }
 
 // definition describes a function that is elsewhere.
-func (p *page) definition(function *fact.Function) {
+func (p *page) definition(function *fact.Symbol) {
 	p.function(function)
 	p.sayAt(function.Span, "Defined at")
 }
 
 // function gives a function's header, and the toolchain that it is true for.
-func (p *page) function(function *fact.Function) {
+func (p *page) function(function *fact.Symbol) {
 	if !onDevice(function) {
 		p.code("text", oneLine(function.Name)+parameterList(function)+" -> "+oneLine(function.Result.Type.Name))
 		return
@@ -52,7 +52,7 @@ func (p *page) function(function *fact.Function) {
 }
 
 // annotatedHeader is a function's header, with each line tied to its source parameter.
-func annotatedHeader(function *fact.Function) string {
+func annotatedHeader(function *fact.Symbol) string {
 	prototype := function.Prototype()
 	if len(prototype.Params) == 0 || function.Header != nil {
 		return strings.ReplaceAll(prototype.String(), "\t", "    ")
@@ -72,7 +72,7 @@ func annotatedHeader(function *fact.Function) string {
 }
 
 // carried says which part of the source a slot holds.
-func carried(function *fact.Function, slot abi.Slot) string {
+func carried(function *fact.Symbol, slot abi.Slot) string {
 	switch slot.Param {
 	case abi.ResultParam:
 		return "the address of the result"
@@ -90,7 +90,7 @@ func carried(function *fact.Function, slot abi.Slot) string {
 }
 
 // parameter says how one parameter, or the result, travels.
-func (p *page) parameter(function *fact.Function, index int) {
+func (p *page) parameter(function *fact.Symbol, index int) {
 	value := function.Param(index)
 	if !value.Type.Known() || value.Type.Kind == abi.Void {
 		return
@@ -102,13 +102,13 @@ func (p *page) parameter(function *fact.Function, index int) {
 }
 
 // otherSides shows what a declaration is linked to, or who calls a definition.
-func (p *page) otherSides(function *fact.Function, pairings []*fact.Pairing) {
+func (p *page) otherSides(function *fact.Symbol, pairings []*fact.Pairing) {
 	if len(pairings) > 0 && pairings[0].Declaration != nil && identify(pairings[0].Declaration) == identify(function) {
 		showSome(p, distinct(pairings, func(p *fact.Pairing) identity { return identify(p.Definition) }), func(pairing *fact.Pairing) {
 			if onDevice(function) {
 				p.definition(pairing.Definition)
 			} else {
-				p.exchange(pairing, -1)
+				p.argumentTable(pairing, -1)
 			}
 		})
 		return
@@ -181,7 +181,7 @@ func declare(language fact.Language, param fact.Value) string {
 	return typeName(param.Type) + " " + oneLine(param.Name)
 }
 
-func parameterList(function *fact.Function) string {
+func parameterList(function *fact.Symbol) string {
 	params := make([]string, len(function.Params))
 	for i, param := range function.Params {
 		params[i] = declare(function.Language, param)

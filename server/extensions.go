@@ -77,7 +77,7 @@ func (s *server) boundaries(jsonrpc2.RawMessage) (answer, error) {
 
 // ptx is what `abilsp ptx` prints for the file, or null if that is nothing.
 func (v *view) ptx(*documentParams) (any, error) {
-	if headers := report.Headers(report.Emitted(v.describe().Functions)); headers != "" {
+	if headers := report.Headers(report.Emitted(v.describe().Symbols)); headers != "" {
 		return headers, nil
 	}
 	return nil, nil

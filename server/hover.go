@@ -26,7 +26,7 @@ func (c *cursor) hover() (any, error) {
 	// What the file can say on its own is not held up for the rest of the folder, unless it is in a call or a macro's function.
 	result := noResult
 	if !place.Exists() || slices.ContainsFunc(facts.Calls(), func(call *fact.Call) bool { return c.on(call.ArgsSpan) }) ||
-		slices.ContainsFunc(facts.Functions, func(function *fact.Function) bool { return c.on(function.Span) }) {
+		slices.ContainsFunc(facts.Symbols, func(function *fact.Symbol) bool { return c.on(function.Span) }) {
 		var err error
 		if result, err = c.check(); err != nil {
 			return nil, err
@@ -53,13 +53,13 @@ func (c *cursor) hover() (any, error) {
 // only a known and fixed layout is.
 func (c *cursor) typesAt(facts *fact.Facts) ([]*fact.TypeName, source.Span) {
 	names, place := innermost(c, facts.Types, func(name *fact.TypeName) source.Span { return name.Span })
-	if suffix := fact.Suffix(c.file.Path); suffix != ".cu" && suffix != ".cuh" && len(facts.Sites) == 0 && !slices.ContainsFunc(facts.Functions, onDevice) {
+	if suffix := fact.Suffix(c.file.Path); suffix != ".cu" && suffix != ".cuh" && len(facts.Sites) == 0 && !slices.ContainsFunc(facts.Symbols, onDevice) {
 		names = slices.DeleteFunc(names, func(name *fact.TypeName) bool {
 			return len(name.Type.Fields) == 0 || name.Type.Rust != nil && name.Type.Rust.Unspecified
 		})
 	}
 	// A scalar in a signature adds nothing to the header, and one that a macro writes is not what the cursor is on.
-	if _, signature := c.functionsAt(facts.Functions); signature.Exists() || strings.HasSuffix(place.Text(), ")") {
+	if _, signature := c.functionsAt(facts.Symbols); signature.Exists() || strings.HasSuffix(place.Text(), ")") {
 		names = slices.DeleteFunc(names, func(name *fact.TypeName) bool { return len(name.Type.Fields) == 0 })
 	}
 	if len(names) == 0 {
@@ -68,7 +68,7 @@ func (c *cursor) typesAt(facts *fact.Facts) ([]*fact.TypeName, source.Span) {
 	return distinct(names, func(name *fact.TypeName) string { return name.Type.Name }), place
 }
 
-func onDevice(function *fact.Function) bool { return function.Space != abi.HostSide }
+func onDevice(function *fact.Symbol) bool { return function.Space != abi.HostSide }
 
 func (c *cursor) hoverType(p *page, facts *fact.Facts) source.Span {
 	names, place := c.typesAt(facts)
@@ -85,8 +85,8 @@ func (c *cursor) hoverIntrinsic(p *page, facts *fact.Facts) source.Span {
 }
 
 // functionsAt finds the functions whose name, parameter or result is under the cursor.
-func (c *cursor) functionsAt(functions []*fact.Function) ([]*fact.Function, source.Span) {
-	return innermost(c, functions, func(function *fact.Function) source.Span {
+func (c *cursor) functionsAt(functions []*fact.Symbol) ([]*fact.Symbol, source.Span) {
+	return innermost(c, functions, func(function *fact.Symbol) source.Span {
 		if index, ok := c.parameterOf(function); ok {
 			return function.Param(index).Span
 		}
@@ -96,8 +96,8 @@ func (c *cursor) functionsAt(functions []*fact.Function) ([]*fact.Function, sour
 
 func (c *cursor) hoverFunction(p *page, facts *fact.Facts, result *analysis.Result) source.Span {
 	// Other files may compile this one's text too, with their own macros and template instances.
-	known := slices.Clone(facts.Functions)
-	for _, function := range result.Functions {
+	known := slices.Clone(facts.Symbols)
+	for _, function := range result.Symbols {
 		if function.Span.File == c.file {
 			known = append(known, function)
 		}
@@ -108,21 +108,21 @@ func (c *cursor) hoverFunction(p *page, facts *fact.Facts, result *analysis.Resu
 	}
 	sides := map[identity][]*fact.Pairing{}
 	for _, pairing := range pairingsOf(result) {
-		for _, function := range []*fact.Function{pairing.Definition, pairing.Declaration} {
+		for _, function := range []*fact.Symbol{pairing.Definition, pairing.Declaration} {
 			if function != nil && function.Span.File == c.file {
 				sides[identify(function)] = append(sides[identify(function)], pairing)
 			}
 		}
 	}
 	// A host function has no header, so only another side gives us something to add.
-	functions = slices.DeleteFunc(functions, func(f *fact.Function) bool { return !onDevice(f) && sides[identify(f)] == nil })
+	functions = slices.DeleteFunc(functions, func(f *fact.Symbol) bool { return !onDevice(f) && sides[identify(f)] == nil })
 	if len(functions) == 0 {
 		return source.Span{}
 	}
 	if instances := instancesOf(functions[0], known); len(instances) > 0 {
 		functions = instances
 	}
-	showSome(p, distinctHeaders(functions), func(function *fact.Function) {
+	showSome(p, distinctHeaders(functions), func(function *fact.Symbol) {
 		if onDevice(function) && strings.Contains(function.Name, "<") {
 			p.say("`%s`", function.Name)
 		}
@@ -137,13 +137,13 @@ func (c *cursor) hoverFunction(p *page, facts *fact.Facts, result *analysis.Resu
 }
 
 // distinctHeaders drops the readings of a function that say no more than another.
-func distinctHeaders(functions []*fact.Function) []*fact.Function {
+func distinctHeaders(functions []*fact.Symbol) []*fact.Symbol {
 	hasHeader := map[string]bool{}
 	for _, f := range functions {
 		hasHeader[f.Name] = hasHeader[f.Name] || report.NoHeader(f) == ""
 	}
-	functions = slices.DeleteFunc(functions, func(f *fact.Function) bool { return hasHeader[f.Name] && report.NoHeader(f) != "" })
-	return distinct(functions, func(f *fact.Function) string {
+	functions = slices.DeleteFunc(functions, func(f *fact.Symbol) bool { return hasHeader[f.Name] && report.NoHeader(f) != "" })
+	return distinct(functions, func(f *fact.Symbol) string {
 		if hasHeader[f.Name] {
 			return f.Prototype().String()
 		}
@@ -152,7 +152,7 @@ func distinctHeaders(functions []*fact.Function) []*fact.Function {
 }
 
 // instancesOf lists the instances of a template, which has no header of its own.
-func instancesOf(template *fact.Function, functions []*fact.Function) (instances []*fact.Function) {
+func instancesOf(template *fact.Symbol, functions []*fact.Symbol) (instances []*fact.Symbol) {
 	for _, function := range functions {
 		if template.Template && !function.Template && strings.HasPrefix(function.Name, template.Name+"<") {
 			instances = append(instances, function)
@@ -162,7 +162,7 @@ func instancesOf(template *fact.Function, functions []*fact.Function) (instances
 }
 
 // parameterOf finds the parameter, or the result, under the cursor.
-func (c *cursor) parameterOf(function *fact.Function) (index int, ok bool) {
+func (c *cursor) parameterOf(function *fact.Symbol) (index int, ok bool) {
 	if c.on(function.Span) {
 		return 0, false
 	}
@@ -191,7 +191,7 @@ func (c *cursor) hoverCall(p *page, result *analysis.Result) source.Span {
 		}
 	}
 	showSome(p, distinct(pairings, func(p *fact.Pairing) identity { return identify(p.Definition) }), func(pairing *fact.Pairing) {
-		p.exchange(pairing, c.argumentOf(pairing.Call))
+		p.argumentTable(pairing, c.argumentOf(pairing.Call))
 	})
 	return place
 }
@@ -221,7 +221,7 @@ func (c *cursor) hoverMention(p *page, facts *fact.Facts) source.Span {
 	if !strings.HasPrefix(text[end:], "(") && !strings.HasPrefix(text[end:], "<") || strings.HasSuffix(text[:start], "->") || strings.HasSuffix(text[:start], "::") {
 		return source.Span{}
 	}
-	named := slices.DeleteFunc(slices.Clone(facts.Functions), func(f *fact.Function) bool {
+	named := slices.DeleteFunc(slices.Clone(facts.Symbols), func(f *fact.Symbol) bool {
 		name, _, _ := strings.Cut(f.Name, "<")
 		return name != word || !onDevice(f) || f.Inactive || f.Template || f.Language != fact.LanguageOf(c.file.Path)
 	})

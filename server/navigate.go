@@ -13,7 +13,7 @@ import (
 // A link leads from a place that names, calls or declares a function to its definition.
 type link struct {
 	from source.Span
-	to   *fact.Function
+	to   *fact.Symbol
 }
 
 // linksIn lists the links that start at a place that wanted accepts.
@@ -43,15 +43,15 @@ func linksIn(result *analysis.Result, wanted func(source.Span) bool) (links []li
 }
 
 // lookupName is the text by which a function can be looked up, or "" if it has only a mangled name.
-func lookupName(function *fact.Function) string {
+func lookupName(function *fact.Symbol) string {
 	if function.Instance != "" || function.Mangled {
 		return function.Instance
 	}
-	return function.Symbol
+	return function.LinkName
 }
 
 // definitions finds the functions that the name, launch or declaration under the cursor stands for.
-func (c *cursor) definitions(result *analysis.Result) (definitions []*fact.Function, place source.Span) {
+func (c *cursor) definitions(result *analysis.Result) (definitions []*fact.Symbol, place source.Span) {
 	links, place := innermost(c, linksIn(result, c.on), func(l link) source.Span { return l.from })
 	for _, l := range links {
 		definitions = append(definitions, l.to)
@@ -65,7 +65,7 @@ type identity struct {
 	name string
 }
 
-func identify(function *fact.Function) identity { return identity{function.Span, function.Name} }
+func identify(function *fact.Symbol) identity { return identity{function.Span, function.Name} }
 
 // distinct keeps the first item of each key.
 func distinct[T any, K comparable](items []T, key func(T) K) []T {
@@ -102,7 +102,7 @@ func (v *view) references(params *protocol.ReferenceParams) (any, error) {
 		return nil, err
 	}
 	definitions, _ := c.definitions(result)
-	defined, _ := innermost(c, result.Functions, func(function *fact.Function) source.Span { return function.Span })
+	defined, _ := innermost(c, result.Symbols, func(function *fact.Symbol) source.Span { return function.Span })
 	definitions = distinct(append(definitions, defined...), identify)
 	if len(definitions) == 0 {
 		return nil, nil

@@ -26,6 +26,7 @@ type buildHintsKey string
 var (
 	definedMacro = lazyPattern(`(?m)(?:^|[\s"'=;,:(])-D ?([A-Za-z_]\w*)`)
 	cmakeDefines = lazyPattern(`(?i)compile_definitions\s*\(([^)]*)`)
+	namesCUDA    = lazyPattern(`(?im)^\s*(?:[^#/\s].*)?(?:cuda|nvcc|\.cu\b)`) // on a line that is no comment
 	namedArch    = lazyPattern(`\b(?:sm_|compute_|CUDA_ARCHITECTURES\s+"?)(\d+)`)
 	chosenArch   = lazyPattern(`(?i)(?:sm_|compute_|arch[= ])(?:\$|native|all)|\?=.*(?:sm_|compute_)|CUDA_ARCHITECTURES|(?m:^-?include)`)
 )
@@ -87,19 +88,21 @@ func (h *buildHints) read(text string) {
 	}
 }
 
-type onlySourcesKey struct{}
+type noBuildKey struct{}
 
-// onlySources reports whether a project is only C++ and prose, and shows no command that picks an architecture. Then
-// the compiler's default holds.
-func onlySources(files fact.Files) bool {
-	return fact.Shared(files, onlySourcesKey{}, func(files fact.Files) bool {
-		paths := files.Under(files.Root())
-		if slices.ContainsFunc(paths, func(path string) bool { return fact.LanguageOf(path) != fact.CXX && fact.Suffix(path) != ".md" }) {
-			return false
-		}
-		return !slices.ContainsFunc(paths, func(path string) bool {
+// hasNoBuild reports whether nothing in a project can pick an architecture, so that the compiler's default holds: no
+// script or build file speaks of CUDA, and no source or README shows such a command.
+func hasNoBuild(files fact.Files) bool {
+	return fact.Shared(files, noBuildKey{}, func(files fact.Files) bool {
+		return !slices.ContainsFunc(files.Under(files.Root()), func(path string) bool {
 			file := files.Open(path)
-			return file == nil || strings.Contains(file.Text, "-arch") || strings.Contains(file.Text, "gencode")
+			switch {
+			case file == nil: // an image or other data
+				return false
+			case fact.LanguageOf(path) == fact.CXX || fact.Suffix(path) == ".md":
+				return strings.Contains(file.Text, "-arch") || strings.Contains(file.Text, "gencode")
+			}
+			return namesCUDA().MatchString(file.Text)
 		})
 	})
 }

@@ -62,12 +62,12 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	r.readBlockDeclarations()
 	r.compareWithHost()
 
-	facts := &fact.Facts{Intrinsics: r.intrinsics(), Functions: make([]*fact.Function, len(r.functions))}
+	facts := &fact.Facts{Intrinsics: r.intrinsics(), Symbols: make([]*fact.Symbol, len(r.functions))}
 	for i, f := range r.functions {
 		r.offerFixes(f)
 		r.noteUnreadResult(f)
 		r.noteCasts(f)
-		facts.Functions[i] = f.Function
+		facts.Symbols[i] = f.Symbol
 	}
 	if unit.Detail {
 		facts.Types = r.typeNames()

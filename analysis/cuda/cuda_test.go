@@ -52,7 +52,7 @@ func summary(facts *fact.Facts) string {
 		return fmt.Sprint(t.Size)
 	}
 	var lines []string
-	for _, f := range facts.Functions {
+	for _, f := range facts.Symbols {
 		var params []string
 		for _, param := range f.Params {
 			params = append(params, size(param.Type))
@@ -60,7 +60,7 @@ func summary(facts *fact.Facts) string {
 		if f.Uncounted {
 			params = []string{"..."}
 		}
-		line := f.Symbol
+		line := f.LinkName
 		if line == "" {
 			line = "~" + f.Name
 		}
@@ -172,7 +172,7 @@ func TestFixes(t *testing.T) {
 		line, _, _ := strings.Cut(text[:edit.Span.Start]+edit.Text+text[edit.Span.End:], "\n")
 		return line
 	}
-	functions := Read(unitOf("a.cu", text), noFiles{}).Functions
+	functions := Read(unitOf("a.cu", text), noFiles{}).Symbols
 	f := functions[0]
 	if got, want := apply(f.AddExternC), `extern "C" __device__ float f(const unsigned long n, int* p);`; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -231,11 +231,11 @@ func recordedSources(t testing.TB) []string {
 
 // checkComplete fails on facts that would crash their readers.
 func checkComplete(t *testing.T, facts *fact.Facts) {
-	for _, f := range facts.Functions {
+	for _, f := range facts.Symbols {
 		if slices.ContainsFunc(append(f.Params, f.Result), func(v fact.Value) bool { return v.Type == nil }) {
 			t.Fatalf("%s has a value without a type", f.Name)
 		}
-		if f.Prototype(); f.Symbol == "" && f.Unknown == "" {
+		if f.Prototype(); f.LinkName == "" && f.Unknown == "" {
 			t.Fatalf("%s has neither a symbol nor a reason", f.Name)
 		}
 	}
@@ -308,7 +308,7 @@ func FuzzConstant(f *testing.F) {
 			struct Direct { char c[long(EXPR)]; };
 			extern "C" __global__ void k(Direct a, Bytes<(EXPR)> b, Bytes<result()> c) {}`, "EXPR", expression))
 		checkComplete(t, facts)
-		for _, f := range facts.Functions {
+		for _, f := range facts.Symbols {
 			for _, param := range f.Params {
 				if first := f.Params[0].Type; f.Name == "k" && first.Known() && param.Type.Known() && param.Type.Size != first.Size {
 					t.Fatalf("%s gives %s", expression, summary(facts))

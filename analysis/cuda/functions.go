@@ -36,10 +36,10 @@ func (r *reader) readFunctions() {
 // doubtRivals gives up on a function that a branch not taken defines with other parameters, if that branch may be the
 // one that is compiled.
 func (r *reader) doubtRivals() {
-	rivals := map[string][]*fact.Function{}
+	rivals := map[string][]*fact.Symbol{}
 	for _, f := range r.functions {
 		if f.Inactive {
-			rivals[f.Name] = append(rivals[f.Name], f.Function)
+			rivals[f.Name] = append(rivals[f.Name], f.Symbol)
 		}
 	}
 	alike := func(a, b fact.Value) bool { return a.Type.Name == b.Type.Name }
@@ -48,8 +48,8 @@ func (r *reader) doubtRivals() {
 			continue
 		}
 		macro := r.outline.Doubt([]preprocess.Token{f.Decl.NameToken()}).Macro
-		if macro != "" && slices.ContainsFunc(rivals[f.Name], func(rival *fact.Function) bool {
-			return rival.Symbol == f.Symbol && (!slices.EqualFunc(f.Params, rival.Params, alike) || !alike(f.Result, rival.Result))
+		if macro != "" && slices.ContainsFunc(rivals[f.Name], func(rival *fact.Symbol) bool {
+			return rival.LinkName == f.LinkName && (!slices.EqualFunc(f.Params, rival.Params, alike) || !alike(f.Result, rival.Result))
 		}) {
 			f.Uncounted, f.Unknown = true, "it has another definition under `"+macro+"`, which text or options that were not seen may define"
 		}
@@ -64,7 +64,7 @@ func (r *reader) hoverable(d *syntax.Decl) bool {
 func (r *reader) readFunction(d *syntax.Decl) {
 	switch r.interestIn(d) {
 	case nameOnly:
-		r.functions = append(r.functions, sema.Function{Decl: d, Alone: len(r.outline.Named(d.Namespace, d.Name)) == 1, Function: &fact.Function{
+		r.functions = append(r.functions, sema.Function{Decl: d, Alone: len(r.outline.Named(d.Namespace, d.Name)) == 1, Symbol: &fact.Symbol{
 			Language: fact.CXX, Name: d.Name, Space: abi.HostSide, Target: r.unit.Target, Span: d.NameSpan(), ParamsSpan: d.ParamsSpan(),
 			Result:  fact.Value{Value: abi.Value{Type: abi.NewUnknown("", notRead)}},
 			Mangled: true, Uncounted: true, Unknown: notRead, Inactive: d.Branch != nil,
@@ -163,16 +163,16 @@ func (r *reader) addInstances(instances []sema.Function) {
 	if len(instances) == 0 {
 		return
 	}
-	listed := map[string]*fact.Function{}
+	listed := map[string]*fact.Symbol{}
 	for _, f := range r.functions {
 		if !f.Template && !f.Inactive && !f.Redundant {
-			listed[f.Name+f.Symbol] = f.Function
+			listed[f.Name+f.LinkName] = f.Symbol
 		}
 	}
 	for _, f := range instances {
-		switch earlier := listed[f.Name+f.Symbol]; {
+		switch earlier := listed[f.Name+f.LinkName]; {
 		case earlier == nil || f.Instance != "" && earlier.Instance != "":
-			r.functions, listed[f.Name+f.Symbol] = append(r.functions, f), f.Function
+			r.functions, listed[f.Name+f.LinkName] = append(r.functions, f), f.Symbol
 		case f.Instance != "":
 			earlier.Instance = f.Instance
 		}

@@ -48,7 +48,7 @@ func (r *reader) compareWithHost() {
 		}
 		for _, f := range suspects[place{d.NameSpan(), d.Name}] {
 			if twin, ok := host.twinOf(f, d); ok && len(twin.Params) == len(f.Params) {
-				adoptHostView(f.Function, twin.Function, r.program.TouchedArch)
+				adoptHostView(f.Symbol, twin.Symbol, r.program.TouchedArch)
 			}
 		}
 	}
@@ -99,7 +99,7 @@ func (r *reader) twinOf(f sema.Function, d *syntax.Decl) (sema.Function, bool) {
 	return r.program.Instance(f.Name)
 }
 
-func adoptHostView(f, onHost *fact.Function, touchedArch bool) {
+func adoptHostView(f, onHost *fact.Symbol, touchedArch bool) {
 	if f.Space == abi.HostSide {
 		f.Params, f.Result = onHost.Params, onHost.Result
 		return

@@ -69,8 +69,8 @@ func ownTemplateParams(d *syntax.Decl) (names []string) {
 func (r *reader) weighTarget(call *fact.IntrinsicCall) {
 	switch hints := hintsOf(r.unit, r.files); {
 	case call.Intrinsic.Until != 0:
-		call.Intended = call.Intended || hints.oldest != 0 && hints.newest < call.Intrinsic.Until
+		call.Tolerated = call.Tolerated || hints.oldest != 0 && hints.newest < call.Intrinsic.Until
 	case call.Target.Arch < call.Intrinsic.Since && !r.unit.Fragment && !r.unit.File.Composed():
-		call.ArchKnown = hints.newest == call.Target.Arch && !hints.choosesArch || onlySources(r.files)
+		call.ArchKnown = hints.newest == call.Target.Arch && !hints.choosesArch || hasNoBuild(r.files)
 	}
 }

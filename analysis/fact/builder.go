@@ -12,7 +12,7 @@ import (
 type Builder struct {
 	groups     []statedGroup
 	lookups    []*Lookup
-	functions  []*Function
+	symbols    []*Symbol
 	intrinsics []*IntrinsicCall
 	hash       maphash.Hash
 	moduleKeys map[*Module]string
@@ -32,8 +32,8 @@ func (b *Builder) AddGroup(isDoubtful bool, cases ...*Call) {
 // AddLookups states look-ups, whether or not a call uses them.
 func (b *Builder) AddLookups(lookups ...*Lookup) { b.lookups = append(b.lookups, lookups...) }
 
-// AddFunction states a definition or a declaration. Of two that differ only in their Module, the first is kept.
-func (b *Builder) AddFunction(f *Function) { b.functions = append(b.functions, f) }
+// AddSymbol states a definition or a declaration. Of two that differ only in their Module, the first is kept.
+func (b *Builder) AddSymbol(f *Symbol) { b.symbols = append(b.symbols, f) }
 
 // AddIntrinsic states a use. Those of one place and target become one, with the operands of all.
 func (b *Builder) AddIntrinsic(use *IntrinsicCall) { b.intrinsics = append(b.intrinsics, use) }
@@ -47,7 +47,7 @@ func (b *Builder) HasSiteIn(span source.Span) bool {
 func (b *Builder) Finish(facts *Facts) {
 	b.moduleKeys = map[*Module]string{nil: ""}
 	facts.Lookups = append(facts.Lookups, distinct(b, b.lookups, b.writeLookup)...)
-	facts.Functions = append(facts.Functions, distinct(b, b.functions, b.writeFunction)...)
+	facts.Symbols = append(facts.Symbols, distinct(b, b.symbols, b.writeSymbol)...)
 	facts.Sites = append(facts.Sites, b.sites()...)
 	facts.Intrinsics = append(facts.Intrinsics, mergeIntrinsics(b.intrinsics)...)
 }
@@ -82,7 +82,7 @@ func mergeIntrinsics(uses []*IntrinsicCall) (merged []*IntrinsicCall) {
 	}
 	first := map[place]*IntrinsicCall{}
 	for _, use := range uses {
-		key := place{use.Span, use.Intrinsic.Name, use.Target.Arch, use.Intended}
+		key := place{use.Span, use.Intrinsic.Name, use.Target.Arch, use.Tolerated}
 		kept := first[key]
 		if kept == nil {
 			first[key], merged = use, append(merged, use)
@@ -120,7 +120,7 @@ func (b *Builder) writeGroup(g statedGroup) {
 	for _, c := range g.cases {
 		write(b, c.Span)
 		write(b, c.Open)
-		write(b, c.Intended)
+		write(b, c.Tolerated)
 		write(b, c.Callee)
 		if c.Lookup != nil {
 			b.writeLookup(c.Lookup)
@@ -135,12 +135,12 @@ func (b *Builder) writeLookup(l *Lookup) {
 	}
 	write(b, l.Span)
 	write(b, b.moduleKeys[l.Module])
-	write(b, l.Intended)
+	write(b, l.Tolerated)
 	write(b, l.Names...)
 }
 
-func (b *Builder) writeFunction(f *Function) {
-	write[any](b, f.Span, f.Symbol, f.Flavour, f.Space, f.Linkage, f.Target.Arch, f.Result.Type.Name)
+func (b *Builder) writeSymbol(f *Symbol) {
+	write[any](b, f.Span, f.LinkName, f.Flavour, f.Space, f.Linkage, f.Target.Arch, f.Result.Type.Name)
 	b.writeValues(f.Params)
 }
 

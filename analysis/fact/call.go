@@ -46,8 +46,8 @@ type Lookup struct {
 
 	// Withheld is set where the library does not hand the symbol out even if the module defines it.
 	Withheld *Withholding
-	// Intended is set where a failure is meant or handled: in a test that expects one, or a probe with a fallback.
-	Intended bool
+	// Tolerated is set where a failure does no harm: a test expects one, or there is a fallback.
+	Tolerated bool
 }
 
 // A Withholding is a library's own words for why it does not hand out a symbol.
@@ -63,7 +63,7 @@ type Call struct {
 
 	// One of these gives the other side.
 	Lookup *Lookup
-	Callee *Function // known directly, as for a Numba kernel with a signature
+	Callee *Symbol // known directly, as for a Numba kernel with a signature
 
 	ArgsSpan source.Span // the list of arguments, brackets included
 	Args     []Value
@@ -76,11 +76,11 @@ type Call struct {
 	Declares bool
 	// Restates is set for a call that passes as many arguments as such a statement lists, and leaves the count to that.
 	Restates bool
-	// Intended is set in a test that expects a failure.
-	Intended bool
+	// Tolerated is set where a failure does no harm, as in a test that expects one.
+	Tolerated bool
 
 	// Declare writes the ctypes `argtypes` and `restype` of a definition, or gives nil. It may be nil.
-	Declare func(definition *Function) *Fix
+	Declare func(definition *Symbol) *Fix
 }
 
 // Touches reports whether any part of the look-up is written in the file at path.

@@ -7,7 +7,7 @@ import (
 
 // Facts is all that a front end says of one unit.
 type Facts struct {
-	Functions  []*Function
+	Symbols    []*Symbol
 	Sites      []*Site
 	Lookups    []*Lookup // every one, whether or not a Call uses it
 	Intrinsics []*IntrinsicCall
@@ -137,5 +137,5 @@ type IntrinsicCall struct {
 	Operands  []Operand   // one index may come several times, once for each caller that decides it
 	Target    abi.Target
 	ArchKnown bool // the user or the source names Target.Arch, so it is more than the default
-	Intended  bool // in a test that expects a failure
+	Tolerated bool // a failure does no harm: a test expects one, or the code may never be compiled
 }

@@ -7,7 +7,7 @@ import (
 
 // Joined is the facts of a whole project, with callers tied to definitions.
 type Joined struct {
-	Functions  []*Function // one that several units read is there once for each
+	Symbols    []*Symbol // one that several units read is there once for each
 	Intrinsics []*IntrinsicCall
 	Lookups    []*Lookup
 	Boundaries []*Boundary // in the order of their places
@@ -26,9 +26,9 @@ type Boundary struct {
 
 // A Pairing is a call or a declaration, and one definition that it can mean.
 type Pairing struct {
-	Call        *Call     // for a declaration, its slots or parameters as the arguments
-	Declaration *Function // nil unless the caller's side is a declaration
-	Definition  *Function
+	Call        *Call   // for a declaration, its slots or parameters as the arguments
+	Declaration *Symbol // nil unless the caller's side is a declaration
+	Definition  *Symbol
 
 	// Params is what the definition expects, in the order in which Call.Args meets it. A parameter that the compiler
 	// splits is there once for each part.
@@ -46,14 +46,14 @@ type Missing struct {
 
 	// Mangled is the function that would be meant but for its C++ linkage, or nil. If it is the caller's own
 	// declaration, Unmangled is the definition.
-	Mangled, Unmangled *Function
+	Mangled, Unmangled *Symbol
 	// Overload is set where a C++ declaration has no definition, and one of its name has other parameters.
-	Overload *Function
+	Overload *Symbol
 	Withheld *Withholding // set where the module does define it
 	// Siblings is the names that the same look-up may take, as in the arms of one `match`.
 	Siblings []Name
 	// Offered is what the module has instead.
-	Offered []*Function
+	Offered []*Symbol
 }
 
 // CountChecked is the number of boundaries that were compared.

@@ -7,18 +7,18 @@ import (
 	"github.com/abilsp/abilsp/analysis/fact"
 )
 
-func (j *joiner) joinDeclaration(declaration *fact.Function, home *Unit) {
-	found := j.find(declaration.Module, declaration.Space, declaration.Symbol, declaration.Span)
+func (j *joiner) joinDeclaration(declaration *fact.Symbol, home *Unit) {
+	found := j.find(declaration.Module, declaration.Space, declaration.LinkName, declaration.Span)
 	if declaration.Module != nil && len(found.definitions) == 0 {
 		found.definitions = j.builtFor(declaration)
 	}
 	missing := fact.Missing{
-		Name:     fact.Name{Text: declaration.Symbol, Span: declaration.Span},
+		Name:     fact.Name{Text: declaration.LinkName, Span: declaration.Span},
 		Language: declaration.Language, Space: declaration.Space, Mangled: found.mangled,
 	}
 	if len(found.definitions) == 0 {
 		switch {
-		case declaration.Intended || len(home.named[declaration.Symbol]) > 0:
+		case declaration.Tolerated || len(home.named[declaration.LinkName]) > 0:
 			return
 		case declaration.Mangled:
 			if missing.Unmangled = j.unmangledFor(declaration, home); missing.Unmangled != nil {
@@ -37,21 +37,21 @@ func (j *joiner) joinDeclaration(declaration *fact.Function, home *Unit) {
 	for _, definition := range found.definitions {
 		v.add(compareDeclaration(declaration, definition))
 	}
-	j.record(place{declaration.Span, declaration.Symbol}, declaration.Name, v)
+	j.record(boundaryKey{declaration.Span, declaration.LinkName}, declaration.Name, v)
 }
 
 // builtFor finds the definitions behind a declaration that links no source. Only Rust is looked for, since it can be
 // linked in no other way: other code that is not named may as well belong to another program.
-func (j *joiner) builtFor(declaration *fact.Function) []*fact.Function {
+func (j *joiner) builtFor(declaration *fact.Symbol) []*fact.Symbol {
 	if units, _ := j.survey.Resolve(declaration.Module); len(units) > 0 {
 		return nil
 	}
-	return slices.DeleteFunc(j.findBySymbol(declaration.Space, declaration.Symbol, declaration.Span).definitions,
-		func(f *fact.Function) bool { return f.Language != fact.Rust })
+	return slices.DeleteFunc(j.findBySymbol(declaration.Space, declaration.LinkName, declaration.Span).definitions,
+		func(f *fact.Symbol) bool { return f.Language != fact.Rust })
 }
 
 // unmangledFor finds the C symbol that a called C++ declaration misses for want of extern "C".
-func (j *joiner) unmangledFor(declaration *fact.Function, home *Unit) *fact.Function {
+func (j *joiner) unmangledFor(declaration *fact.Symbol, home *Unit) *fact.Symbol {
 	if home.Partial != "" {
 		return nil
 	}
@@ -66,20 +66,20 @@ func (j *joiner) unmangledFor(declaration *fact.Function, home *Unit) *fact.Func
 
 // overloadFor finds the definition that a called C++ declaration has drifted from: the project's only one of that name,
 // which the caller's unit does not know as another overload.
-func (j *joiner) overloadFor(declaration *fact.Function, home *Unit) *fact.Function {
+func (j *joiner) overloadFor(declaration *fact.Symbol, home *Unit) *fact.Symbol {
 	if home.Partial != "" || declaration.Language != fact.CXX || strings.Contains(declaration.Name, "<") {
 		return nil
 	}
-	var only *fact.Function
+	var only *fact.Symbol
 	for _, f := range j.symbols[declaration.Name] {
-		if f.Language != fact.CXX || !f.Mangled || f.Space != declaration.Space || f.Symbol == "" || f.Inactive || f.unit.Partial != "" ||
-			only != nil && only.Symbol != f.Symbol {
+		if f.Language != fact.CXX || !f.Mangled || f.Space != declaration.Space || f.LinkName == "" || f.Inactive || f.unit.Partial != "" ||
+			only != nil && only.LinkName != f.LinkName {
 			return nil
 		}
-		only = f.Function
+		only = f.Symbol
 	}
 	if only == nil || !j.survey.Used(home, declaration) ||
-		slices.ContainsFunc(home.Functions, func(f *fact.Function) bool { return f.Symbol == only.Symbol }) {
+		slices.ContainsFunc(home.Symbols, func(f *fact.Symbol) bool { return f.LinkName == only.LinkName }) {
 		return nil
 	}
 	return only

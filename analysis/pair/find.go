@@ -14,17 +14,17 @@ import (
 
 // A match is what a name can mean.
 type match struct {
-	definitions []*fact.Function
+	definitions []*fact.Symbol
 
 	// These tell of a name without definitions.
-	mangled  *fact.Function // would be meant, but for its C++ linkage
-	complete bool           // the module is fully known, so the name is missing
+	mangled  *fact.Symbol // would be meant, but for its C++ linkage
+	complete bool         // the module is fully known, so the name is missing
 	why      string
 }
 
 // A located is a definition and the unit that holds it.
 type located struct {
-	*fact.Function
+	*fact.Symbol
 	unit *Unit
 }
 
@@ -38,17 +38,17 @@ func indexSymbols(units []*Unit) map[string][]located {
 	if len(symbols) == 0 {
 		return symbols
 	}
-	add := func(name string, f *fact.Function, unit *Unit) {
+	add := func(name string, f *fact.Symbol, unit *Unit) {
 		if found, wanted := symbols[name]; wanted {
 			symbols[name] = append(found, located{f, unit})
 		}
 	}
 	for _, unit := range units {
-		for _, f := range unit.Functions {
+		for _, f := range unit.Symbols {
 			if !f.Defined() || f.Linkage == abi.Internal || f.Template {
 				continue
 			}
-			if add(f.Symbol, f, unit); f.Mangled {
+			if add(f.LinkName, f, unit); f.Mangled {
 				add(f.Name, f, unit)
 			}
 		}
@@ -93,12 +93,12 @@ func (p *Project) find(module *fact.Module, space abi.Space, name string, from s
 
 // findLoosely matches where the name, or a definition's, has holes.
 func findLoosely(units []*Unit, space abi.Space, name, unknown string) match {
-	var found []*fact.Function
+	var found []*fact.Symbol
 	plain, _, isInstance := strings.Cut(name, "<")
 	for _, unit := range units {
 		candidates := unit.loose
 		if hasHole(name) {
-			candidates = unit.Functions
+			candidates = unit.Symbols
 		}
 		for _, f := range candidates {
 			if f.Defined() && f.Space == space && reachedBy(f) != "" && canBeEqual(name, reachedBy(f)) {
@@ -107,7 +107,7 @@ func findLoosely(units []*Unit, space abi.Space, name, unknown string) match {
 		}
 		// Whatever the template's arguments are, its own parameters tell the count.
 		if isInstance && len(found) == 0 && (hasHole(name) || unknown != "") {
-			found = slices.DeleteFunc(inSpace(unit.hidden[plain], space), func(f *fact.Function) bool { return !f.Template })
+			found = slices.DeleteFunc(inSpace(unit.hidden[plain], space), func(f *fact.Symbol) bool { return !f.Template })
 			if len(found) > 0 {
 				return match{definitions: found}
 			}
@@ -119,7 +119,7 @@ func findLoosely(units []*Unit, space abi.Space, name, unknown string) match {
 	case len(found) > 0 && isInstance && !hasHole(plain):
 	case unknown != "":
 		return match{why: unknown} // the one that is meant may be among those that were not seen
-	case nameless && slices.ContainsFunc(found, func(f *fact.Function) bool { return f.Span != found[0].Span }):
+	case nameless && slices.ContainsFunc(found, func(f *fact.Symbol) bool { return f.Span != found[0].Span }):
 		return match{why: "the kernel's name is not known"}
 	}
 	return match{definitions: found, why: "no kernel matches `" + Display(name) + "`"}
@@ -144,14 +144,14 @@ func (p *Project) findBySymbol(space abi.Space, name string, from source.Span) m
 	if hasHole(name) {
 		return match{why: "the function's name is chosen at run time"}
 	}
-	var exact, mangled []*fact.Function
+	var exact, mangled []*fact.Symbol
 	for _, f := range p.symbols[name] {
 		switch {
 		case f.Space != space:
-		case f.Symbol == name:
-			exact = append(exact, f.Function)
+		case f.LinkName == name:
+			exact = append(exact, f.Symbol)
 		case f.unit.Partial == "" && !f.Inactive: // a header that was not found may give it C linkage
-			mangled = append(mangled, f.Function)
+			mangled = append(mangled, f.Symbol)
 		}
 	}
 	if len(exact) == 0 && len(mangled) > 0 {
@@ -163,7 +163,7 @@ func (p *Project) findBySymbol(space abi.Space, name string, from source.Span) m
 }
 
 // isOfAnotherLibrary reports whether most of the symbols that a file looks up are defined nearer to it than a candidate.
-func (p *Project) isOfAnotherLibrary(candidate *fact.Function, path string) bool {
+func (p *Project) isOfAnotherLibrary(candidate *fact.Symbol, path string) bool {
 	depth, seen, lead := sharedFolders(path, candidate.Span.Path()), map[string]bool{}, 0
 	for _, unit := range p.units {
 		for _, lookup := range unit.Lookups {
@@ -172,7 +172,7 @@ func (p *Project) isOfAnotherLibrary(candidate *fact.Function, path string) bool
 			}
 			name, deepest := namesOf(lookup)[0].Text, -1
 			for _, f := range p.symbols[name] {
-				if f.Symbol == name {
+				if f.LinkName == name {
 					deepest = max(deepest, sharedFolders(path, f.Span.Path()))
 				}
 			}
@@ -197,14 +197,14 @@ func indexBuilds(units []*Unit) map[string][]string {
 }
 
 // linkedInto keeps the definitions that the build script of a Rust file's crate compiles, if it compiles any.
-func (p *Project) linkedInto(definitions []*fact.Function, path string) []*fact.Function {
+func (p *Project) linkedInto(definitions []*fact.Symbol, path string) []*fact.Symbol {
 	if len(definitions) < 2 || fact.LanguageOf(path) != fact.Rust {
 		return definitions
 	}
 	for p.built[path] == nil && path != filepath.Dir(path) {
 		path = filepath.Dir(path)
 	}
-	isLeftOut := func(f *fact.Function) bool { return !slices.Contains(p.built[path], f.Span.Path()) }
+	isLeftOut := func(f *fact.Symbol) bool { return !slices.Contains(p.built[path], f.Span.Path()) }
 	if linked := slices.DeleteFunc(slices.Clone(definitions), isLeftOut); len(linked) > 0 {
 		return linked
 	}
@@ -212,8 +212,8 @@ func (p *Project) linkedInto(definitions []*fact.Function, path string) []*fact.
 }
 
 // nearest keeps the definitions under the deepest folder that holds both path and one of them.
-func nearest(definitions []*fact.Function, path string) []*fact.Function {
-	var kept []*fact.Function
+func nearest(definitions []*fact.Symbol, path string) []*fact.Symbol {
+	var kept []*fact.Symbol
 	deepest := -1
 	for _, f := range definitions {
 		switch depth := sharedFolders(path, f.Span.Path()); {
@@ -235,27 +235,27 @@ func sharedFolders(a, b string) (count int) {
 	return count
 }
 
-func inSpace(functions []*fact.Function, space abi.Space) []*fact.Function {
-	return slices.DeleteFunc(slices.Clone(functions), func(f *fact.Function) bool { return f.Space != space })
+func inSpace(functions []*fact.Symbol, space abi.Space) []*fact.Symbol {
+	return slices.DeleteFunc(slices.Clone(functions), func(f *fact.Symbol) bool { return f.Space != space })
 }
 
 // preferActive keeps the definitions under other #if branches only where the active ones have none.
-func preferActive(definitions []*fact.Function) []*fact.Function {
-	if slices.ContainsFunc(definitions, func(f *fact.Function) bool { return !f.Inactive }) {
-		return slices.DeleteFunc(definitions, func(f *fact.Function) bool { return f.Inactive })
+func preferActive(definitions []*fact.Symbol) []*fact.Symbol {
+	if slices.ContainsFunc(definitions, func(f *fact.Symbol) bool { return !f.Inactive }) {
+		return slices.DeleteFunc(definitions, func(f *fact.Symbol) bool { return f.Inactive })
 	}
 	return definitions
 }
 
 // offered is the definitions in a module that a name can reach.
-func (p *Project) offered(module *fact.Module, space abi.Space) []*fact.Function {
+func (p *Project) offered(module *fact.Module, space abi.Space) []*fact.Symbol {
 	if module == nil {
 		return nil
 	}
-	var offered []*fact.Function
+	var offered []*fact.Symbol
 	units, _ := p.survey.Resolve(module)
 	for _, unit := range units {
-		for _, f := range unit.Functions {
+		for _, f := range unit.Symbols {
 			if f.Defined() && f.Space == space && (!f.Mangled || f.Instance != "") && !f.Template {
 				offered = append(offered, f)
 			}

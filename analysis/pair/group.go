@@ -33,14 +33,14 @@ func (j *joiner) joinGroup(site source.Span, group fact.Group) {
 			v.add(pairing, unchecked)
 		}
 	}
-	j.record(place{span: site}, names[0], v)
+	j.record(boundaryKey{span: site}, names[0], v)
 }
 
 // resolve gives the name that a case calls, and what that can mean.
 func (j *joiner) resolve(call *fact.Call) (name string, found match) {
 	switch {
 	case call.Callee != nil:
-		return call.Callee.Name, match{definitions: []*fact.Function{call.Callee}}
+		return call.Callee.Name, match{definitions: []*fact.Symbol{call.Callee}}
 	case call.Lookup == nil:
 		return "", match{why: "the kernel could not be traced"}
 	}
@@ -50,7 +50,7 @@ func (j *joiner) resolve(call *fact.Call) (name string, found match) {
 
 // compareUnderPremises is compareCall, for which an argument is unknown if the premise of its type is refuted. Premises
 // are tested only for a call that does not fit.
-func (j *joiner) compareUnderPremises(call *fact.Call, definition *fact.Function) (*fact.Pairing, string) {
+func (j *joiner) compareUnderPremises(call *fact.Call, definition *fact.Symbol) (*fact.Pairing, string) {
 	pairing, unchecked := compareCall(call, definition)
 	if len(pairing.Mismatches) == 0 {
 		return pairing, unchecked

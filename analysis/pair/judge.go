@@ -56,7 +56,7 @@ func weight(pairing *fact.Pairing) (total int) {
 	return total
 }
 
-func compareCall(call *fact.Call, definition *fact.Function) (pairing *fact.Pairing, unchecked string) {
+func compareCall(call *fact.Call, definition *fact.Symbol) (pairing *fact.Pairing, unchecked string) {
 	pairing = &fact.Pairing{Call: call, Definition: definition, Params: definition.Params}
 	if definition.Uncounted {
 		return pairing, cmp.Or(definition.Unknown, "the parameters could not be counted")
@@ -94,9 +94,9 @@ func uncountable(prototype *abi.Prototype) string {
 	return ""
 }
 
-func compareDeclaration(declaration, definition *fact.Function) (pairing *fact.Pairing, unchecked string) {
+func compareDeclaration(declaration, definition *fact.Symbol) (pairing *fact.Pairing, unchecked string) {
 	call := &fact.Call{
-		Span: declaration.Span, Convention: abi.HostCall(declaration.Language.String(), false), Declares: true, Intended: declaration.Intended,
+		Span: declaration.Span, Convention: abi.HostCall(declaration.Language.String(), false), Declares: true, Tolerated: declaration.Tolerated,
 		ArgsSpan: declaration.ParamsSpan, Args: declaration.Params, Result: &declaration.Result,
 	}
 	if declaration.Space == abi.HostSide {
@@ -135,7 +135,7 @@ func sideOf(values []fact.Value, result *fact.Value) abi.Side {
 }
 
 // fitsOtherConvention reports whether the parameters would agree if the Numba side used its other ABI.
-func fitsOtherConvention(declaration, definition *fact.Function) bool {
+func fitsOtherConvention(declaration, definition *fact.Symbol) bool {
 	numba, other := declaration, definition
 	if numba.Language != fact.Python {
 		numba, other = other, numba
@@ -157,7 +157,7 @@ func fitsOtherConvention(declaration, definition *fact.Function) bool {
 }
 
 // slotValues gives each slot of a header as a value, at the place of the source parameter that it carries.
-func slotValues(f *fact.Function, prototype *abi.Prototype) (params []fact.Value, result *fact.Value) {
+func slotValues(f *fact.Symbol, prototype *abi.Prototype) (params []fact.Value, result *fact.Value) {
 	valueOf := func(slot *abi.Slot) fact.Value {
 		value := f.Param(slot.Param)
 		if slot.Type != nil && slot.Type != value.Type {

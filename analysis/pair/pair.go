@@ -20,7 +20,7 @@ type Survey interface {
 	// Resolve gives the units of a module, and why there may be more, or "".
 	Resolve(*fact.Module) (units []*Unit, unknown string)
 	// Used reports whether a unit calls one of its declarations. It may read the unit again.
-	Used(home *Unit, declaration *fact.Function) bool
+	Used(home *Unit, declaration *fact.Symbol) bool
 	// Refutation tests a premise against the project.
 	Refutation(fact.Premise) string
 }
@@ -39,10 +39,10 @@ type Project struct {
 func Join(units []*Unit, survey Survey, path string, guard *shield.Shield) *Project {
 	j := &joiner{
 		Project: &Project{survey: survey, units: units, built: indexBuilds(units), symbols: indexSymbols(units)},
-		byPlace: map[place]*fact.Boundary{},
+		byPlace: map[boundaryKey]*fact.Boundary{},
 	}
 	for _, unit := range units {
-		j.Functions = append(j.Functions, unit.Functions...)
+		j.Symbols = append(j.Symbols, unit.Symbols...)
 		j.Intrinsics = append(j.Intrinsics, unit.Intrinsics...)
 		j.Lookups = append(j.Lookups, unit.Lookups...)
 		for _, lookup := range unit.Lookups {
@@ -68,19 +68,19 @@ func Join(units []*Unit, survey Survey, path string, guard *shield.Shield) *Proj
 	return j.Project
 }
 
-// A place identifies a boundary. One macro invocation may declare many symbols.
-type place struct {
+// A boundaryKey identifies a boundary. One macro invocation may declare many symbols.
+type boundaryKey struct {
 	span   source.Span
 	symbol string
 }
 
 type joiner struct {
 	*Project
-	byPlace map[place]*fact.Boundary
+	byPlace map[boundaryKey]*fact.Boundary
 }
 
 // record adds one group to a boundary, which is checked if any of its groups is.
-func (j *joiner) record(at place, name string, v *verdict) {
+func (j *joiner) record(at boundaryKey, name string, v *verdict) {
 	pairings, unchecked := v.pairings()
 	boundary := j.byPlace[at]
 	if boundary == nil {
@@ -109,7 +109,7 @@ func namesOf(lookup *fact.Lookup) []fact.Name {
 
 // findMissing reports a look-up whose fully known module has none of its names.
 func (j *joiner) findMissing(lookup *fact.Lookup, home *Unit) {
-	if lookup.Intended || len(lookup.Names) == 0 {
+	if lookup.Tolerated || len(lookup.Names) == 0 {
 		return
 	}
 	missing := fact.Missing{Name: lookup.Names[0], Language: fact.LanguageOf(lookup.Span.Path()), Space: lookup.Space}
@@ -134,8 +134,8 @@ func (j *joiner) findMissing(lookup *fact.Lookup, home *Unit) {
 }
 
 // Targets is the definitions that a look-up can mean.
-func (p *Project) Targets(lookup *fact.Lookup) []*fact.Function {
-	var targets []*fact.Function
+func (p *Project) Targets(lookup *fact.Lookup) []*fact.Symbol {
+	var targets []*fact.Symbol
 	for _, name := range namesOf(lookup) {
 		targets = append(targets, p.find(lookup.Module, lookup.Space, name.Text, lookup.Span).definitions...)
 	}
@@ -143,7 +143,7 @@ func (p *Project) Targets(lookup *fact.Lookup) []*fact.Function {
 }
 
 // Candidates is all that a look-up's module offers, whatever the name.
-func (p *Project) Candidates(lookup *fact.Lookup) []*fact.Function {
+func (p *Project) Candidates(lookup *fact.Lookup) []*fact.Symbol {
 	return p.offered(lookup.Module, lookup.Space)
 }
 

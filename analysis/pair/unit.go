@@ -10,19 +10,19 @@ import (
 // A Unit is one unit's facts, indexed. It is immutable, so it can be kept as long as the facts are.
 type Unit struct {
 	*fact.Facts
-	declarations []*fact.Function
-	named        map[string][]*fact.Function // definitions, by each name that reaches them
-	hidden       map[string][]*fact.Function // definitions with C++ linkage, by the name that does not
-	loose        []*fact.Function            // definitions with a hole in the name
+	declarations []*fact.Symbol
+	named        map[string][]*fact.Symbol // definitions, by each name that reaches them
+	hidden       map[string][]*fact.Symbol // definitions with C++ linkage, by the name that does not
+	loose        []*fact.Symbol            // definitions with a hole in the name
 }
 
 // NewUnit indexes facts.
 func NewUnit(facts *fact.Facts) *Unit {
-	unit := &Unit{Facts: facts, named: map[string][]*fact.Function{}, hidden: map[string][]*fact.Function{}}
-	for _, f := range facts.Functions {
+	unit := &Unit{Facts: facts, named: map[string][]*fact.Symbol{}, hidden: map[string][]*fact.Symbol{}}
+	for _, f := range facts.Symbols {
 		if !f.Defined() {
 			// Between two C++ files, the compiler checks host functions well enough.
-			if f.Symbol != "" && !f.Inactive && !f.Template && (f.Language != fact.CXX || f.Space != abi.HostSide) {
+			if f.LinkName != "" && !f.Inactive && !f.Template && (f.Language != fact.CXX || f.Space != abi.HostSide) {
 				unit.declarations = append(unit.declarations, f)
 			}
 			continue
@@ -30,10 +30,10 @@ func NewUnit(facts *fact.Facts) *Unit {
 		if hasHole(reachedBy(f)) {
 			unit.loose = append(unit.loose, f)
 		}
-		if f.Symbol != "" {
-			unit.named[f.Symbol] = append(unit.named[f.Symbol], f)
+		if f.LinkName != "" {
+			unit.named[f.LinkName] = append(unit.named[f.LinkName], f)
 		}
-		if name := reachedBy(f); name != f.Symbol && name != "" {
+		if name := reachedBy(f); name != f.LinkName && name != "" {
 			unit.named[name] = append(unit.named[name], f)
 		}
 		if f.Mangled || f.Template {
@@ -45,14 +45,14 @@ func NewUnit(facts *fact.Facts) *Unit {
 }
 
 // reachedBy is the name by which a caller gets f, or "".
-func reachedBy(f *fact.Function) string {
+func reachedBy(f *fact.Symbol) string {
 	switch {
 	case f.Instance != "":
 		return withoutSpaces(f.Instance)
-	case f.Symbol == "" && !f.Mangled && !f.Template && f.Language != fact.Python:
+	case f.LinkName == "" && !f.Mangled && !f.Template && f.Language != fact.Python:
 		return f.Name
 	}
-	return f.Symbol
+	return f.LinkName
 }
 
 func withoutSpaces(name string) string { return strings.ReplaceAll(name, " ", "") }
@@ -62,7 +62,7 @@ func hasHole(name string) bool { return strings.Contains(name, fact.Hole) }
 // Wanted yields each symbol that the unit may ask for without a module to tie it to a definition.
 func (u *Unit) Wanted(yield func(string, abi.Space) bool) {
 	for _, f := range u.declarations {
-		if (f.Module == nil || f.Space == abi.Device) && (!yield(f.Symbol, f.Space) || f.Mangled && !yield(f.Name, f.Space)) {
+		if (f.Module == nil || f.Space == abi.Device) && (!yield(f.LinkName, f.Space) || f.Mangled && !yield(f.Name, f.Space)) {
 			return
 		}
 	}

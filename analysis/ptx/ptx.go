@@ -90,7 +90,7 @@ func (r *reader) passBody() {
 
 // readFunction reads a header, up to its body or its semicolon.
 func (r *reader) readFunction(linkage abi.Linkage) {
-	f := &fact.Function{Language: fact.PTX, Linkage: linkage, Target: r.target, Used: true}
+	f := &fact.Symbol{Language: fact.PTX, Linkage: linkage, Target: r.target, Used: true}
 	if r.word == ".entry" {
 		f.Space = abi.Kernel
 	}
@@ -113,8 +113,8 @@ func (r *reader) readFunction(linkage abi.Linkage) {
 		r.facts.Partial = "a header of the PTX could not be read"
 		return
 	}
-	f.Symbol, f.Span = r.word, r.file.Span(r.start, r.pos)
-	f.Name, f.Mangled = sourceName(f.Symbol)
+	f.LinkName, f.Span = r.word, r.file.Span(r.start, r.pos)
+	f.Name, f.Mangled = sourceName(f.LinkName)
 	f.ParamsSpan = r.file.Span(r.pos, r.pos)
 	if r.next(); r.word == "(" {
 		f.Params, header.Params, f.ParamsSpan = r.readParams(header)
@@ -129,11 +129,11 @@ func (r *reader) readFunction(linkage abi.Linkage) {
 		}
 		r.next()
 	}
-	header.Symbol = f.Symbol
+	header.Symbol = f.LinkName
 	f.Header, f.Unknown, f.Uncounted = header, header.Unknown, header.Unsure
 	// A header without a body or `.extern` only announces one that follows.
-	if (r.word == "{" || linkage == abi.Extern) && !strings.Contains(f.Symbol, fact.Hole) {
-		r.facts.Functions = append(r.facts.Functions, f)
+	if (r.word == "{" || linkage == abi.Extern) && !strings.Contains(f.LinkName, fact.Hole) {
+		r.facts.Symbols = append(r.facts.Symbols, f)
 	}
 }
 

@@ -33,7 +33,7 @@ func read(text string) *fact.Facts {
 func TestHeaders(t *testing.T) {
 	facts := read(module)
 	var got []string
-	for _, f := range facts.Functions {
+	for _, f := range facts.Symbols {
 		got = append(got, fmt.Sprint(f.Name, " ", len(f.Params), " ", strings.Join(strings.Fields(f.Prototype().String()), " ")))
 	}
 	want := `log 1 .extern .func (.param .b32 r) log( .param .b64 format, .param .align 8 .b8 rest[] )
@@ -43,7 +43,7 @@ old 1 .weak .func (.param ? r) old( .param ? a )`
 	if strings.Join(got, "\n") != want || facts.Partial != "" {
 		t.Fatalf("got\n%s\nwant\n%s\n%s", strings.Join(got, "\n"), want, facts.Partial)
 	}
-	params := facts.Functions[1].Params
+	params := facts.Symbols[1].Params
 	if params[0].Type.Kind != abi.Pointer || params[1].Type.Kind != abi.Float || params[2].Type.Known() || params[1].Span.Text() != ".param .f32 dt" {
 		t.Errorf("parameters are %+v", params)
 	}
@@ -54,8 +54,8 @@ old 1 .weak .func (.param ? r) old( .param ? a )`
 
 func TestHoleLeavesTheCountOpen(t *testing.T) {
 	facts := read(".visible .entry k(.param .u32 n, " + fact.Hole + ") { ret; }")
-	if facts.Partial == "" || !facts.Functions[0].Uncounted {
-		t.Errorf("got %+v", facts.Functions[0])
+	if facts.Partial == "" || !facts.Symbols[0].Uncounted {
+		t.Errorf("got %+v", facts.Symbols[0])
 	}
 }
 
@@ -64,9 +64,9 @@ func FuzzRead(f *testing.F) {
 		f.Add(module[:end])
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, function := range read(text).Functions {
-			if function.Span.Text() != function.Symbol {
-				t.Errorf("%s is placed at %q", function.Symbol, function.Span.Text())
+		for _, function := range read(text).Symbols {
+			if function.Span.Text() != function.LinkName {
+				t.Errorf("%s is placed at %q", function.LinkName, function.Span.Text())
 			}
 		}
 	})

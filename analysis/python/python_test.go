@@ -101,7 +101,7 @@ func TestInferredResults(t *testing.T) {
 		{"a > 0 and b > 0", "i4, i4", "bool"}, {"(a, b)", "i1, f8", "Tuple(int8, float64)"}, {"elsewhere(a)", "i4, i4", "?"},
 	} {
 		facts := read("import math\nfrom numba import cuda\ncuda.compile(lambda a, b: " + row[0] + ", '(" + row[1] + ")')")
-		if got := facts.Functions[0].Result.Type.Name; got != row[2] {
+		if got := facts.Symbols[0].Result.Type.Name; got != row[2] {
 			t.Errorf("%s at (%s) is %s, want %s", row[0], row[1], got, row[2])
 		}
 	}
@@ -130,7 +130,7 @@ func TestHardInputs(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			facts := read("import cupy, numba\nfrom numba import cuda\n" + program + "\ncupy.RawKernel(s, 'hard')((1,), (1,), (s,))\ncupy.RawKernel('', 'k')((1,), (1,), ())")
-			for _, f := range facts.Functions {
+			for _, f := range facts.Symbols {
 				f.Prototype()
 			}
 			if !slices.ContainsFunc(facts.Calls(), func(c *fact.Call) bool { return len(c.Lookup.Names) == 1 && c.Lookup.Names[0].Text == "k" }) {
@@ -145,7 +145,7 @@ func FuzzSignature(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, signature string) {
-		for _, function := range read("from numba import cuda\ncuda.declare_device('f', " + strconv.QuoteToASCII(signature) + ", abi='c')").Functions {
+		for _, function := range read("from numba import cuda\ncuda.declare_device('f', " + strconv.QuoteToASCII(signature) + ", abi='c')").Symbols {
 			if header := function.Prototype(); header.Unknown == "" && strings.Contains(header.String(), "?") {
 				t.Errorf("a header that is not known has no reason: %s", header)
 			}

@@ -15,7 +15,7 @@ func (p *Pass) eachPairing(visit func(*fact.Boundary, *fact.Pairing)) {
 	for _, boundary := range p.Boundaries {
 		p.guard.Run(boundary.Span, func() {
 			for _, pairing := range boundary.Pairings {
-				if !p.explained[pairing] && !pairing.Call.Intended {
+				if !p.explained[pairing] && !pairing.Call.Tolerated {
 					visit(boundary, pairing)
 				}
 			}

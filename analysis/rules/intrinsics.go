@@ -60,7 +60,7 @@ func (p *Pass) reportTargets(check func(*fact.IntrinsicCall) Finding) {
 
 func (p *Pass) reportIntrinsics(check func(*fact.IntrinsicCall) []Finding) {
 	for _, call := range p.Intrinsics {
-		if call.Intended {
+		if call.Tolerated {
 			continue
 		}
 		p.guard.Run(call.Span, func() {

@@ -10,7 +10,7 @@ import (
 // The rules for parameters that cannot reach a kernel intact, whoever launches it.
 var (
 	hostDeviceLayout = &Rule{"host-device-layout", "A kernel parameter laid out differently by the host and the device", func(p *Pass) {
-		p.eachKernel(func(f *fact.Function) {
+		p.eachKernel(func(f *fact.Symbol) {
 			for i, param := range f.Params {
 				if param.HostType != nil && param.HostType.Known() && param.Type.Known() && !isForbidden(param.Type) {
 					p.reportIn(f, splitLayout(f, i))
@@ -19,14 +19,14 @@ var (
 		})
 	}}
 	parameterSpace = &Rule{"parameter-space", "Kernel parameters over the target's limit", func(p *Pass) {
-		p.eachKernel(func(f *fact.Function) {
+		p.eachKernel(func(f *fact.Symbol) {
 			if finding, over := overLimit(f); over {
 				p.reportIn(f, finding)
 			}
 		})
 	}}
 	kernelParameterClass = &Rule{"kernel-parameter-class", "A class that may not cross to a kernel", func(p *Pass) {
-		p.eachKernel(func(f *fact.Function) {
+		p.eachKernel(func(f *fact.Symbol) {
 			for i, param := range f.Params {
 				if isForbidden(param.Type) {
 					p.reportIn(f, forbiddenClass(f, i))
@@ -36,16 +36,16 @@ var (
 	}}
 )
 
-func (p *Pass) eachKernel(visit func(*fact.Function)) {
-	for _, f := range p.Functions {
-		if f.Space == abi.Kernel && f.Defined() && isEmitted(f) && !f.Intended {
+func (p *Pass) eachKernel(visit func(*fact.Symbol)) {
+	for _, f := range p.Symbols {
+		if f.Space == abi.Kernel && f.Defined() && isEmitted(f) && !f.Tolerated {
 			p.guard.Run(f.Span, func() { visit(f) })
 		}
 	}
 }
 
 // reportIn reports a finding that belongs to a function.
-func (p *Pass) reportIn(f *fact.Function, finding Finding) {
+func (p *Pass) reportIn(f *fact.Symbol, finding Finding) {
 	finding.anchor, finding.language = f.Span, f.Language
 	p.Report(finding)
 }
@@ -54,7 +54,7 @@ func isForbidden(t *abi.Type) bool {
 	return t.CXX != nil && t.CXX.NotForKernels != "" && t.Kind != abi.Pointer
 }
 
-func forbiddenClass(f *fact.Function, i int) Finding {
+func forbiddenClass(f *fact.Symbol, i int) Finding {
 	param := f.Params[i]
 	finding := Finding{
 		Severity: abi.Warning, Span: param.Span.Or(f.Span),
@@ -66,7 +66,7 @@ func forbiddenClass(f *fact.Function, i int) Finding {
 	return finding
 }
 
-func splitLayout(f *fact.Function, i int) Finding {
+func splitLayout(f *fact.Symbol, i int) Finding {
 	param := f.Params[i]
 	finding := Finding{
 		Severity: abi.Error, Span: param.Span.Or(f.Span),
@@ -81,7 +81,7 @@ func splitLayout(f *fact.Function, i int) Finding {
 	return finding
 }
 
-func overLimit(f *fact.Function) (finding Finding, over bool) {
+func overLimit(f *fact.Symbol) (finding Finding, over bool) {
 	prototype, limit := f.Prototype(), abi.ParamLimit(f.Target)
 	offsets, size := prototype.Offsets() // an unknown parameter counts as 0, so this is a lower bound
 	if limit == 0 || size <= limit {

@@ -10,12 +10,12 @@ import (
 )
 
 // linkEffect says what the linker makes of two headers that differ.
-func linkEffect(fails bool, sides ...*fact.Function) string {
+func linkEffect(fails bool, sides ...*fact.Symbol) string {
 	if !fails {
 		return "It links without a message, with LTO and without."
 	}
 	lto := "LTO"
-	if slices.ContainsFunc(sides, func(f *fact.Function) bool { return f.Language == fact.Python }) {
+	if slices.ContainsFunc(sides, func(f *fact.Symbol) bool { return f.Language == fact.Python }) {
 		lto = "LTO, Numba's default,"
 	}
 	return `nvlink rejects this ("Prototype doesn't match"), but under ` + lto + " it links without a message."
@@ -59,8 +59,8 @@ func (c clash) loweringCause() string {
 }
 
 // reshapedBy explains a value that gives f so many more parameters in PTX than in its source.
-func reshapedBy(f *fact.Function, more int) string {
-	if more == 1 && len(carriers(f.Prototype(), abi.ResultParam)) == 1 {
+func reshapedBy(f *fact.Symbol, more int) string {
+	if more == 1 && len(slotsCarrying(f.Prototype(), abi.ResultParam)) == 1 {
 		return reshaped(f, abi.ResultParam)
 	}
 	counts := make([]int, len(f.Params))
@@ -75,14 +75,14 @@ func reshapedBy(f *fact.Function, more int) string {
 	return ""
 }
 
-// carriers is the parameters of a header that carry a source parameter, or the result.
-func carriers(prototype *abi.Prototype, param int) []abi.Slot {
+// slotsCarrying is the parameters of a header that carry a source parameter, or the result.
+func slotsCarrying(prototype *abi.Prototype, param int) []abi.Slot {
 	return slices.DeleteFunc(slices.Clone(prototype.Params), func(slot abi.Slot) bool { return slot.Param != param })
 }
 
 // reshaped says how f's compiler drops or splits a value, or passes it by address. It is "" if it does none of these.
-func reshaped(f *fact.Function, param int) string {
-	t, slots, compiler := f.Param(param).Type, carriers(f.Prototype(), param), compilerName(f)
+func reshaped(f *fact.Symbol, param int) string {
+	t, slots, compiler := f.Param(param).Type, slotsCarrying(f.Prototype(), param), compilerName(f)
 	if f.Flavour == abi.RustFlavour {
 		compiler = "Without `extern \"C\"`, " + compiler
 	}

@@ -54,13 +54,13 @@ func wordMangled(f *Finding, m fact.Missing) (cure string) {
 		cause, cure = "is compiled under Numba's own ABI", "Pass `abi=\"c\"`: it is the default of `compile`, but not of `compile_ptx`."
 	}
 	f.Message = fmt.Sprintf("%s %s, so its symbol is mangled and this name does not reach it", quote(mangled.Name), cause)
-	if mangled.Symbol != "" {
-		f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"defined as", mangled.Symbol, mangled.Span}}
+	if mangled.LinkName != "" {
+		f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"defined as", mangled.LinkName, mangled.Span}}
 	}
 	f.relate(mangled.Span, quote(mangled.Name)+" is defined here")
 	if m.Unmangled != nil {
 		f.Message = fmt.Sprintf("This declaration has C++ linkage, but %s is defined with C linkage", quote(mangled.Name))
-		f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"defined as", m.Unmangled.Symbol, m.Unmangled.Span}}
+		f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"defined as", m.Unmangled.LinkName, m.Unmangled.Span}}
 		f.relate(m.Unmangled.Span, quote(m.Unmangled.Name)+" is defined here")
 	}
 	if mangled.Template || strings.Contains(mangled.Name, "<") {
@@ -80,7 +80,7 @@ func wordOverload(f *Finding, m fact.Missing) (cure string) {
 	name := quote(m.Overload.Name)
 
 	f.Message = fmt.Sprintf("Nothing defines this overload: %s is defined with the parameters %s", name, parameterList(m.Overload.Params))
-	f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"defined as", m.Overload.Symbol, m.Overload.Span}}
+	f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"defined as", m.Overload.LinkName, m.Overload.Span}}
 	f.relate(m.Overload.Span, name+" is defined here")
 	return "Give the declaration and the definition the same parameters."
 }
@@ -100,7 +100,7 @@ func wordNotFound(f *Finding, m fact.Missing) (cure string) {
 	f.Message = fmt.Sprintf("The module has no %s %s", noun, quote(m.Name.Text))
 	names := make([]string, len(m.Offered))
 	for i, offered := range m.Offered {
-		names[i] = cmp.Or(offered.Instance, offered.Symbol, offered.Name)
+		names[i] = cmp.Or(offered.Instance, offered.LinkName, offered.Name)
 	}
 	nearest, slip := spell.Nearest(m.Name.Text, names)
 	if nearest == "" {

@@ -32,27 +32,27 @@ func onQuirk(kinds ...abi.QuirkKind) func(*Pass) {
 // A foundQuirk is one that matters in a function. Its peer is the other side that it breaks, or nil.
 type foundQuirk struct {
 	abi.Quirk
-	in, peer *fact.Function
+	in, peer *fact.Symbol
 }
 
 // findQuirks comes before every rule, since a quirk is the one cause of the mismatches that it explains.
 func (p *Pass) findQuirks() {
 	links := linksOf(p.Boundaries)
 	p.explained = map[*fact.Pairing]bool{}
-	for _, f := range p.Functions {
-		if isEmitted(f) && !f.Intended {
+	for _, f := range p.Symbols {
+		if isEmitted(f) && !f.Tolerated {
 			p.guard.Run(f.Span, func() { p.findQuirksIn(f, links[f]) })
 		}
 	}
 }
 
-func (p *Pass) findQuirksIn(f *fact.Function, links []*fact.Pairing) {
+func (p *Pass) findQuirksIn(f *fact.Symbol, links []*fact.Pairing) {
 	var found []abi.QuirkKind
 	for _, quirk := range f.Prototype().Quirks {
 		if slices.Contains(found, quirk.Kind) {
 			continue // one cure serves all the parameters
 		}
-		var peer *fact.Function
+		var peer *fact.Symbol
 		for _, link := range links {
 			if breaks(quirk, f, link) {
 				p.explained[link], peer = true, peerOf(f, link)
@@ -65,8 +65,8 @@ func (p *Pass) findQuirksIn(f *fact.Function, links []*fact.Pairing) {
 }
 
 // linksOf gives, for each function, the pairings of a declaration in which it takes part.
-func linksOf(boundaries []*fact.Boundary) map[*fact.Function][]*fact.Pairing {
-	links := map[*fact.Function][]*fact.Pairing{}
+func linksOf(boundaries []*fact.Boundary) map[*fact.Symbol][]*fact.Pairing {
+	links := map[*fact.Symbol][]*fact.Pairing{}
 	for _, boundary := range boundaries {
 		for _, p := range boundary.Pairings {
 			if p.Declaration != nil {
@@ -78,11 +78,11 @@ func linksOf(boundaries []*fact.Boundary) map[*fact.Function][]*fact.Pairing {
 }
 
 // isEmitted reports whether a device compiler gets to see f.
-func isEmitted(f *fact.Function) bool {
+func isEmitted(f *fact.Symbol) bool {
 	return (f.Space == abi.Kernel || f.Space == abi.Device) && !f.Inactive && !f.Template && (f.Defined() || f.Used || f.Language == fact.Python)
 }
 
-func peerOf(f *fact.Function, pairing *fact.Pairing) *fact.Function {
+func peerOf(f *fact.Symbol, pairing *fact.Pairing) *fact.Symbol {
 	if pairing.Definition == f {
 		return pairing.Declaration
 	}
@@ -90,7 +90,7 @@ func peerOf(f *fact.Function, pairing *fact.Pairing) *fact.Function {
 }
 
 // breaks reports whether a quirk of f is why a pairing fails: the other side passes that value whole, as nvcc does.
-func breaks(quirk abi.Quirk, f *fact.Function, pairing *fact.Pairing) bool {
+func breaks(quirk abi.Quirk, f *fact.Symbol, pairing *fact.Pairing) bool {
 	if quirk.Kind == abi.Crashes {
 		return true
 	}
@@ -102,7 +102,7 @@ func breaks(quirk abi.Quirk, f *fact.Function, pairing *fact.Pairing) bool {
 }
 
 // counterpart is the slot in which peer passes the value that a quirk of f is about, or nil.
-func counterpart(quirk abi.Quirk, f, peer *fact.Function) *abi.Slot {
+func counterpart(quirk abi.Quirk, f, peer *fact.Symbol) *abi.Slot {
 	theirs := peer.Prototype()
 	if quirk.Param == abi.ResultParam {
 		return theirs.Result
@@ -124,7 +124,7 @@ func counterpart(quirk abi.Quirk, f, peer *fact.Function) *abi.Slot {
 }
 
 // mattersAlone reports whether a quirk is worth a finding although no other side is known to suffer from it.
-func mattersAlone(quirk abi.Quirk, f *fact.Function, paired bool) bool {
+func mattersAlone(quirk abi.Quirk, f *fact.Symbol, paired bool) bool {
 	switch {
 	case quirk.Kind == abi.Crashes:
 		return true
@@ -143,14 +143,14 @@ func mattersAlone(quirk abi.Quirk, f *fact.Function, paired bool) bool {
 
 // landsMisaligned reports whether a kernel's parameter lies at an offset that its type forbids. If not, a loss of
 // alignment below 16 changes no offset and no load.
-func landsMisaligned(f *fact.Function, param int) bool {
+func landsMisaligned(f *fact.Symbol, param int) bool {
 	prototype := f.Prototype()
 	offsets, _ := prototype.Offsets()
 	at := slices.IndexFunc(prototype.Params, func(slot abi.Slot) bool { return slot.Param == param })
 	return at >= 0 && prototype.Unknown == "" && offsets[at]%f.Param(param).Type.Align != 0
 }
 
-func quirkFinding(quirk abi.Quirk, f, peer *fact.Function) Finding {
+func quirkFinding(quirk abi.Quirk, f, peer *fact.Symbol) Finding {
 	value, prototype, compiler := f.Param(quirk.Param), f.Prototype(), compilerName(f)
 	finding := Finding{Severity: abi.Warning, Span: value.Span.Or(f.Span), anchor: f.Span, language: f.Language}
 	typeName, other := quote(value.Type.Name), "C++"
@@ -160,7 +160,7 @@ func quirkFinding(quirk abi.Quirk, f, peer *fact.Function) Finding {
 	effect, workaround := linkEffect(true, f), "pass a pointer on both sides"
 	switch quirk.Kind {
 	case abi.Flattened:
-		parts := len(carriers(prototype, quirk.Param))
+		parts := len(slotsCarrying(prototype, quirk.Param))
 		if f.Language == fact.Python {
 			compiler = "Numba"
 		}
@@ -208,7 +208,7 @@ func quirkFinding(quirk abi.Quirk, f, peer *fact.Function) Finding {
 }
 
 // quirkSides shows what f's compiler emits, beside what the other side does or nvcc would.
-func quirkSides(quirk abi.Quirk, f, peer *fact.Function) []Side {
+func quirkSides(quirk abi.Quirk, f, peer *fact.Symbol) []Side {
 	ours := Side{Label: compilerName(f), Text: slotsOf(f.Prototype(), quirk.Param)}
 	if quirk.Kind == abi.Crashes {
 		ours.Text = "crashes"

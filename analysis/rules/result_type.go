@@ -55,6 +55,6 @@ func (c clash) wordResult(f *Finding) (effect, cure string) {
 }
 
 // returnsNull reports whether f is a void function that Numba makes return a null pointer.
-func returnsNull(f *fact.Function) bool {
+func returnsNull(f *fact.Symbol) bool {
 	return f.Language == fact.Python && f.Flavour == abi.CFlavour && f.Result.Type.Kind == abi.Void
 }

@@ -75,7 +75,7 @@ func parameterName(params []fact.Value, i int) string {
 }
 
 // compilerName is how a message calls the compiler of a function.
-func compilerName(f *fact.Function) string {
+func compilerName(f *fact.Symbol) string {
 	if f.Language == fact.PTX {
 		return "PTX"
 	}

@@ -54,7 +54,7 @@ func (r reader) read(module *items.Scope) {
 	}
 	for _, item := range functions {
 		if f := r.function(item); f != nil {
-			r.facts.Functions = append(r.facts.Functions, f)
+			r.facts.Symbols = append(r.facts.Symbols, f)
 			r.noteSwaps(item, f)
 		}
 	}
@@ -65,16 +65,16 @@ func (r reader) noteType(name string, span source.Span, layout *abi.Type) {
 }
 
 // classify tells where a function runs and how it is linked, or gives nil for one that is of no interest.
-func (r reader) classify(item *items.Item) *fact.Function {
+func (r reader) classify(item *items.Item) *fact.Symbol {
 	family := r.Target.Toolchain.Family
-	f := &fact.Function{Space: abi.HostSide, Symbol: item.Symbol()}
+	f := &fact.Symbol{Space: abi.HostSide, LinkName: item.Symbol()}
 	exported := item.Has("no_mangle") || item.Has("export_name")
 	switch convention := item.ABI(); {
 	case convention == "ptx-kernel" || convention == "gpu-kernel":
 		f.Space = abi.Kernel
 	case family != abi.Rustc && item.IsKernel():
 		f.Space, exported = abi.Kernel, true
-	case convention == "unadjusted" || convention == "rust-intrinsic" || strings.HasPrefix(f.Symbol, "llvm."):
+	case convention == "unadjusted" || convention == "rust-intrinsic" || strings.HasPrefix(f.LinkName, "llvm."):
 		return nil
 	case family == abi.CudaOxide && (item.Has("device") || item.Foreign() && item.Owner.Has("device")):
 		f.Space, exported = abi.Device, true
@@ -95,17 +95,17 @@ func (r reader) classify(item *items.Item) *fact.Function {
 	case !defined || !exported && (f.Space == abi.HostSide || f.Flavour == abi.RustFlavour && !r.unit.Detail):
 		return nil
 	case len(item.Generics()) > 0 || item.Owner != nil && len(item.Owner.Generics()) > 0:
-		f.Template, f.Symbol, f.Unknown = true, "", "it is generic, and each instance has a hash in its name"
+		f.Template, f.LinkName, f.Unknown = true, "", "it is generic, and each instance has a hash in its name"
 	case !exported:
-		f.Mangled, f.Symbol, f.Unknown = true, "", "without `#[no_mangle]` its symbol has a hash in it"
+		f.Mangled, f.LinkName, f.Unknown = true, "", "without `#[no_mangle]` its symbol has a hash in it"
 	}
-	if f.Symbol == "" && f.Unknown == "" {
+	if f.LinkName == "" && f.Unknown == "" {
 		f.Unknown = "the value of its `link_name` or `export_name` is not known"
 	}
 	return f
 }
 
-func (r reader) function(item *items.Item) *fact.Function {
+func (r reader) function(item *items.Item) *fact.Symbol {
 	f := r.classify(item)
 	if f == nil {
 		return nil
@@ -114,7 +114,7 @@ func (r reader) function(item *items.Item) *fact.Function {
 	list := header.Field("parameters")
 	f.Language, f.Name, f.Target = fact.Rust, item.QualifiedName(), r.Target
 	f.Span, f.ParamsSpan = item.Span(), item.Span()
-	f.Inactive, f.Intended = item.Enabled == items.No, item.ExpectsFailure()
+	f.Inactive, f.Tolerated = item.Enabled == items.No, item.ExpectsFailure()
 	f.Variadic = list.Child("variadic_parameter").Exists()
 	f.Used = item.Foreign() && f.Space != abi.HostSide && r.isCalled(item)
 	if list.Exists() {

@@ -36,17 +36,17 @@ func read(t testing.TB, text string, toolchains ...string) *fact.Facts {
 	return Read(fact.Unit{Context: context.Background(), Language: fact.Rust, File: source.NewFile("/project/a.rs", text), Detail: true, Settings: settings}, alone{})
 }
 
-func function(t *testing.T, facts *fact.Facts, name string) *fact.Function {
+func function(t *testing.T, facts *fact.Facts, name string) *fact.Symbol {
 	t.Helper()
-	i := slices.IndexFunc(facts.Functions, func(f *fact.Function) bool { return f.Name == name })
+	i := slices.IndexFunc(facts.Symbols, func(f *fact.Symbol) bool { return f.Name == name })
 	if i < 0 {
 		t.Fatalf("no function %s", name)
 	}
-	return facts.Functions[i]
+	return facts.Symbols[i]
 }
 
 // slots spells a header briefly: "u64 A16[32]", or why it is not known.
-func slots(f *fact.Function) string {
+func slots(f *fact.Symbol) string {
 	header := f.Prototype()
 	if header.Unknown != "" {
 		return header.Unknown
@@ -215,7 +215,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		facts := read(t, text)
-		for _, f := range facts.Functions {
+		for _, f := range facts.Symbols {
 			f.Prototype()
 		}
 		for _, named := range facts.Types {

@@ -17,7 +17,7 @@ import (
 
 // noteSwaps adds the calls of a declared host function in each file where one of them looks swapped. The others there
 // may show that it is meant.
-func (r reader) noteSwaps(item *items.Item, declared *fact.Function) {
+func (r reader) noteSwaps(item *items.Item, declared *fact.Symbol) {
 	if declared.Defined() || declared.Space != abi.HostSide || declared.Inactive || declared.Uncounted || !hasTwins(declared.Params) {
 		return
 	}
@@ -35,7 +35,7 @@ func (r reader) noteSwaps(item *items.Item, declared *fact.Function) {
 		}
 		for _, site := range sites {
 			if call, caller := callAt(file, site, declared), r.callerOf(item, file, site); call != nil && caller != nil {
-				call.Intended = caller.ExpectsFailure()
+				call.Tolerated = caller.ExpectsFailure()
 				r.facts.Sites = append(r.facts.Sites, &fact.Site{Span: call.Span, Groups: []fact.Group{{call}}})
 			}
 		}
@@ -52,14 +52,14 @@ func hasTwins(params []fact.Value) bool {
 }
 
 // callAt gives a call the declaration's types and its own names. It is nil if the numbers of those differ.
-func callAt(file *source.File, site outline.Call, declared *fact.Function) *fact.Call {
+func callAt(file *source.File, site outline.Call, declared *fact.Symbol) *fact.Call {
 	if len(site.Arguments) != len(declared.Params) {
 		return nil
 	}
 	span := file.Span(site.Name.Start, site.Name.End)
 	call := &fact.Call{
 		Span: span, Convention: externCall, Restates: true, ArgsSpan: file.Span(site.List.Start, site.List.End),
-		Lookup: &fact.Lookup{Span: span, Names: []fact.Name{{Text: declared.Symbol, Span: span}}, Space: abi.HostSide},
+		Lookup: &fact.Lookup{Span: span, Names: []fact.Name{{Text: declared.LinkName, Span: span}}, Space: abi.HostSide},
 	}
 	for i, argument := range site.Arguments {
 		value := abi.Value{Name: argument.Name, Type: declared.Params[i].Type}
@@ -68,7 +68,7 @@ func callAt(file *source.File, site outline.Call, declared *fact.Function) *fact
 	return call
 }
 
-func looksSwapped(call *fact.Call, declared *fact.Function) bool {
+func looksSwapped(call *fact.Call, declared *fact.Symbol) bool {
 	if call == nil {
 		return false
 	}

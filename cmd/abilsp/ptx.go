@@ -21,9 +21,9 @@ func (c *ptxCommand) Run(terminal *console) error {
 	if err != nil {
 		return err
 	}
-	functions := report.Emitted(facts.Functions)
+	functions := report.Emitted(facts.Symbols)
 	if len(c.Symbols) > 0 {
-		if functions, err = c.choose(facts.Functions); err != nil {
+		if functions, err = c.choose(facts.Symbols); err != nil {
 			return err
 		}
 	}
@@ -36,7 +36,7 @@ func (c *ptxCommand) Run(terminal *console) error {
 }
 
 // choose finds the functions that the user named. A template's name stands for all its instances.
-func (c *ptxCommand) choose(functions []*fact.Function) (chosen []*fact.Function, err error) {
+func (c *ptxCommand) choose(functions []*fact.Symbol) (chosen []*fact.Symbol, err error) {
 	for _, symbol := range c.Symbols {
 		var names []string
 		before := len(chosen)
@@ -45,7 +45,7 @@ func (c *ptxCommand) choose(functions []*fact.Function) (chosen []*fact.Function
 			if f.Inactive {
 				continue
 			}
-			if names = append(names, name); symbol == f.Symbol || symbol == f.Name || symbol == name || strings.HasSuffix(name, "::"+symbol) {
+			if names = append(names, name); symbol == f.LinkName || symbol == f.Name || symbol == name || strings.HasSuffix(name, "::"+symbol) {
 				chosen = append(chosen, f)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 
 // A Function is a fact, with the syntax that it came from.
 type Function struct {
-	*fact.Function
+	*fact.Symbol
 	Decl       *syntax.Decl
 	ParamDecls []*syntax.Decl // for each of Params; nil for `this`
 
@@ -57,7 +57,7 @@ func (p *Program) Describe(d *syntax.Decl) []Function {
 	switch {
 	case found.function == nil && !d.IsTemplate():
 		described := p.describe(found.header, p.signatureOf(d, found.home), d.Flags)
-		described.Mangled, described.Symbol = true, ""
+		described.Mangled, described.LinkName = true, ""
 		described.Unknown = cmp.Or(described.Unknown, "which function `"+d.Name+"` refers to could not be worked out")
 		described.Uncounted = described.Uncounted || d.Is(syntax.Qualified) && !d.Is(syntax.Global)
 		return []Function{described}
@@ -78,7 +78,7 @@ func (p *Program) describeVariants(h header, f *instance) []Function {
 
 func (p *Program) describeTemplate(h header, f *function) Function {
 	described := p.describe(h, p.signatureOf(h.decl, h.with(h.placeholders())), f.flags)
-	described.Name, described.Symbol, described.Template, described.Mangled = p.nameOf(f, nil), "", true, true
+	described.Name, described.LinkName, described.Template, described.Mangled = p.nameOf(f, nil), "", true, true
 	described.Uncounted = described.Uncounted || slices.ContainsFunc(h.decl.Params(), func(d *syntax.Decl) bool { return d.Is(syntax.Pack) })
 	described.Unknown = "`" + described.Name + "` is a template, and only its instances have headers"
 	if described.Defined() {
@@ -121,7 +121,7 @@ func (p *Program) describeInstance(h header, f *instance, variant int) Function 
 	why := ""
 	if described.Mangled {
 		m := p.mangle(f, variant)
-		described.Symbol, why, static = m.text.String(), m.failure, static || m.internal
+		described.LinkName, why, static = m.text.String(), m.failure, static || m.internal
 	}
 	switch {
 	case static:
@@ -134,7 +134,7 @@ func (p *Program) describeInstance(h header, f *instance, variant int) Function 
 		why = "a macro that is not defined may change the name of `" + described.Name + "`"
 	}
 	if why != "" {
-		described.Symbol, described.Unknown = "", cmp.Or(described.Unknown, why)
+		described.LinkName, described.Unknown = "", cmp.Or(described.Unknown, why)
 	}
 	return described
 }
@@ -157,8 +157,8 @@ func (p *Program) linkageOf(d *syntax.Decl, f *instance, flags syntax.Flags) abi
 // describe fills in all that one declaration says by itself.
 func (p *Program) describe(h header, sig *signature, flags syntax.Flags) Function {
 	d := h.decl
-	f := &fact.Function{
-		Language: fact.CXX, Name: d.Name, Symbol: d.Name, Space: SpaceOf(flags), Target: p.model.Target,
+	f := &fact.Symbol{
+		Language: fact.CXX, Name: d.Name, LinkName: d.Name, Space: SpaceOf(flags), Target: p.model.Target,
 		Span: d.NameSpan(), ParamsSpan: d.ParamsSpan(), Variadic: sig.variadic, Inactive: d.Branch != nil,
 		Params: make([]fact.Value, len(sig.params)),
 		Result: fact.Value{Value: abi.Value{Type: p.layout(sig.result)}, Span: d.TypeSpan().Or(d.NameSpan())},
@@ -179,12 +179,12 @@ func (p *Program) describe(h header, sig *signature, flags syntax.Flags) Functio
 	}
 	p.applyDoubts(d, f, sig)
 	p.finishPointees()
-	return Function{Function: f, Decl: d, ParamDecls: slices.Clone(sig.declared)}
+	return Function{Symbol: f, Decl: d, ParamDecls: slices.Clone(sig.declared)}
 }
 
 // applyDoubts makes unknown what a condition that could not be decided writes into a declaration. A macro that only
 // spells a type leaves the number of parameters known.
-func (p *Program) applyDoubts(d *syntax.Decl, f *fact.Function, sig *signature) {
+func (p *Program) applyDoubts(d *syntax.Decl, f *fact.Symbol, sig *signature) {
 	doubtOn := func(tokens []preprocess.Token, keep func(preprocess.Token) bool) string {
 		kept := []preprocess.Token{d.NameToken()}
 		for _, token := range tokens {

@@ -44,7 +44,7 @@ func (b *body) scan(read func(i int, text string) []*fact.IntrinsicCall) (calls 
 			break
 		}
 		for _, call := range found {
-			call.Intended = call.Intended || dropped || b.out.Doubt(b.tokens[i:i+1]).Macro != ""
+			call.Tolerated = call.Tolerated || dropped || b.out.Doubt(b.tokens[i:i+1]).Macro != ""
 		}
 		calls = append(calls, found...)
 	}
@@ -114,7 +114,7 @@ func (b *body) intrinsic(i int) []*fact.IntrinsicCall {
 	}
 	call := b.newCall(intrinsic, b.span(run{i, i + 1}))
 	// A header that was not found may bring the removed intrinsics back as macros.
-	call.Intended = intrinsic.Until != 0 && (len(b.out.Unresolved) > 0 || b.unit.Unsure)
+	call.Tolerated = intrinsic.Until != 0 && (len(b.out.Unresolved) > 0 || b.unit.Unsure)
 	args := b.arguments(i + 1)
 	for index, arg := range args {
 		if len(args) <= len(intrinsic.Operands) && intrinsic.Operands[index].Role != abi.Free && arg.from < arg.to {

@@ -43,7 +43,7 @@ type Scope interface {
 // A Finder lists the functions of a unit whose bodies pass a test. Few do, and the rest then cost nothing.
 type Finder func(wanted func(body preprocess.Token) bool) []Function
 
-// Read gives the calls in the bodies of a unit's functions. Those that may never be compiled are marked as Intended.
+// Read gives the calls in the bodies of a unit's functions. Those that may never be compiled are marked as Tolerated.
 func Read(out *preprocess.Output, find Finder, unit fact.Unit) []*fact.IntrinsicCall {
 	var calls []*fact.IntrinsicCall
 	onDemand := map[string][]*fact.IntrinsicCall{}
@@ -83,7 +83,7 @@ func Read(out *preprocess.Output, find Finder, unit fact.Unit) []*fact.Intrinsic
 	}
 	for _, unused := range onDemand {
 		for _, call := range unused {
-			call.Intended = true
+			call.Tolerated = true
 		}
 	}
 	return calls

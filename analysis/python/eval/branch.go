@@ -15,10 +15,10 @@ const (
 
 // An Either is one value where a condition holds, and another where it does not.
 type Either struct {
-	on      *condition
-	yes, no Value
-	count   int
-	telling bool // some alternative may decide a kernel, its source or its list of arguments
+	on       *condition
+	yes, no  Value
+	count    int
+	decisive bool // some alternative may decide a kernel, its source or its list of arguments
 }
 
 func alternatives(v Value) int {
@@ -39,10 +39,10 @@ func either(on *condition, yes, no Value) Value {
 	if isBlank(yes) && isBlank(no) {
 		return &Unknown{}
 	}
-	choice := &Either{on, yes, no, alternatives(yes) + alternatives(no), isTelling(yes) || isTelling(no)}
+	choice := &Either{on, yes, no, alternatives(yes) + alternatives(no), isDecisive(yes) || isDecisive(no)}
 	// Joining kernels would lose their launches.
 	isTooMany := choice.count > maxAlternatives && (choice.count > maxCarriedAlternatives || !isCarried(choice))
-	if isTooMany || choice.count > maxPlainAlternatives && !choice.telling {
+	if isTooMany || choice.count > maxPlainAlternatives && !choice.decisive {
 		return Collapse(choice)
 	}
 	return choice
@@ -55,10 +55,10 @@ func isBlank(v Value) bool {
 	return ok && unknown.Path == ""
 }
 
-func isTelling(v Value) bool {
+func isDecisive(v Value) bool {
 	switch v := v.(type) {
 	case *Either:
-		return v.telling
+		return v.decisive
 	case singleton:
 		return v != None
 	case *Number:

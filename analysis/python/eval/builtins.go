@@ -47,7 +47,7 @@ func (in *Interp) builtin(name string) Value {
 			if attribute, ok := AsText(call.Arg(1).Value); ok && call.Arg(2).Value != nil {
 				in.setAttr(call.Arg(0).Value, attribute, call.Arg(2), call.Whole())
 			} else if self, ok := call.Arg(0).Value.(*Instance); ok && !isCarried(call.Arg(2).Value) {
-				in.scramble(self)
+				in.havoc(self)
 			}
 			return None
 		}

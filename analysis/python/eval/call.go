@@ -245,7 +245,7 @@ func (in *Interp) callOne(callee Value, call *Call) Value {
 	case singleton:
 		return never
 	case *Function:
-		if callee.veiled {
+		if callee.isWrapped {
 			return converted(in.callFunction(callee, call.converted()))
 		}
 		return in.callFunction(callee, call)

@@ -187,7 +187,7 @@ func (in *Interp) bindMember(member, through Value) Value {
 
 // NewInstance makes an object without running a constructor.
 func (in *Interp) NewInstance(c *Class) *Instance {
-	return &Instance{Class: c, attrs: in.newScope(c.parent), part: in.typifying}
+	return &Instance{Class: c, attrs: in.newScope(c.parent), part: in.inTypicalRun}
 }
 
 func (in *Interp) instantiate(c *Class, call *Call) Value {
@@ -233,16 +233,16 @@ func (in *Interp) coreOf(self *Instance) Value {
 
 func (in *Interp) instanceAttr(self *Instance, name string, at source.Span) Value {
 	if c := self.attrs.cells[name]; c != nil && c.value != nil && (self.ran == nil || self.ran[name]) {
-		if _, number := c.value.(*Number); self.part && !in.typifying && (number || c.value == None) {
+		if _, number := c.value.(*Number); self.part && !in.inTypicalRun && (number || c.value == None) {
 			return &Unknown{} // the owner's other methods may well have replaced it
 		}
-		return doubted(in.Load(c), func() bool { return in.isStale(self, name) })
+		return unlessReplaced(in.Load(c), func() bool { return in.isStale(self, name) })
 	}
 	switch name {
 	case "__class__":
 		return self.Class
 	case "__dict__":
-		in.scramble(self)
+		in.havoc(self)
 		return &Unknown{}
 	}
 	typical := self.typical
@@ -277,7 +277,7 @@ func (in *Interp) instanceAttr(self *Instance, name string, at source.Span) Valu
 		}
 	}
 	if self.typical != nil {
-		v = doubted(v, func() bool { return in.varies(self.Class, name) || in.isField(self.Class, name) })
+		v = unlessReplaced(v, func() bool { return in.varies(self.Class, name) || in.isField(self.Class, name) })
 	}
 	// Flags and placeholders are there to be changed from outside.
 	if number, _ := v.(*Number); v == nil || self.ran == nil && (v == None || number != nil && number.Kind == Bool) {
@@ -289,11 +289,11 @@ func (in *Interp) instanceAttr(self *Instance, name string, at source.Span) Valu
 
 // setInstanceAttr stores an attribute. One that the class converts on its way in is not known afterwards.
 func (in *Interp) setInstanceAttr(self *Instance, name string, v Value) {
-	in.Store(self.attrs.cell(name), doubted(v, func() bool { return in.intercepts(self.Class, name) }))
+	in.Store(self.attrs.cell(name), unlessReplaced(v, func() bool { return in.intercepts(self.Class, name) }))
 }
 
-// scramble forgets the data of an object, any attribute of which may be set.
-func (in *Interp) scramble(self *Instance) {
+// havoc forgets the data of an object, any attribute of which may be set.
+func (in *Interp) havoc(self *Instance) {
 	for _, c := range self.attrs.cells {
 		if isData(c.value) {
 			in.Store(c, &Unknown{})
@@ -361,7 +361,7 @@ func (in *Interp) runOn(self *Instance, method *Function) {
 	}
 	self.ran[method.Source] = true
 	in.detach(true, func() {
-		in.frame, in.typifying = &frame{scope: method.parent}, true
+		in.frame, in.inTypicalRun = &frame{scope: method.parent}, true
 		if method.Name() == "__init__" || method.Name() == "setUp" {
 			in.callBlind(method, self, callgraph.Needed)
 		} else {

@@ -210,7 +210,7 @@ func (in *Interp) ownAttr(owner Value, name string, at source.Span) Value {
 	case *Unknown:
 		return in.unknownAttr(owner, name)
 	case namespace:
-		return doubted(in.member(owner, name), func() bool { return owner.module != nil && in.setOutside(in.frame.module, name) })
+		return unlessReplaced(in.member(owner, name), func() bool { return owner.module != nil && in.setOutside(in.frame.module, name) })
 	case *Instance:
 		v := in.instanceAttr(owner, name, at)
 		if unknown, ok := v.(*Unknown); ok && name == "shape" {
@@ -224,7 +224,7 @@ func (in *Interp) ownAttr(owner Value, name string, at source.Span) Value {
 			return Text(owner.Source.Name())
 		}
 		if member := in.Member(owner, name); member != nil {
-			return in.bindMember(doubted(member, func() bool { return in.isSetOnClass(owner, name) }), owner)
+			return in.bindMember(unlessReplaced(member, func() bool { return in.isSetOnClass(owner, name) }), owner)
 		}
 	case *Function:
 		if name == "__name__" {

@@ -24,13 +24,13 @@ const (
 type Function struct {
 	Source *outline.Statement
 
-	node     grammars.Node // parsed on demand
-	parent   *scope
-	owner    *Class
-	binding  binding
-	veiled   bool             // a decorator that was not followed may convert its arguments and its result
-	attrs    *scope           // nil until one is set
-	defaults map[string]Value // of an inner function, as they were when it was defined
+	node      grammars.Node // parsed on demand
+	parent    *scope
+	owner     *Class
+	binding   binding
+	isWrapped bool             // a decorator that was not followed may convert its arguments and its result
+	attrs     *scope           // nil until one is set
+	defaults  map[string]Value // of an inner function, as they were when it was defined
 }
 
 func (in *Interp) newFunction(s *outline.Statement, owner *Class) *Function {
@@ -103,7 +103,7 @@ func (in *Interp) decorate(s *outline.Statement, defined Value) Value {
 			if _, unknown := result.(*Unknown); !unknown && result != never && result != None {
 				defined = result
 			} else if root := rootOf(PathOf(decorator)); f != nil {
-				f.veiled = f.veiled || strings.Contains(name, "dispatch") || root != "" && !callgraph.IsOutside(in.host.Libraries(), root)
+				f.isWrapped = f.isWrapped || strings.Contains(name, "dispatch") || root != "" && !callgraph.IsOutside(in.host.Libraries(), root)
 			}
 		}
 	}

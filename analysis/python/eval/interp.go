@@ -60,17 +60,17 @@ type dynamic struct {
 	// It gives the value of one.
 	Compiled func() Value
 
-	frame     *frame
-	depth     int
-	typifying bool // in a method that is run on a typical instance
-	trial     bool // in a loop's trial round
-	breadth   int  // the alternatives of the values that are being taken apart, multiplied
-	rounds    int  // of the unrolled loops in progress, multiplied
-	splits    int  // the values that are being taken apart
-	guards    int  // the tests that were not decided, and on which it depends whether the code at hand runs
-	exited    int  // how many conditions had been assumed before the latest early exit that does work of its own
-	now, arm  moment
-	trail     []write
+	frame        *frame
+	depth        int
+	inTypicalRun bool // in a method that is run on a typical instance
+	trial        bool // in a loop's trial round
+	breadth      int  // the alternatives of the values that are being taken apart, multiplied
+	rounds       int  // of the unrolled loops in progress, multiplied
+	splits       int  // the values that are being taken apart
+	guards       int  // the tests that were not decided, and on which it depends whether the code at hand runs
+	exited       int  // how many conditions had been assumed before the latest early exit that does work of its own
+	now, arm     moment
+	trail        []write
 }
 
 // An Interp evaluates one file, and whatever that draws in. It serves one goroutine.

@@ -206,7 +206,7 @@ func (s *simpleNamespace) Attr(name string) Value {
 	if name == "__iter__" && s.items != nil {
 		return s.items
 	}
-	return doubted(s.in.get(s.attrs, Text(name), &Unknown{}), func() bool { return s.in.inRoot() && s.in.setOutside(s.in.frame.module, name) })
+	return unlessReplaced(s.in.get(s.attrs, Text(name), &Unknown{}), func() bool { return s.in.inRoot() && s.in.setOutside(s.in.frame.module, name) })
 }
 
 // SetAttr implements Settable.

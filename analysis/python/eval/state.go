@@ -113,9 +113,9 @@ func (in *Interp) fork(on *condition, yes, no func() Value) Value {
 // merged is what a cell holds after a branch. A kernel must not seem to exist on a side that leaves the cell empty.
 func merged(on *condition, yes, no Value) Value {
 	switch {
-	case yes == nil && isTelling(no):
+	case yes == nil && isDecisive(no):
 		yes = unbound
-	case no == nil && isTelling(yes):
+	case no == nil && isDecisive(yes):
 		no = unbound
 	case appendedAlike(yes, no):
 		return join(yes, no)
@@ -133,7 +133,7 @@ func appendedAlike(a, b Value) bool {
 	}
 	last := len(x.Items) - 1
 	p, q := x.Items[last].Value, y.Items[last].Value
-	return (isBlank(p) && !isTelling(q) || isBlank(q) && !isTelling(p)) && slices.Equal(x.Items[:last], y.Items[:last])
+	return (isBlank(p) && !isDecisive(q) || isBlank(q) && !isDecisive(p)) && slices.Equal(x.Items[:last], y.Items[:last])
 }
 
 // maybe runs f on a path that may not be taken.

@@ -11,11 +11,11 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// A place is where an array's data lives.
-type place uint8
+// A residence is where an array's data lives.
+type residence uint8
 
 const (
-	anywhere place = iota // not known: it may even be a NumPy scalar
+	anywhere residence = iota // not known: it may even be a NumPy scalar
 	onHost
 	onDevice
 )
@@ -34,7 +34,7 @@ type array struct {
 	guess string // the attribute whose name alone says that this is an array, or ""
 
 	r     *reader
-	place place
+	place residence
 	dtype eval.Value // as the program gave it, since a branch may decide it later; nil if nothing is known
 	shape []eval.Value
 	// shaped is set if shape has an item for each dimension.

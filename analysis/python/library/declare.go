@@ -13,7 +13,7 @@ import (
 // A declaration is what declare_device gives.
 type declaration struct {
 	r      *reader
-	fact   *fact.Function
+	fact   *fact.Symbol
 	result *numbaType
 	links  []*program
 	name   source.Span // the variable that holds it
@@ -21,10 +21,10 @@ type declaration struct {
 
 func (r *reader) declareDevice(call *eval.Call) eval.Value {
 	name := call.Arg(0, "name")
-	f := &fact.Function{Language: fact.Python, Linkage: abi.Extern, Span: name.Span.Or(call.Span), Intended: r.in.Expecting}
+	f := &fact.Symbol{Language: fact.Python, Linkage: abi.Extern, Span: name.Span.Or(call.Span), Tolerated: r.in.Expecting}
 	f.Target, _ = r.numbaTarget()
 	if text, ok := name.Value.(*eval.Str); ok && text.Known() {
-		f.Name, f.Symbol, f.Span = text.Text, text.Text, text.Span().Or(f.Span)
+		f.Name, f.LinkName, f.Span = text.Text, text.Text, text.Span().Or(f.Span)
 	} else {
 		f.Name, f.Unknown = shortened(name.Span.Text()), "its name is not known"
 	}

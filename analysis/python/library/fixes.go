@@ -214,12 +214,12 @@ func retypeLetter(span source.Span) func(*abi.Type) *fact.Fix {
 }
 
 // declareFix gives the fix that sets what a foreign function lacks of `argtypes` and `restype`, just before its call.
-func (r *reader) declareFix(f *foreignRef, call *eval.Call) func(*fact.Function) *fact.Fix {
+func (r *reader) declareFix(f *foreignRef, call *eval.Call) func(*fact.Symbol) *fact.Fix {
 	callee, needsArgs, needsResult := call.Span, !f.argtypesSet, f.restype == nil
 	if !needsArgs && !needsResult || strings.ContainsAny(callee.Text(), "(\n") {
 		return nil
 	}
-	return func(definition *fact.Function) *fact.Fix {
+	return func(definition *fact.Symbol) *fact.Fix {
 		statement, ok := outline.LineAt(callee.File, callee.Start)
 		// The function must be within reach before the statement, as a comprehension's or a lambda's variable is not.
 		if !ok || definition.Variadic || outline.BindsInLine(callee.File, statement, source.FirstWord(callee.Text())) {

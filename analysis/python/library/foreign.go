@@ -130,7 +130,7 @@ func (l *sharedLibrary) Symbol(name *eval.Str, at source.Span) eval.Value {
 	f.probed = f.probed || l.r.in.Guarded
 	lookup := &fact.Lookup{
 		Span: at, Space: abi.HostSide, Names: []fact.Name{{Text: name.Text, Span: name.Span().Or(at)}},
-		Intended: l.r.in.Expecting || f.probed,
+		Tolerated: l.r.in.Expecting || f.probed,
 	}
 	l.r.stateLookup(lookup)
 	return &foreignRef{f, l, lookup}

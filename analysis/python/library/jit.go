@@ -12,8 +12,8 @@ import (
 type dispatcher struct {
 	r       *reader
 	body    *eval.Function
-	kernels []*fact.Function // one for each explicit signature of a kernel
-	result  *numbaType       // nil unless a signature gives it
+	kernels []*fact.Symbol // one for each explicit signature of a kernel
+	result  *numbaType     // nil unless a signature gives it
 }
 
 // Carried implements eval.Carried.
@@ -57,7 +57,7 @@ func (r *reader) jit(call *eval.Call) eval.Value {
 // specialise states the function that one explicit signature makes.
 func (d *dispatcher) specialise(sig eval.Item, device bool) {
 	r := d.r
-	f := &fact.Function{Language: fact.Python, Span: d.body.Source.NameSpan.Or(sig.Span), Flavour: abi.NumbaFlavour, Intended: r.in.Expecting}
+	f := &fact.Symbol{Language: fact.Python, Span: d.body.Source.NameSpan.Or(sig.Span), Flavour: abi.NumbaFlavour, Tolerated: r.in.Expecting}
 	f.Target, _ = r.numbaTarget()
 	if !device {
 		f.Space, d.kernels = abi.Kernel, append(d.kernels, f)
@@ -73,11 +73,11 @@ func (d *dispatcher) specialise(sig eval.Item, device bool) {
 }
 
 // closest is the signature that suits some arguments best.
-func (d *dispatcher) closest(args []fact.Value) *fact.Function {
-	faults := func(f *fact.Function) int {
+func (d *dispatcher) closest(args []fact.Value) *fact.Symbol {
+	faults := func(f *fact.Symbol) int {
 		return len(numbaLaunch.Compare(abi.Side{Values: fact.Values(args)}, abi.Side{Values: fact.Values(f.Params), Open: f.Uncounted}))
 	}
-	return slices.MinFunc(d.kernels, func(a, b *fact.Function) int { return faults(a) - faults(b) })
+	return slices.MinFunc(d.kernels, func(a, b *fact.Symbol) int { return faults(a) - faults(b) })
 }
 
 // Call implements eval.Callable: one compiled function calls another.

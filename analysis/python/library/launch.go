@@ -123,7 +123,7 @@ func (r *reader) newCall(convention *abi.Convention, call *eval.Call, args *eval
 	if r.in.Quiet || relayed {
 		return nil // a wrapper's launch is counted at each of its callers
 	}
-	stated := &fact.Call{Span: site.Span, Convention: convention, ArgsSpan: args.Span.Or(site.ArgsSpan), Intended: r.in.Expecting}
+	stated := &fact.Call{Span: site.Span, Convention: convention, ArgsSpan: args.Span.Or(site.ArgsSpan), Tolerated: r.in.Expecting}
 	if args.Open {
 		stated.Open = "the arguments are gathered in a way that was not followed"
 	}
@@ -134,7 +134,7 @@ func (k *kernel) state(launch *fact.Call) {
 	r := k.r
 	launch.Lookup = k.lookup
 	// CuPy compiles at the first launch, so that is where a test expects a wrong name to fail.
-	k.lookup.Intended = k.lookup.Intended || r.in.Expecting
+	k.lookup.Tolerated = k.lookup.Tolerated || r.in.Expecting
 	r.stateCall(launch)
 }
 

@@ -134,7 +134,7 @@ func (r *reader) numbaTarget() (target abi.Target, archKnown bool) {
 
 // readSignature gives a function its parameters and result, and returns their Numba types. The result is nil if the
 // signature leaves it to be inferred.
-func (r *reader) readSignature(f *fact.Function, sig eval.Item) (params []*numbaType, result *numbaType) {
+func (r *reader) readSignature(f *fact.Symbol, sig eval.Item) (params []*numbaType, result *numbaType) {
 	v := sig.Value
 	text, written := v.(*eval.Str)
 	if written {
@@ -170,7 +170,7 @@ func (r *reader) readSignature(f *fact.Function, sig eval.Item) (params []*numba
 }
 
 // setResult gives a function its result. An Optional is a plain value to the C ABI, in the releases that compile it.
-func setResult(f *fact.Function, result *numbaType) {
+func setResult(f *fact.Symbol, result *numbaType) {
 	switch {
 	case result == nil:
 	case result.optional && f.Flavour == abi.CFlavour && numbaNamesAll.Has(f.Target.Toolchain):
@@ -183,7 +183,7 @@ func setResult(f *fact.Function, result *numbaType) {
 }
 
 // flavourOf reads an `abi` argument.
-func flavourOf(f *fact.Function, v eval.Value, byDefault abi.Flavour) {
+func flavourOf(f *fact.Symbol, v eval.Value, byDefault abi.Flavour) {
 	name, _ := eval.AsText(v)
 	switch f.Flavour = byDefault; {
 	case name == "c":
@@ -195,9 +195,9 @@ func flavourOf(f *fact.Function, v eval.Value, byDefault abi.Flavour) {
 	}
 }
 
-func (r *reader) stateFunction(f *fact.Function) {
+func (r *reader) stateFunction(f *fact.Symbol) {
 	if !r.in.Quiet {
-		r.AddFunction(f)
+		r.AddSymbol(f)
 	}
 }
 
@@ -221,7 +221,7 @@ func (r *reader) compile(name string, call *eval.Call) eval.Value {
 	}
 	pyfunc := call.Arg(0, "pyfunc")
 	body := pythonFunction(pyfunc.Value)
-	f := &fact.Function{Language: fact.Python, Name: shortened(pyfunc.Span.Text()), Span: pyfunc.Span.Or(call.Span), Intended: r.in.Expecting}
+	f := &fact.Symbol{Language: fact.Python, Name: shortened(pyfunc.Span.Text()), Span: pyfunc.Span.Or(call.Span), Tolerated: r.in.Expecting}
 	f.Target, _ = r.numbaTarget()
 	device, known := r.in.Flag(call.Arg(4, "device").Value, deviceByDefault)
 	flavourOf(f, call.Arg(position, "abi").Value, defaultFlavour)
@@ -237,7 +237,7 @@ func (r *reader) compile(name string, call *eval.Call) eval.Value {
 }
 
 // defineFunction reads a definition's signature, and goes through its body for what it calls and returns.
-func (r *reader) defineFunction(f *fact.Function, body *eval.Function, sig eval.Item) eval.Value {
+func (r *reader) defineFunction(f *fact.Symbol, body *eval.Function, sig eval.Item) eval.Value {
 	params, result := r.readSignature(f, sig)
 	if body != nil {
 		f.Name = body.Name()
@@ -265,7 +265,7 @@ func (r *reader) defineFunction(f *fact.Function, body *eval.Function, sig eval.
 	return result
 }
 
-func (r *reader) nameSymbol(f *fact.Function, body *eval.Function, info eval.Value) {
+func (r *reader) nameSymbol(f *fact.Symbol, body *eval.Function, info eval.Value) {
 	var asked eval.Value
 	if info != nil {
 		asked = r.in.Entry(info, "abi_name").Value
@@ -278,15 +278,15 @@ func (r *reader) nameSymbol(f *fact.Function, body *eval.Function, info eval.Val
 	case !plain && (asked == nil || !numbaNamesAll.Has(f.Target.Toolchain)):
 		f.Mangled, why = f.Space == abi.Device, "Numba's mangled names hold a per-process counter"
 	case known && !strings.Contains(name, "."):
-		f.Symbol = name
+		f.LinkName = name
 	case asked != nil || body == nil:
 		why = "its name is not known"
 	case body.Name() != "<lambda>":
-		f.Symbol = body.Name()
+		f.LinkName = body.Name()
 	case f.Target.Toolchain.Version.Before(abi.Version{0, 28}):
 		why = "this release cannot name a lambda"
 	default:
-		f.Symbol = "_3clambda_3e"
+		f.LinkName = "_3clambda_3e"
 	}
 	if f.Unknown == "" {
 		f.Unknown = why

@@ -17,7 +17,7 @@ var numpyLibrary = &library{
 }
 
 // numpy is a name that NumPy and CuPy share. They differ in where their arrays live.
-func (r *reader) numpy(module, name string, at place) eval.Value {
+func (r *reader) numpy(module, name string, at residence) eval.Value {
 	switch module {
 	case "random":
 		return r.random(name, at)
@@ -124,7 +124,7 @@ func given(item eval.Item) eval.Value {
 	return item.Value
 }
 
-func (r *reader) applyRoutine(name string, call *eval.Call, at place) eval.Value {
+func (r *reader) applyRoutine(name string, call *eval.Call, at residence) eval.Value {
 	first := call.Arg(0, "shape", "a", "obj", "object", "prototype").Value
 	if r.in.Compiled != nil {
 		return nil
@@ -192,7 +192,7 @@ func (r *reader) applyRoutine(name string, call *eval.Call, at place) eval.Value
 	return result
 }
 
-func (r *reader) placeOfData(data eval.Value) place {
+func (r *reader) placeOfData(data eval.Value) residence {
 	if items := r.in.Sequence(data); items != nil && len(items.Items) > 0 {
 		data = items.Items[0].Value
 	}
@@ -237,7 +237,7 @@ func (r *reader) computed(name string, call *eval.Call, result *array) eval.Valu
 	return nil
 }
 
-func (r *reader) convertRoutine(name string, call *eval.Call, at place) *array {
+func (r *reader) convertRoutine(name string, call *eval.Call, at residence) *array {
 	data, asked := call.Arg(0, "a", "obj", "object").Value, call.Arg(-1, "order").Value
 	if name == "asnumpy" {
 		return r.convertArray(data, nil, onHost).with(func(a *array) { a.order = cOrder })
@@ -258,7 +258,7 @@ func (r *reader) convertRoutine(name string, call *eval.Call, at place) *array {
 }
 
 // convertArray is `asarray(data, dtype)`, where the dtype may be nil.
-func (r *reader) convertArray(data, asked eval.Value, at place) *array {
+func (r *reader) convertArray(data, asked eval.Value, at residence) *array {
 	a := &array{r: r, place: at, dtype: asked}
 	if asked == nil {
 		a.dtype = r.dtypeOfData(data, 0)
@@ -368,13 +368,13 @@ func (r *reader) space(name string, call *eval.Call, result *array) {
 // A generator is `random.default_rng()` or a RandomState.
 type generator struct {
 	r  *reader
-	at place
+	at residence
 }
 
 // Attr implements eval.Attributed.
 func (g *generator) Attr(name string) eval.Value { return g.r.random(name, g.at) }
 
-func (r *reader) random(name string, at place) eval.Value {
+func (r *reader) random(name string, at residence) eval.Value {
 	if name == "default_rng" || name == "RandomState" {
 		return eval.Returning(&generator{r, at})
 	}

@@ -245,7 +245,7 @@ func (p *program) Attr(name string) eval.Value {
 // kernels looks a name up in the program, and gives a kernel for each of the name's alternatives.
 func (p *program) kernels(name eval.Item) eval.Value {
 	in := p.r.in
-	lookup := fact.Lookup{Span: name.Span, Space: abi.Kernel, Module: p.asModule(), Intended: in.Expecting || in.Guarded}
+	lookup := fact.Lookup{Span: name.Span, Space: abi.Kernel, Module: p.asModule(), Tolerated: in.Expecting || in.Guarded}
 	choices := eval.Alternatives(in.Resolve(name.Value))
 	var certain, composed []fact.Name
 	for _, choice := range choices {

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/python/eval"
@@ -34,6 +35,16 @@ func (s *scalar) Attr(name string) eval.Value {
 		return eval.Word()
 	}
 	return guessMeasure(name, "")
+}
+
+// Abstract implements eval.Abstracted.
+func (s *scalar) Abstract() string {
+	number, known := eval.AsInt(s.of)
+	abstract := fmt.Sprintf("scalar %p %d %t", s.r.layoutOf(s.dtype), number, known)
+	if addressOf(s.of) != nil || len(eval.Alternatives(s.dtype)) > 1 {
+		abstract += fmt.Sprintf("%p", s)
+	}
+	return abstract
 }
 
 // IsInstance implements eval.Classified. Of Python's numbers, only float and complex have NumPy subclasses.

@@ -37,7 +37,7 @@ func (r *reader) callWarp(intrinsic *abi.Intrinsic, call *eval.Call) eval.Value 
 }
 
 func (r *reader) stateIntrinsic(intrinsic *abi.Intrinsic, at source.Span, operands []fact.Operand) {
-	call := &fact.IntrinsicCall{Intrinsic: intrinsic, Span: at, Operands: operands, Intended: r.in.Expecting}
+	call := &fact.IntrinsicCall{Intrinsic: intrinsic, Span: at, Operands: operands, Tolerated: r.in.Expecting}
 	call.Target, call.ArchKnown = r.numbaTarget()
 	switch {
 	case r.in.Quiet:

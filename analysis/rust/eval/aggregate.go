@@ -85,8 +85,8 @@ func (e *evaluator) index(base, at *value) *value {
 	element, container := e.elementType(base.typ), e.pointee(base.typ)
 	switch key := e.bare(at.typ); {
 	case element == nil:
-		e.doubt(key)
-		e.doubt(container)
+		e.markUnsure(key)
+		e.markUnsure(container)
 		return e.unknown()
 	case outsideName(key) == "RangeFull":
 		return base
@@ -98,7 +98,7 @@ func (e *evaluator) index(base, at *value) *value {
 	return e.derive(base, element, func(base *value) *value {
 		known, ok := base.shape.(*list)
 		if !ok && base.pushed != nil {
-			if same := e.agreed(*base.pushed); same != nil {
+			if same := e.commonHandle(*base.pushed); same != nil {
 				return same
 			}
 		}

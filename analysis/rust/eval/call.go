@@ -99,7 +99,7 @@ func (e *evaluator) wrapped(variant string, v *value) *value {
 	case "Ok":
 		return newVariant(resultOf(v.typ), variant, v)
 	}
-	e.doubt(v.typ)
+	e.markUnsure(v.typ)
 	return newVariant(resultOf(e.infer("")), variant)
 }
 
@@ -162,7 +162,7 @@ func (e *evaluator) methodCall(c *call) *value {
 		}
 		member, found := e.ownMember(t, c.name)
 		if found {
-			e.doubt(t) // the one impl that has the method may be for one argument only
+			e.markUnsure(t) // the one impl that has the method may be for one argument only
 			c.receiver = receiver
 			return e.invoke(member, c)
 		}
@@ -219,7 +219,7 @@ func (e *evaluator) passArguments(params []items.Parameter, c *call) {
 		if i < len(params) {
 			e.unify(v.typ, params[i].Type)
 		} else {
-			e.doubt(v.typ)
+			e.markUnsure(v.typ)
 		}
 	}
 }
@@ -249,7 +249,7 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 	params, result := callee.Item.Signature(bindings)
 	e.passArguments(params, c)
 	for _, t := range inferred {
-		e.doubt(t) // a bound with one impl can decide a literal
+		e.markUnsure(t) // a bound with one impl can decide a literal
 	}
 	if c.receiver != nil && len(params) > 0 && params[0].Type.Kind == items.Reference && params[0].Type.Mutable {
 		e.lendTo(callee.Item, c)
@@ -412,7 +412,7 @@ func (e *evaluator) unfollowed(c *call) *value {
 
 // escape hands a value to code that is not followed.
 func (e *evaluator) escape(v *value, to string) {
-	e.doubt(v.typ)
+	e.markUnsure(v.typ)
 	e.runClosure(v)
 	e.abandon(v, to, false)
 }

@@ -125,7 +125,7 @@ func (e *evaluator) runClosure(v *value, args ...*value) *value {
 		e.forget(variable)
 	}
 	if len(args) == 0 {
-		e.doubt(result.typ)
+		e.markUnsure(result.typ)
 	}
 	return result
 }

@@ -19,7 +19,7 @@ func (e *evaluator) entry(node grammars.Node, container, key *value) *value {
 	t := argumentOf(e.pointee(container.typ), 1)
 	field, isKept := e.mapField(node, t)
 	isKept = isKept && !e.frame.item.Code().Uses(".insert(") // a cache makes what it lacks
-	e.doubt(key.typ)
+	e.markUnsure(key.typ)
 	return e.later(t, func() *value {
 		known := e.tableOf(container)
 		return e.each(key, func(key *value) *value {
@@ -32,7 +32,7 @@ func (e *evaluator) entry(node grammars.Node, container, key *value) *value {
 			if isKept && isLabel(key) && len(stored) == 0 {
 				stored = e.insertedIn(field, key)
 			}
-			if same := e.agreed(stored); same != nil {
+			if same := e.commonHandle(stored); same != nil {
 				return same
 			}
 			return &value{typ: t, fromCaller: key.fromCaller && (len(known.keys) > 0 || isKept)}
@@ -82,7 +82,7 @@ func (e *evaluator) sequenceMethod(c *call, element *items.Type) *value {
 	switch c.name {
 	case "to_vec", "collect", "collect_vec":
 		if len(c.generics) > 0 && e.elementType(c.generics[0]) == nil || !isKnown && c.name == "collect" && len(c.generics) == 0 && !e.isNumeric(element) {
-			if e.doubt(element); isKnown && e.holdsAny(element, handleTypes) {
+			if e.markUnsure(element); isKnown && e.holdsAny(element, handleTypes) {
 				return e.retyped(v, e.generic(c)) // a map of pairs, or a Result of either
 			}
 			return &value{typ: e.generic(c), pushed: peek(v).pushed}
@@ -141,7 +141,7 @@ func (e *evaluator) sequenceMethod(c *call, element *items.Type) *value {
 	case "zip":
 		other := e.elementType(c.argument(0).typ)
 		if other == nil {
-			e.doubt(c.argument(0).typ)
+			e.markUnsure(c.argument(0).typ)
 		}
 		return e.opaque(sliceOf(&items.Type{Kind: items.Tuple, Args: []*items.Type{element, cmp.Or(other, unknownType)}}))
 	case "first", "last":

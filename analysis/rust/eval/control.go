@@ -19,7 +19,7 @@ func (e *evaluator) control(node grammars.Node) *value {
 		result := e.statements(node, node.End())
 		if e.variables = outer; node.Text()[0] == '\'' { // a label, so a `break` goes on after it
 			e.MoveTo(start)
-			e.doubt(result.typ)
+			e.markUnsure(result.typ)
 			return e.unknown()
 		}
 		return result

@@ -39,8 +39,8 @@ func (e *evaluator) contentType(buffer *value, t *items.Type) *items.Type {
 	case deviceBuffers.has(outsideName(held)) || custBuffers.has(outsideName(held)):
 		e.unify(t, argumentOf(held, 0))
 	default:
-		e.doubt(held)
-		e.doubt(t)
+		e.markUnsure(held)
+		e.markUnsure(t)
 	}
 	return t
 }

@@ -15,8 +15,8 @@ import (
 func (e *evaluator) loadPTX(c *call) *value {
 	module := e.loaded(c.args[0], c)
 	e.each(c.args[1], func(name *value) *value {
-		e.noteKept(slot{name: e.textOf(name).Text}, module, c.callee)
-		e.noteKept(slot{name: e.textOf(name).Text, list: true}, c.args[2], c.callee)
+		e.noteStored(storage{name: e.textOf(name).Text}, module, c.callee)
+		e.noteStored(storage{name: e.textOf(name).Text, list: true}, c.args[2], c.callee)
 		return e.unit
 	})
 	e.each(c.args[2], func(names *value) *value {
@@ -34,7 +34,7 @@ func (e *evaluator) loadPTX(c *call) *value {
 
 // loadsByName reports whether a call has a helper load a module that the function being checked then asks for.
 func (e *evaluator) loadsByName(callee *items.Item, c *call) bool {
-	return e.forcing == 0 && e.surveying == 0 && slices.ContainsFunc(c.args, func(v *value) bool { return e.isText(v.typ) }) &&
+	return e.forcing == 0 && e.searchingStores == 0 && slices.ContainsFunc(c.args, func(v *value) bool { return e.isText(v.typ) }) &&
 		e.frame.root().item.Code().Uses(".get_func(") && e.reaches(callee, index.Loads)
 }
 
@@ -43,14 +43,14 @@ func (e *evaluator) moduleNamed(name *value) *value {
 	places, earlier := []string{e.scope.File.Path, e.crate().Folder}, slices.Clip(e.events)
 	return e.later(unknownType, func() *value {
 		return e.each(name, func(name *value) *value {
-			key := slot{name: e.textOf(name).Text}
+			key := storage{name: e.textOf(name).Text}
 			for _, ev := range slices.Backward(earlier) {
 				if ev.store != nil && *ev.store == key && key.name != fact.Hole {
 					return ev.settle().stored
 				}
 			}
 			for i := 0; i < len(places) && key.name != fact.Hole; i++ {
-				if found := e.agreed(e.loadsIn(places[i])[key]); found != nil {
+				if found := e.commonHandle(e.loadsIn(places[i])[key]); found != nil {
 					return found
 				}
 			}
@@ -60,15 +60,15 @@ func (e *evaluator) moduleNamed(name *value) *value {
 }
 
 // loadsIn is what the files at or below a path give to `load_ptx`.
-func (e *evaluator) loadsIn(path string) map[slot][]*value {
-	return e.survey(survey{where: path, word: "load_ptx"}, "load_ptx")
+func (e *evaluator) loadsIn(path string) map[storage][]*value {
+	return e.searchStores(storeSearch{where: path, word: "load_ptx"}, "load_ptx")
 }
 
 // unlisted gives a test of whether the crate loads a module under a name, and never lists a kernel with it.
 func (e *evaluator) unlisted(module, kernel *value) func() *fact.Withholding {
 	file, folder, earlier := e.scope.File.Path, e.crate().Folder, slices.Clip(e.events)
 	return func() *fact.Withholding {
-		key, name := slot{name: e.plainText(module), list: true}, e.plainText(kernel)
+		key, name := storage{name: e.plainText(module), list: true}, e.plainText(kernel)
 		mayList := func(list *value) bool {
 			names, complete := e.strings(list)
 			return !complete || slices.ContainsFunc(names, func(listed string) bool { return listed == name || strings.Contains(listed, fact.Hole) })

@@ -84,7 +84,7 @@ func (e *evaluator) custMethod(c *call) *value {
 	case isPointer && words("as_raw as_raw_mut as_ptr as_mut_ptr").has(c.name):
 		return e.opaque(&items.Type{Kind: items.Pointer, Args: []*items.Type{element}})
 	case isPointer && words("add sub offset wrapping_add wrapping_offset").has(c.name):
-		e.doubt(c.argument(0).typ)
+		e.markUnsure(c.argument(0).typ)
 		return e.opaque(t)
 	case isPointer && c.name == "cast":
 		return e.opaque(custType(name, e.generic(c)))
@@ -94,7 +94,7 @@ func (e *evaluator) custMethod(c *call) *value {
 	case custBuffers.has(name) && c.name == "as_host_vec":
 		return e.opaque(resultOf(sliceOf(element)))
 	case custBuffers.has(name) && c.name == "index":
-		e.doubt(c.argument(0).typ)
+		e.markUnsure(c.argument(0).typ)
 		return e.opaque(custType("DeviceSlice", element))
 	}
 	return nil

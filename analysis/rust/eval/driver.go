@@ -74,7 +74,7 @@ func (e *evaluator) isInProject() bool { return isOwn(items.Def{Item: e.frame.it
 func (e *evaluator) driverLaunch(c *call, function, params int) {
 	for i, v := range c.args {
 		if i != params {
-			e.doubt(v.typ)
+			e.markUnsure(v.typ)
 		}
 	}
 	l := &launch{site: site{callee: c.callee}, convention: driverConvention, function: c.args[function]}

@@ -86,20 +86,20 @@ type evaluator struct {
 	crates               map[string]*cargo.Crate
 	modules              map[string]*fact.Module
 
-	events       []*event
-	closures     []*closure           // of the function being checked
-	wrappers     map[*items.Item]bool // functions whose callers are being explored
-	wrapperNames []string
-	reached      map[reach]bool
-	surveys      map[survey]map[slot][]*value
-	transmuted   map[namedIn]bool  // the buffers that are also viewed as another type
-	commands     []*command        // of a build script
-	exported     map[string]string // by a build script
+	events        []*event
+	closures      []*closure           // of the function being checked
+	wrappers      map[*items.Item]bool // functions whose callers are being explored
+	wrapperNames  []string
+	reached       map[reach]bool
+	storeSearches map[storeSearch]map[storage][]*value
+	transmuted    map[namedIn]bool  // the buffers that are also viewed as another type
+	commands      []*command        // of a build script
+	exported      map[string]string // by a build script
 
-	inBuildScript bool
-	surveying     int // how many surveys are under way
-	forcing       int // how many deferred values are being worked out
-	rounds        int // the product of the lengths of the loops being run element by element
+	inBuildScript   bool
+	searchingStores int // how many searches for stores are under way
+	forcing         int // how many deferred values are being worked out
+	rounds          int // the product of the lengths of the loops being run element by element
 
 	waste, nesting    int
 	spent, callerWork int            // by the functions that have been run, and by the callers among them
@@ -118,7 +118,7 @@ func newEvaluator(ctx context.Context, module *items.Scope) *evaluator {
 
 		inferences: map[*items.Type]*inference{}, generics: map[generic]*flow.Decision{}, constants: map[constantKey]*value{},
 		fields: map[*items.Item][]items.Field{}, crates: map[string]*cargo.Crate{}, modules: map[string]*fact.Module{},
-		wrappers: map[*items.Item]bool{}, declared: map[*items.Item][]items.Parameter{}, reached: map[reach]bool{}, surveys: map[survey]map[slot][]*value{},
+		wrappers: map[*items.Item]bool{}, declared: map[*items.Item][]items.Parameter{}, reached: map[reach]bool{}, storeSearches: map[storeSearch]map[storage][]*value{},
 		transmuted: map[namedIn]bool{},
 	}
 }

@@ -18,7 +18,7 @@ type event struct {
 	settle func() outcome
 
 	launched *value // the function, for a launch
-	store    *slot
+	store    *storage
 }
 
 // An outcome is what an event comes to, once its function has been evaluated.
@@ -29,7 +29,7 @@ type outcome struct {
 	lookups    []*fact.Lookup
 	intrinsic  *fact.IntrinsicCall
 	stored     *value
-	slot       slot // where it is stored
+	storage    storage // where it is stored
 
 	needsCaller bool // something in it is a parameter
 }

@@ -291,8 +291,8 @@ func (e *evaluator) arithmetic(operator string, a, b *value) *value {
 	case e.isNumeric(left) && e.isNumeric(right):
 		e.unify(left, right)
 	default:
-		e.doubt(left)
-		e.doubt(right)
+		e.markUnsure(left)
+		e.markUnsure(right)
 		if t = unknownType; isInteger(left) && !e.known(right) {
 			t = left
 		} else if isInteger(right) && !e.known(left) {

@@ -52,19 +52,19 @@ func (e *evaluator) noteLaunch(l *launch) {
 	e.note(written, func() outcome { return e.settleLaunch(l) }).launched = l.function
 }
 
-// A reading is one kernel that a launch can mean, with the lists of arguments that go with it.
-type reading struct {
+// A candidate is one kernel that a launch can mean, with the lists of arguments that go with it.
+type candidate struct {
 	target
 	lists    []arguments
 	instance string // the types that the generic parameters have
 }
 
 func (e *evaluator) settleLaunch(l *launch) (o outcome) {
-	var readings []reading
+	var candidates []candidate
 	naming, pushing, before := map[*flow.Decision]bool{}, map[*flow.Decision]bool{}, len(e.Splits)
 	listsHere, loaded := e.listCache(l.pushes, pushing), e.findLookup(l.function, e.isLoaded) != nil
 	read := func(t target) {
-		readings = append(readings, reading{t, listsHere(), e.instance()})
+		candidates = append(candidates, candidate{t, listsHere(), e.instance()})
 		for _, d := range e.Splits[before:] {
 			naming[d] = true
 		}
@@ -80,21 +80,23 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 			})
 		}
 	})
-	anyKnown := slices.ContainsFunc(readings, func(r reading) bool { return isFound(r.module) })
-	readings = slices.DeleteFunc(readings, func(r reading) bool { return isCached(r.module, anyKnown) })
-	if len(readings) == 0 {
+	anyKnown := slices.ContainsFunc(candidates, func(r candidate) bool { return isFound(r.module) })
+	candidates = slices.DeleteFunc(candidates, func(r candidate) bool { return isCached(r.module, anyKnown) })
+	if len(candidates) == 0 {
 		o.groups = []fact.Group{{untraced(l.callee, "no run was found that reaches it with a kernel")}}
 		return o
 	}
-	several := slices.ContainsFunc(readings, func(r reading) bool { return r.name.Text != readings[0].name.Text || r.module != readings[0].module })
-	isUntied := several && e.isAdrift(l)
+	several := slices.ContainsFunc(candidates, func(r candidate) bool {
+		return r.name.Text != candidates[0].name.Text || r.module != candidates[0].module
+	})
+	isUntied := several && e.isUntiedToName(l)
 	if several && !isUntied || len(pushing) > 0 {
-		correlated := e.entanglement()
+		correlated := e.correlation()
 		isUntied, o.isDoubtful = isUntied || several && correlated.involves(naming, pushing), correlated.involves(pushing, naming)
 	}
-	hasFallback := slices.ContainsFunc(readings, func(r reading) bool { return r.probe })
-	lookups := lookupsByInstance(readings)
-	for _, r := range readings {
+	hasFallback := slices.ContainsFunc(candidates, func(r candidate) bool { return r.probe })
+	lookups := lookupsByInstance(candidates)
+	for _, r := range candidates {
 		o.needsCaller = o.needsCaller || r.needsCaller || slices.ContainsFunc(r.lists, func(list arguments) bool { return list.needsCaller })
 		kernels := []*fact.Lookup{r.lookup()}
 		switch {
@@ -107,7 +109,7 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 		}
 		for _, list := range r.lists {
 			o.addGroup(kernels, fact.Call{
-				Span: l.callee, Convention: l.convention, Intended: e.frame.expectsFailure(),
+				Span: l.callee, Convention: l.convention, Tolerated: e.frame.expectsFailure(),
 				ArgsSpan: l.arguments, Args: list.values, Open: list.open,
 			})
 		}
@@ -135,13 +137,13 @@ func (t target) lookup() *fact.Lookup {
 }
 
 // lookupsByInstance lists the distinct kernels of each instance of a generic function.
-func lookupsByInstance(readings []reading) map[string][]*fact.Lookup {
+func lookupsByInstance(candidates []candidate) map[string][]*fact.Lookup {
 	type kernel struct {
 		instance, name string
 		module         *fact.Module
 	}
 	lookups, seen := map[string][]*fact.Lookup{}, map[kernel]bool{}
-	for _, r := range readings {
+	for _, r := range candidates {
 		if key := (kernel{r.instance, r.name.Text, r.module}); !seen[key] {
 			seen[key], lookups[r.instance] = true, append(lookups[r.instance], r.lookup())
 		}
@@ -149,9 +151,9 @@ func lookupsByInstance(readings []reading) map[string][]*fact.Lookup {
 	return lookups
 }
 
-// isAdrift reports whether a launch is in a branch that has no visible tie to its kernel's name, while the kernel is
+// isUntiedToName reports whether a launch is in a branch that has no visible tie to its kernel's name, while the kernel is
 // chosen outside it. The program may well know of one.
-func (e *evaluator) isAdrift(l *launch) bool {
+func (e *evaluator) isUntiedToName(l *launch) bool {
 	first := func(*lookup) bool { return true }
 	chosen := e.findLookup(l.function, first)
 	if chosen == nil {

@@ -220,7 +220,7 @@ func (e *evaluator) settleLookup(l *lookup) (o outcome) {
 		}
 	}
 	for _, s := range sets {
-		lookup := fact.Lookup{Span: s.span, Space: abi.Kernel, Module: s.module, Intended: l.probe || l.frame.expectsFailure()}
+		lookup := fact.Lookup{Span: s.span, Space: abi.Kernel, Module: s.module, Tolerated: l.probe || l.frame.expectsFailure()}
 		if len(targets) == 1 && l.withheld != nil {
 			lookup.Withheld = l.withheld()
 		}

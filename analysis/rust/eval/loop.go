@@ -14,7 +14,7 @@ func (e *evaluator) forLoop(node grammars.Node) {
 	sequence, body := e.evaluate(node.Field("value")), node.Field("body")
 	element := e.elementType(sequence.typ)
 	if element == nil {
-		e.doubt(sequence.typ)
+		e.markUnsure(sequence.typ)
 		element = unknownType
 	}
 	code := codeOf(body)

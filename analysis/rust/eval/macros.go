@@ -64,7 +64,7 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 	} else {
 		e.mentioned(tree, func(v *variable) {
 			if strings.Contains(name, "assert") || name == "ensure" {
-				e.doubt(v.value.typ)
+				e.markUnsure(v.value.typ)
 			} else {
 				e.escapeVariable(v, "`"+name+"!`")
 				if node.Parent().Kind() == "expression_statement" && e.isNumeric(v.value.typ) {

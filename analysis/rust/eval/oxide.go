@@ -37,7 +37,7 @@ func (e *evaluator) oxideLaunch(name string, node grammars.Node, call macro.Invo
 		default:
 			values, _ := e.arguments(node, call, given)
 			for _, v := range values {
-				e.doubt(v.typ)
+				e.markUnsure(v.typ)
 			}
 		}
 		i += len(given) + 3

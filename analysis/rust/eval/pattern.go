@@ -48,7 +48,7 @@ func (e *evaluator) bind(pattern grammars.Node, v *value) *flow.Condition {
 			return e.bindElements(pattern, v)
 		}
 	}
-	e.doubt(v.typ)
+	e.markUnsure(v.typ)
 	pattern.Walk(func(node grammars.Node) bool {
 		if node.Kind() == "identifier" && !unicode.IsUpper(rune(node.Text()[0])) {
 			e.declare(node, e.unknown())
@@ -114,7 +114,7 @@ func (e *evaluator) bindPositions(pattern grammars.Node, v *value, variant strin
 		case counted:
 			all = flow.And(all, e.bind(part, e.field(v, variant, name, typeOf(name))))
 		default:
-			e.doubt(v.typ)
+			e.markUnsure(v.typ)
 			all = flow.And(all, e.bind(part, e.unknown()))
 		}
 	}
@@ -161,7 +161,7 @@ func (e *evaluator) bindConstructor(pattern grammars.Node, v *value) *flow.Condi
 	case outsideName(e.bare(v.typ)) == "Cow":
 		matches, typeOf = e.isVariant(v, name, nil), func(string) *items.Type { return e.pointee(v.typ) }
 	default:
-		e.doubt(v.typ)
+		e.markUnsure(v.typ)
 		matches, typeOf = e.isVariant(v, name, nil), func(string) *items.Type { return unknownType }
 	}
 	if pattern.Kind() == "tuple_struct_pattern" {

@@ -239,7 +239,7 @@ func (e *evaluator) standardMethod(c *call) *value {
 
 // cached is what a cache gives when asked to keep v. A handle is taken to be as good as the one that it may have.
 func (e *evaluator) cached(v *value) *value {
-	if e.doubt(v.typ); e.isNumeric(v.typ) || e.bare(v.typ) == boolType {
+	if e.markUnsure(v.typ); e.isNumeric(v.typ) || e.bare(v.typ) == boolType {
 		return e.opaque(v.typ)
 	}
 	return v
@@ -247,7 +247,7 @@ func (e *evaluator) cached(v *value) *value {
 
 func (e *evaluator) converted(c *call) *value {
 	t := e.generic(c)
-	e.doubt(c.receiver.typ)
+	e.markUnsure(c.receiver.typ)
 	if c.name != "into" {
 		return e.opaque(resultOf(t)).from(c.receiver)
 	}
@@ -318,7 +318,7 @@ func (e *evaluator) fallibleMethod(c *call) *value {
 	isPresent := e.isVariant(v, "Some", nil)
 	result := e.branch(isPresent, then, otherwise)
 	if e.TruthOf(isPresent) != flow.Undecided && c.name != "unwrap_or" {
-		e.doubt(result.typ) // the side that did not run has a say
+		e.markUnsure(result.typ) // the side that did not run has a say
 	}
 	return result
 }

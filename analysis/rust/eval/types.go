@@ -42,7 +42,7 @@ func argumentOf(t *items.Type, i int) *items.Type {
 type inference struct {
 	found    *items.Type
 	fallback string // "i32" or "f64" for a literal
-	doubted  bool   // a use that could not be typed may decide it, so the fallback cannot be trusted
+	unsure   bool   // a use that could not be typed may decide it, so the fallback cannot be trusted
 }
 
 func (e *evaluator) infer(fallback string) *items.Type {
@@ -101,7 +101,7 @@ func (e *evaluator) payloadType(t *items.Type) *items.Type {
 	if t = e.bare(t); isFallible(t) {
 		return argumentOf(t, 0)
 	}
-	e.doubt(t)
+	e.markUnsure(t)
 	return unknownType
 }
 
@@ -138,10 +138,10 @@ func (e *evaluator) unifyAt(a, b *items.Type, depth int) {
 	open, other := e.inferences[a], e.inferences[b]
 	switch {
 	case open != nil && other != nil:
-		open.found, other.doubted = b, other.doubted || open.doubted
+		open.found, other.unsure = b, other.unsure || open.unsure
 	case open != nil && b.Kind != items.Unknown && b.Kind != items.Dynamic && (open.fallback == "" || e.isNumeric(b)):
-		if open.found = b; open.doubted {
-			e.doubt(b)
+		if open.found = b; open.unsure {
+			e.markUnsure(b)
 		}
 	case open == nil && (e.pointee(a) != a || e.pointee(b) != b):
 		e.unifyAt(e.pointee(a), e.pointee(b), depth+1)
@@ -152,16 +152,16 @@ func (e *evaluator) unifyAt(a, b *items.Type, depth int) {
 			e.unifyAt(a.Args[i], b.Args[i], depth+1)
 		}
 	default:
-		e.doubt(a)
-		e.doubt(b)
+		e.markUnsure(a)
+		e.markUnsure(b)
 	}
 }
 
-// doubt records that a type has met code which may decide what is open in it.
-func (e *evaluator) doubt(t *items.Type) {
+// markUnsure records that a type has met code which may decide what is open in it.
+func (e *evaluator) markUnsure(t *items.Type) {
 	e.walkType(t, 0, func(t *items.Type) {
 		if open := e.inferences[t]; open != nil {
-			open.doubted = true
+			open.unsure = true
 		}
 	})
 }
@@ -177,7 +177,7 @@ func (e *evaluator) isConcrete(t *items.Type) bool {
 func (e *evaluator) isOpen(t *items.Type) (found bool) {
 	e.walkType(t, 0, func(t *items.Type) {
 		open := e.inferences[t]
-		found = found || open != nil && open.fallback != "" && !open.doubted
+		found = found || open != nil && open.fallback != "" && !open.unsure
 	})
 	return found
 }
@@ -205,7 +205,7 @@ func (e *evaluator) substitute(t *items.Type, final bool, depth int) *items.Type
 		switch {
 		case open.found != nil:
 			return e.substitute(e.bare(t), final, depth)
-		case final && open.fallback != "" && !open.doubted:
+		case final && open.fallback != "" && !open.unsure:
 			return items.NewPrimitive(open.fallback)
 		}
 	}
@@ -236,7 +236,7 @@ func (e *evaluator) fieldType(t *items.Type, name string) *items.Type {
 				return field.Type
 			}
 		}
-		e.doubt(t)
+		e.markUnsure(t)
 		t = e.derefTarget(t)
 	}
 	return unknownType

@@ -14,7 +14,7 @@ import (
 
 // skip passes over code that does not run, but still has a say in the types of the variables that it uses.
 func (e *evaluator) skip(node grammars.Node) {
-	e.mentioned(node, func(v *variable) { e.doubt(v.value.typ) })
+	e.mentioned(node, func(v *variable) { e.markUnsure(v.value.typ) })
 }
 
 // untaken passes a branch that a constant rules out, and gives a value of its type.

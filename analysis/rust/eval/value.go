@@ -205,7 +205,7 @@ func (e *evaluator) where(v *value, test func(*value) *flow.Condition) *flow.Con
 
 func (e *evaluator) whereReached(v *value, test func(*value) *flow.Condition) *flow.Condition {
 	for inner := v; inner != nil; inner = inner.forced {
-		if (inner.deferred != nil || inner.decision != nil) && (inner.costly || e.surveying > 0 && e.needsCostly(inner, 0)) {
+		if (inner.deferred != nil || inner.decision != nil) && (inner.costly || e.searchingStores > 0 && e.needsCostly(inner, 0)) {
 			return test(inner)
 		}
 	}
@@ -222,7 +222,7 @@ func (e *evaluator) whereReached(v *value, test func(*value) *flow.Condition) *f
 	return test(v)
 }
 
-// needsCostly reports whether working out a value may enter a long function. A survey has many functions to get through,
+// needsCostly reports whether working out a value may enter a long function. A search for stores has many functions to get through,
 // and only what they store is of interest.
 func (e *evaluator) needsCostly(v *value, depth int) bool {
 	if v = peek(v); depth > maxTypeDepth || !e.Spend(flow.LookCost) {

@@ -118,7 +118,7 @@ func (e *evaluator) warpCall(ref items.Ref, c *call) *value {
 
 func (e *evaluator) noteIntrinsic(intrinsic *abi.Intrinsic, span source.Span, operands func(*outcome) []fact.Operand) {
 	e.note(span, func() (o outcome) {
-		use := &fact.IntrinsicCall{Intrinsic: intrinsic, Span: span, Target: e.program.Target, ArchKnown: e.program.ArchKnown, Intended: e.frame.expectsFailure()}
+		use := &fact.IntrinsicCall{Intrinsic: intrinsic, Span: span, Target: e.program.Target, ArchKnown: e.program.ArchKnown, Tolerated: e.frame.expectsFailure()}
 		if !e.program.Device && intrinsic.MissingIn.Has(use.Target.Toolchain) {
 			use.Target.Toolchain = abi.Newest(abi.RustCUDA) // nothing else tells the backend, and only this one has it
 		}
@@ -177,7 +177,7 @@ func (e *evaluator) inlineAssembly(name string, node grammars.Node, call macro.I
 		e.noteIntrinsic(abi.AsmImmediate, span, func(*outcome) []fact.Operand { return []fact.Operand{operand} })
 	}
 	e.mentioned(node, func(v *variable) {
-		if e.doubt(v.value.typ); v.mutable || peek(v.value) == e.never {
+		if e.markUnsure(v.value.typ); v.mutable || peek(v.value) == e.never {
 			v.value = e.opaque(v.value.typ)
 		}
 	})

@@ -19,7 +19,7 @@ func whileTyping(handle func(*cursor) (any, error)) func(*cursor) (any, error) {
 		}
 		before, after := c.file.Text[line.Start:c.at], c.file.Text[c.at:line.End]
 		finished := finish(before, after, language, goesOn(line))
-		if result, _ := c.check(); finished == after || result == nil || !slices.ContainsFunc(result.Functions, onDevice) && len(result.Lookups) == 0 {
+		if result, _ := c.check(); finished == after || result == nil || !slices.ContainsFunc(result.Symbols, onDevice) && len(result.Lookups) == 0 {
 			return nil, nil
 		}
 		actual, supposed := c.revision, *c.view

@@ -10,7 +10,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/fact"
 )
 
-func TestOnlyBystandersOfHeavyHeadersAreSkipped(t *testing.T) {
+func TestOnlyIncludersOfHeavyHeadersAreSkipped(t *testing.T) {
 	const include = "#include \"library.cuh\"\n"
 	sources := []struct {
 		name, text string
@@ -74,7 +74,7 @@ __device__ inline int next(int x) { return __shfl_down_sync(~0u, x, 1, WIDTH); }
 	}
 }
 
-func TestABystanderIsReadOnceAnEditGivesItAKernel(t *testing.T) {
+func TestAnIncluderIsReadOnceAnEditGivesItAKernel(t *testing.T) {
 	root := t.TempDir()
 	const library = "struct Big { char bytes[40000]; };\n//"
 	filler, header := strings.Repeat("-", heavyUnit), filepath.Join(root, "library.cuh")

@@ -16,11 +16,11 @@ import (
 // isData reports whether v is None, a number, an array or a dtype, whichever alternative it takes.
 func isData(v Value) bool {
 	if choice, ok := v.(*Either); ok {
-		return !choice.telling || isData(choice.yes) && isData(choice.no)
+		return !choice.decisive || isData(choice.yes) && isData(choice.no)
 	}
 	_, number := v.(*Number)
 	_, unknown := v.(*Unknown)
-	return number || v != nil && !isTelling(v) && !unknown || isKeyed(v)
+	return number || v != nil && !isDecisive(v) && !unknown || isKeyed(v)
 }
 
 func isKeyed(v Value) bool { _, ok := v.(Keyed); return ok }
@@ -95,8 +95,8 @@ func (in *Interp) isStale(self *Instance, name string) bool {
 	})
 }
 
-// doubted is v, or an unknown value if v is data and may have been replaced.
-func doubted(v Value, replaced func() bool) Value {
+// unlessReplaced is v, or an unknown value if v is data and may have been replaced.
+func unlessReplaced(v Value, replaced func() bool) Value {
 	if isData(v) && replaced() {
 		return &Unknown{}
 	}
@@ -106,7 +106,7 @@ func doubted(v Value, replaced func() bool) Value {
 // converted stands for a number or an array that has passed through a decorator which was not followed. Known
 // integers are kept, since they choose kernels and have nothing to be converted to.
 func converted(v Value) Value {
-	return doubted(v, func() bool { _, known := AsInt(v); return !known && !isKeyed(v) })
+	return unlessReplaced(v, func() bool { _, known := AsInt(v); return !known && !isKeyed(v) })
 }
 
 func setsOnSelf(use *index.Use) bool {

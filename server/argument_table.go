@@ -9,10 +9,10 @@ import (
 	"github.com/abilsp/abilsp/report"
 )
 
-// exchange sets what a call sends beside what its definition expects. Current is the argument to point at, or -1.
-func (p *page) exchange(pairing *fact.Pairing, current int) {
+// argumentTable sets what a call sends beside what its definition expects. Current is the argument to point at, or -1.
+func (p *page) argumentTable(pairing *fact.Pairing, current int) {
 	call := pairing.Call
-	p.code("text", report.Aligned(exchangeRows(pairing, current)))
+	p.code("text", report.Aligned(argumentRows(pairing, current)))
 	unexplained := maxShown
 	for i, arg := range call.Args {
 		if !arg.Type.Known() && (i == current || current < 0) && unexplained > 0 {
@@ -30,7 +30,7 @@ func (p *page) exchange(pairing *fact.Pairing, current int) {
 	p.sayAt(pairing.Definition.Span, "Defined at")
 }
 
-func exchangeRows(pairing *fact.Pairing, current int) [][]string {
+func argumentRows(pairing *fact.Pairing, current int) [][]string {
 	call, definition := pairing.Call, pairing.Definition
 	verdicts := map[int]string{}
 	for _, mismatch := range pairing.Mismatches {

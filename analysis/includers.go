@@ -15,8 +15,8 @@ import (
 // order of its includes alone may change what a header means.
 const heavyUnit = 128 << 10
 
-// A bystander is a source whose facts can only be those of its headers.
-type bystander struct {
+// An includer is a source whose facts can only be those of its headers.
+type includer struct {
 	file    *source.File
 	headers []inclusion
 }
@@ -24,28 +24,28 @@ type bystander struct {
 // An inclusion is a header, and the way in which its includer is compiled.
 type inclusion struct {
 	file *source.File
-	way
+	compilation
 }
 
-type way struct {
+type compilation struct {
 	options  string
 	settings *config.Config
 }
 
-type bystanderKey struct{ unitKey }
+type includerKey struct{ unitKey }
 
-func (s *survey) wayOf(unit fact.Unit) way {
-	return way{unit.Key(), s.settingsOf(unit.File.Path).Config}
+func (s *survey) compilationOf(unit fact.Unit) compilation {
+	return compilation{unit.Key(), s.settingsOf(unit.File.Path).Config}
 }
 
-// asBystander gives nil for a source that may have facts of its own.
-func (s *survey) asBystander(file *source.File, builds builds) *bystander {
-	b := &bystander{file: file}
+// asIncluder gives nil for a source that may have facts of its own.
+func (s *survey) asIncluder(file *source.File, builds builds) *includer {
+	b := &includer{file: file}
 	for _, options := range builds.of(file.Path) {
 		unit := fileUnit(file, options)
-		headers := s.compute(bystanderKey{keyOf(unit)}, func(files fact.Files) any {
+		headers := s.compute(includerKey{keyOf(unit)}, func(files fact.Files) any {
 			files.Open(file.Path)
-			if headers, ok := cuda.Bystander(s.configured(unit, files), files); ok {
+			if headers, ok := cuda.OnlyIncludes(s.configured(unit, files), files); ok {
 				return headers
 			}
 			return nil
@@ -53,24 +53,24 @@ func (s *survey) asBystander(file *source.File, builds builds) *bystander {
 		if headers == nil {
 			return nil
 		}
-		way := s.wayOf(unit)
+		compilation := s.compilationOf(unit)
 		for _, header := range headers.([]*source.File) {
-			b.headers = append(b.headers, inclusion{header, way})
+			b.headers = append(b.headers, inclusion{header, compilation})
 		}
 	}
 	return b
 }
 
-// readSources reads C++ sources, and further units with them. A library of templates has thousands of bystanders that
+// readSources reads C++ sources, and further units with them. A library of templates has thousands of includers that
 // each include the same headers. Of those, it reads only enough to have seen every header.
 func (s *survey) readSources(ctx context.Context, sources []*source.File, builds builds, needed func(*source.File) bool, more []fact.Unit) {
-	var waiting []*bystander
+	var waiting []*includer
 	var next []*source.File
-	for i, b := range parallel.Map(sources, func(file *source.File) *bystander {
+	for i, b := range parallel.Map(sources, func(file *source.File) *includer {
 		if fact.LanguageOf(file.Path) != fact.CXX || needed(file) {
 			return nil
 		}
-		return s.asBystander(file, builds)
+		return s.asIncluder(file, builds)
 	}) {
 		if b == nil {
 			next = append(next, sources[i])
@@ -78,7 +78,7 @@ func (s *survey) readSources(ctx context.Context, sources []*source.File, builds
 			waiting = append(waiting, b)
 		}
 	}
-	seen := coverage{covered: map[inclusion]bool{}, tried: map[inclusion]bool{}, templates: map[string]bool{}}
+	seen := readHeaders{covered: map[inclusion]bool{}, tried: map[inclusion]bool{}, templates: map[string]bool{}}
 	for readings := s.readFiles(ctx, next, builds, more); len(waiting) > 0 && ctx.Err() == nil; readings = s.readFiles(ctx, next, builds, nil) {
 		seen.add(s, readings)
 		if next, waiting = seen.choose(waiting); len(next) == 0 {
@@ -87,18 +87,18 @@ func (s *survey) readSources(ctx context.Context, sources []*source.File, builds
 	}
 }
 
-// coverage is the headers that need not be read again.
-type coverage struct {
-	covered   map[inclusion]bool
-	tried     map[inclusion]bool // a bystander was read for their sake
-	headers   []*source.File
-	carriers  []source.Word
-	templates map[string]bool // of kernels
+// readHeaders is the headers that need not be read again.
+type readHeaders struct {
+	covered    map[inclusion]bool
+	tried      map[inclusion]bool // an includer was read for their sake
+	headers    []*source.File
+	factMacros []source.Word
+	templates  map[string]bool // of kernels
 }
 
 // add takes in the headers of each heavy unit, but for those that define a function, which may differ in another source.
 // It takes none if something asks for such a function, since that caller may fit only the other.
-func (c *coverage) add(s *survey, readings []reading) {
+func (c *readHeaders) add(s *survey, readings []reading) {
 	readings = slices.DeleteFunc(slices.Clone(readings), func(r reading) bool { return r.entry.bytesOpened() < heavyUnit })
 	if len(readings) == 0 {
 		return
@@ -111,9 +111,9 @@ func (c *coverage) add(s *survey, readings []reading) {
 	}
 	for _, r := range readings {
 		defining, wanted := map[*source.File]bool{r.read.File: true}, false
-		for _, f := range r.Functions {
+		for _, f := range r.Symbols {
 			if f.Defined() && !f.Template && f.Span.File != r.read.File {
-				defining[f.Span.File], wanted = true, wanted || asked[f.Symbol] || asked[f.Name]
+				defining[f.Span.File], wanted = true, wanted || asked[f.LinkName] || asked[f.Name]
 			}
 			if f.Template && f.Span.File != r.read.File {
 				c.templates[f.Span.Text()] = true
@@ -122,32 +122,32 @@ func (c *coverage) add(s *survey, readings []reading) {
 		if wanted {
 			continue
 		}
-		way := s.wayOf(r.read)
+		compilation := s.compilationOf(r.read)
 		for _, o := range r.entry.opened {
-			if header := (inclusion{o.file, way}); o.file != nil && !defining[o.file] && !c.covered[header] {
+			if header := (inclusion{o.file, compilation}); o.file != nil && !defining[o.file] && !c.covered[header] {
 				c.covered[header], c.headers = true, append(c.headers, o.file)
 			}
 		}
 	}
-	c.carriers = nil
-	for _, name := range cuda.Carriers(c.headers) {
-		c.carriers = append(c.carriers, source.NewWord(name))
+	c.factMacros = nil
+	for _, name := range cuda.MacrosWithFacts(c.headers) {
+		c.factMacros = append(c.factMacros, source.NewWord(name))
 	}
 }
 
-// carries reports whether a source may have facts of its own through what the headers define.
-func (c *coverage) carries(b *bystander) bool {
-	return slices.ContainsFunc(c.carriers, b.file.Mentions) ||
+// usesFactMacro reports whether a source may have facts of its own through what the headers define.
+func (c *readHeaders) usesFactMacro(b *includer) bool {
+	return slices.ContainsFunc(c.factMacros, b.file.Mentions) ||
 		len(c.templates) > 0 && slices.ContainsFunc(cuda.Instantiated(b.file.Text), func(word string) bool { return c.templates[word] })
 }
 
-// choose picks the bystanders to read next: one for each header that was never tried, and all that include one which
+// choose picks the includers to read next: one for each header that was never tried, and all that include one which
 // was tried in vain.
-func (c *coverage) choose(waiting []*bystander) (next []*source.File, rest []*bystander) {
-	carrying := parallel.Map(waiting, c.carries)
+func (c *readHeaders) choose(waiting []*includer) (next []*source.File, rest []*includer) {
+	usesMacro := parallel.Map(waiting, c.usesFactMacro)
 	claimed := map[inclusion]bool{}
 	for i, b := range waiting {
-		if !carrying[i] && len(b.headers) > 0 &&
+		if !usesMacro[i] && len(b.headers) > 0 &&
 			!slices.ContainsFunc(b.headers, func(h inclusion) bool { return !c.covered[h] && (c.tried[h] || !claimed[h]) }) {
 			rest = append(rest, b)
 			continue

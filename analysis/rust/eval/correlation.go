@@ -12,9 +12,9 @@ func (v *value) from(operands ...*value) *value {
 	return v
 }
 
-// An entanglement finds the decisions that may be tied to others by arithmetic, which the evaluator does not do: one of
+// A correlation finds the decisions that may be tied to others by arithmetic, which the evaluator does not do: one of
 // the two compares numbers, and they have an input in common.
-type entanglement struct {
+type correlation struct {
 	*evaluator
 	decisions []*flow.Decision
 	listed    map[*flow.Condition]bool
@@ -24,16 +24,16 @@ type entanglement struct {
 // mayBeArithmetic is false of a decision among variants, strings or types.
 func mayBeArithmetic(d *flow.Decision) bool { return about(d).compares || d.WasAsked("true") }
 
-// entanglement starts with the decisions on the way here.
-func (e *evaluator) entanglement() *entanglement {
-	t := &entanglement{evaluator: e, listed: map[*flow.Condition]bool{}, inputs: map[*flow.Decision]map[*value]bool{}}
+// correlation starts with the decisions on the way here.
+func (e *evaluator) correlation() *correlation {
+	t := &correlation{evaluator: e, listed: map[*flow.Condition]bool{}, inputs: map[*flow.Decision]map[*value]bool{}}
 	for c := range e.Conditions {
 		t.list(c)
 	}
 	return t
 }
 
-func (t *entanglement) list(c *flow.Condition) {
+func (t *correlation) list(c *flow.Condition) {
 	t.eachTest(c, t.listed, func(d *flow.Decision) {
 		if mayBeArithmetic(d) {
 			t.decisions = appendNew(t.decisions, d)
@@ -54,7 +54,7 @@ func (e *evaluator) eachTest(c *flow.Condition, seen map[*flow.Condition]bool, v
 }
 
 // involves reports whether one of some open decisions may depend on another of them, or on one on the way here.
-func (t *entanglement) involves(open, beside map[*flow.Decision]bool) bool {
+func (t *correlation) involves(open, beside map[*flow.Decision]bool) bool {
 	others := slices.Clip(t.decisions)
 	var own []*flow.Decision
 	for i, set := range []map[*flow.Decision]bool{open, beside} {
@@ -78,7 +78,7 @@ func (t *entanglement) involves(open, beside map[*flow.Decision]bool) bool {
 }
 
 // overlap reports whether two sets have a value in common, or one has a part of a value in the other.
-func (t *entanglement) overlap(a, b map[*value]bool) bool {
+func (t *correlation) overlap(a, b map[*value]bool) bool {
 	within := func(parts, wholes map[*value]bool) bool {
 		for part := range parts {
 			for v := part; v != nil; v = v.whole {
@@ -93,7 +93,7 @@ func (t *entanglement) overlap(a, b map[*value]bool) bool {
 }
 
 // inputsOf gives the opaque values that a decision comes from.
-func (t *entanglement) inputsOf(d *flow.Decision) map[*value]bool {
+func (t *correlation) inputsOf(d *flow.Decision) map[*value]bool {
 	if t.inputs[d] != nil {
 		return t.inputs[d]
 	}

@@ -10,18 +10,18 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// Bystander reports whether a source's facts can only be those of its headers, and lists the ones that it names. Most
+// OnlyIncludes reports whether a source's facts can only be those of its headers, and lists the ones that it names. Most
 // users of a template library are such. It holds only as long as the source mentions none of the headers'
-// Carriers, and instantiates none of their kernels.
-func Bystander(unit fact.Unit, files fact.Files) (headers []*source.File, ok bool) {
+// MacrosWithFacts, and instantiates none of their kernels.
+func OnlyIncludes(unit fact.Unit, files fact.Files) (headers []*source.File, ok bool) {
 	if HoldsDeviceCode(unit.File) || hasSigns(unit.File.Text) || slices.ContainsFunc(unit.Defines, mayGiveFacts) {
 		return nil, false
 	}
 	return preprocess.Includes(unit, files)
 }
 
-// Carriers lists the macros of some headers through which a source may have facts of its own without a sign of them.
-func Carriers(headers []*source.File) []string {
+// MacrosWithFacts lists the macros of some headers through which a source may have facts of its own without a sign of them.
+func MacrosWithFacts(headers []*source.File) []string {
 	return preprocess.MacrosWriting(headers, mayGiveFacts)
 }
 

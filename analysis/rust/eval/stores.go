@@ -13,38 +13,38 @@ import (
 	"github.com/abilsp/abilsp/grammars"
 )
 
-// A slot is a place where a handle is kept: a struct's field, a static (without a name), or (without an owner) a module's name on a device.
-type slot struct {
+// A storage is where a handle is kept: a struct's field, a static (without a name), or (without an owner) a module's name on a device.
+type storage struct {
 	owner *items.Item
 	name  string
 	key   string // in a field that is a map
 	list  bool   // of the kernels that were asked for with a module
 }
 
-// noteStore records that a value is put in a field of type t, if a survey may want to know.
+// noteStore records that a value is put in a field of type t, if a search for stores may want to know.
 func (e *evaluator) noteStore(owner *items.Type, field string, t *items.Type, v *value, span source.Span) {
-	if isOwn(owner.Def) && len(e.surveys) > 0 && !isFailure(v) && e.holdsAny(t, handleTypes) {
-		e.noteKept(slot{owner: owner.Item, name: field}, v, span)
+	if isOwn(owner.Def) && len(e.storeSearches) > 0 && !isFailure(v) && e.holdsAny(t, handleTypes) {
+		e.noteStored(storage{owner: owner.Item, name: field}, v, span)
 	}
 }
 
-func (e *evaluator) noteKept(key slot, v *value, span source.Span) {
+func (e *evaluator) noteStored(key storage, v *value, span source.Span) {
 	e.note(span, func() outcome {
 		_, needsCaller := e.describe(v, 0)
-		return outcome{slot: key, stored: e.force(v), needsCaller: needsCaller}
+		return outcome{storage: key, stored: e.force(v), needsCaller: needsCaller}
 	}).store = &key
 }
 
-// A survey is a search for what is kept in an owner's slots, in the files at or below a path that mention a word.
-type survey struct {
+// A storeSearch looks for what is kept in an fields of a struct or a static, in the files at or below a path that mention a word.
+type storeSearch struct {
 	where, word string
 	owner       *items.Item
 	entries     bool // of a map, and not the field that holds it
 	private     bool // only the owner's module can fill them
 }
 
-// surveyed lists the files of a survey.
-func (e *evaluator) surveyed(search survey) []string {
+// filesToSearch lists the files of a search for stores.
+func (e *evaluator) filesToSearch(search storeSearch) []string {
 	if search.private {
 		if paths, ok := search.owner.Scope.ModuleFiles(); ok {
 			return paths
@@ -55,19 +55,19 @@ func (e *evaluator) surveyed(search survey) []string {
 	})
 }
 
-// survey checks the functions that have one of some forms, and gives what they put in each slot.
-func (e *evaluator) survey(search survey, forms ...string) map[slot][]*value {
-	if found, done := e.surveys[search]; done {
+// searchStores checks the functions that have one of some forms, and gives what they put in each storage.
+func (e *evaluator) searchStores(search storeSearch, forms ...string) map[storage][]*value {
+	if found, done := e.storeSearches[search]; done {
 		return found
 	}
-	found := map[slot][]*value{}
-	e.surveys[search] = found
-	e.surveying++
-	defer func() { e.surveying-- }()
+	found := map[storage][]*value{}
+	e.storeSearches[search] = found
+	e.searchingStores++
+	defer func() { e.searchingStores-- }()
 	wanted := func(ev *event) bool {
 		return ev.store != nil && ev.store.owner == search.owner && (ev.store.key != "") == search.entries
 	}
-	for _, path := range e.surveyed(search) {
+	for _, path := range e.filesToSearch(search) {
 		for _, item := range e.itemsMentioning(path, forms...) {
 
 			// `Self` is another type in most functions.
@@ -76,7 +76,7 @@ func (e *evaluator) survey(search survey, forms ...string) map[slot][]*value {
 			}
 			for _, o := range e.explore(item, wanted, 0) {
 				if o.stored != nil {
-					found[o.slot] = append(found[o.slot], o.stored)
+					found[o.storage] = append(found[o.storage], o.stored)
 				}
 			}
 		}
@@ -87,8 +87,8 @@ func (e *evaluator) survey(search survey, forms ...string) map[slot][]*value {
 	return found
 }
 
-// agreed is one of some values if they all hold the same kernels and modules, and else nil.
-func (e *evaluator) agreed(values []*value) *value {
+// commonHandle is one of some values if they all hold the same kernels and modules, and else nil.
+func (e *evaluator) commonHandle(values []*value) *value {
 	switch len(values) {
 	case 0:
 		return nil
@@ -112,10 +112,10 @@ func (e *evaluator) storedIn(holder *value, field string, t *items.Type) *value 
 		return unknown
 	}
 	stored := e.laterAnywhere(t, func() *value {
-		folder, name, key := e.crateOf(owner.Item.Scope.File.Path).Folder, owner.Name(), slot{owner: owner.Item, name: field}
+		folder, name, key := e.crateOf(owner.Item.Scope.File.Path).Folder, owner.Name(), storage{owner: owner.Item, name: field}
 		private := slices.ContainsFunc(e.fieldsOf(owner), func(f items.Field) bool { return f.Name == field && f.Private })
-		values := e.survey(survey{where: folder, word: name, owner: owner.Item, private: private}, name+"{", name+"(", "Self{", "Self(")[key]
-		found := e.agreed(slices.Concat(values, e.survey(survey{where: folder, word: field, owner: owner.Item, private: private}, "."+field+"=")[key]))
+		values := e.searchStores(storeSearch{where: folder, word: name, owner: owner.Item, private: private}, name+"{", name+"(", "Self{", "Self(")[key]
+		found := e.commonHandle(slices.Concat(values, e.searchStores(storeSearch{where: folder, word: field, owner: owner.Item, private: private}, "."+field+"=")[key]))
 		// Where each value of the struct has a kernel of its own, it matters which one this is.
 		if found == nil && holder.origin != nil && e.holdsAny(t, functionTypes) {
 			if known := e.force(holder.origin); known.shape != nil {
@@ -132,34 +132,34 @@ func (e *evaluator) storedIn(holder *value, field string, t *items.Type) *value 
 	return stored
 }
 
-// mapField is the slot of a map of functions of type t, if node is a field of one of the project's structs.
-func (e *evaluator) mapField(node grammars.Node, t *items.Type) (field slot, ok bool) {
+// mapField is the storage of a map of functions of type t, if node is a field of one of the project's structs.
+func (e *evaluator) mapField(node grammars.Node, t *items.Type) (field storage, ok bool) {
 	node = borrowed(node)
 	if holder := e.variableAt(rootOf(node)); node.Kind() != "field_expression" || holder == nil || !e.holdsAny(t, functionTypes) {
-		return slot{}, false
+		return storage{}, false
 	}
 	owner := e.pointee(e.evaluate(node.Field("value")).typ)
-	return slot{owner: owner.Item, name: node.Field("field").Text()}, isOwn(owner.Def)
+	return storage{owner: owner.Item, name: node.Field("field").Text()}, isOwn(owner.Def)
 }
 
-// noteInsertion records what is put in a struct's map, if a survey may want to know.
+// noteInsertion records what is put in a struct's map, if a search for stores may want to know.
 func (e *evaluator) noteInsertion(c *call) {
-	if field, ok := e.mapField(c.target, c.argument(1).typ); ok && e.surveying > 0 {
+	if field, ok := e.mapField(c.target, c.argument(1).typ); ok && e.searchingStores > 0 {
 		field.key = fact.Hole
 		e.note(c.callee, func() outcome {
 			key, entry := e.force(c.argument(0)), field
 			entry.key = key.identity()
 			_, needsCaller := e.describe(c.args[1], 0)
-			return outcome{slot: entry, stored: e.force(c.args[1]), needsCaller: needsCaller || e.textOf(key).needsCaller}
+			return outcome{storage: entry, stored: e.force(c.args[1]), needsCaller: needsCaller || e.textOf(key).needsCaller}
 		}).store = &field
 	}
 }
 
 // insertedIn lists what the crate's functions put in a struct's map under a key.
-func (e *evaluator) insertedIn(field slot, key *value) []*value {
+func (e *evaluator) insertedIn(field storage, key *value) []*value {
 	field.key = key.identity()
-	search := survey{where: e.crateOf(field.owner.Scope.File.Path).Folder, word: field.name, owner: field.owner, entries: true}
-	return e.survey(search, ".insert(")[field]
+	search := storeSearch{where: e.crateOf(field.owner.Scope.File.Path).Folder, word: field.name, owner: field.owner, entries: true}
+	return e.searchStores(search, ".insert(")[field]
 }
 
 func isOnce(t *items.Type) bool { return outsideName(t) == "OnceLock" || outsideName(t) == "OnceCell" }
@@ -172,11 +172,11 @@ func (e *evaluator) staticAt(c *call) *items.Item {
 	return nil
 }
 
-// noteOnce records what a static cell is filled with, if a survey may want to know.
+// noteOnce records what a static cell is filled with, if a search for stores may want to know.
 func (e *evaluator) noteOnce(c *call, v *value) {
-	if len(e.surveys) > 0 && e.holdsAny(v.typ, handleTypes) {
+	if len(e.storeSearches) > 0 && e.holdsAny(v.typ, handleTypes) {
 		if static := e.staticAt(c); static != nil {
-			e.noteKept(slot{owner: static}, v, c.callee)
+			e.noteStored(storage{owner: static}, v, c.callee)
 		}
 	}
 }
@@ -193,8 +193,8 @@ func (e *evaluator) onceMethod(c *call, t *items.Type) *value {
 		return e.opaque(optionOf(t))
 	}
 	return e.laterAnywhere(optionOf(t), func() *value {
-		search := survey{where: e.crateOf(static.Scope.File.Path).Folder, word: static.Name, owner: static}
-		return cmp.Or(e.agreed(e.survey(search, ".set(", ".get_or_init(", ".get_or_try_init(")[slot{owner: static}]), e.unknown())
+		search := storeSearch{where: e.crateOf(static.Scope.File.Path).Folder, word: static.Name, owner: static}
+		return cmp.Or(e.commonHandle(e.searchStores(search, ".set(", ".get_or_init(", ".get_or_try_init(")[storage{owner: static}]), e.unknown())
 	})
 }
 

@@ -7,14 +7,14 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// A Function is the definition or the declaration of a function or a variable.
+// A Symbol is the definition or the declaration of a function or a variable.
 //
 // A C++ `__host__ __device__` function is one symbol, in the Device space. A variable has its value as its one parameter,
 // so that a write to it is a Call of one argument, and is looked up and compared as a launch is.
-type Function struct {
+type Symbol struct {
 	Language Language
 	Name     string // as the source calls it, qualified and with template arguments: "sim::fill<float, 2>"
-	Symbol   string // as the linker does; "" if that is not known, and then Unknown says why
+	LinkName string // as the linker does; "" if that is not known, and then Unknown says why
 	Space    abi.Space
 	Linkage  abi.Linkage // Extern for a declaration
 	Flavour  abi.Flavour
@@ -31,12 +31,12 @@ type Function struct {
 	// Uncounted is set where the number of parameters is not known, as when a hole stands for some. Unknown says why.
 	Uncounted bool
 
-	Mangled  bool   // the symbol is not the name: it has C++ linkage, or Rust or Numba adds a hash
-	Template bool   // a C++ template or a Rust generic itself, and not an instance: its parameters may be unknown
-	Instance string // the text in Options.Instances that asked for it
-	Inactive bool   // defined only under an #if branch or a cfg that is off
-	Used     bool   // a declaration that its unit calls; compilers emit no other. For C++, certain only under Unit.Detail
-	Intended bool   // in a test that expects a failure
+	Mangled   bool   // the symbol is not the name: it has C++ linkage, or Rust or Numba adds a hash
+	Template  bool   // a C++ template or a Rust generic itself, and not an instance: its parameters may be unknown
+	Instance  string // the text in Options.Instances that asked for it
+	Inactive  bool   // defined only under an #if branch or a cfg that is off
+	Used      bool   // a declaration that its unit calls; compilers emit no other. For C++, certain only under Unit.Detail
+	Tolerated bool   // a failure does no harm, as in a test that expects one
 
 	// Module ties a declaration to its definition's source, as Numba's `link=` does. If nil, the symbol does.
 	Module *Module
@@ -52,12 +52,12 @@ type Function struct {
 }
 
 // Defined reports whether f has a body.
-func (f *Function) Defined() bool { return f.Linkage != abi.Extern }
+func (f *Symbol) Defined() bool { return f.Linkage != abi.Extern }
 
 // Signature is f without its places.
-func (f *Function) Signature() abi.Signature {
+func (f *Symbol) Signature() abi.Signature {
 	signature := abi.Signature{
-		Symbol: f.Symbol, Space: f.Space, Linkage: f.Linkage, Flavour: f.Flavour,
+		Symbol: f.LinkName, Space: f.Space, Linkage: f.Linkage, Flavour: f.Flavour,
 		Params: Values(f.Params), Result: f.Result.Type, Variadic: f.Variadic, Diverges: f.Result.Unread,
 	}
 	if signature.Symbol == "" {
@@ -67,7 +67,7 @@ func (f *Function) Signature() abi.Signature {
 }
 
 // Prototype is the header that f's compiler emits. It means nothing for a host function.
-func (f *Function) Prototype() *abi.Prototype {
+func (f *Symbol) Prototype() *abi.Prototype {
 	f.lowerOnce.Do(func() {
 		if f.lowered = f.Header; f.lowered != nil {
 			return
@@ -82,7 +82,7 @@ func (f *Function) Prototype() *abi.Prototype {
 }
 
 // Param is the source parameter, or the result, that a slot or a quirk refers to.
-func (f *Function) Param(index int) Value {
+func (f *Symbol) Param(index int) Value {
 	if index < 0 || index >= len(f.Params) {
 		return f.Result
 	}
