@@ -2,7 +2,6 @@ package pins
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
@@ -66,9 +65,12 @@ func (r Requirement) Newest(newest abi.Version) abi.Version {
 	return newest
 }
 
-// NamesBefore reports whether it shows that some release before a given one is meant to work.
-func (r Requirement) NamesBefore(release abi.Version) bool {
-	return slices.ContainsFunc(r, func(c clause) bool {
-		return c.operator != "!=" && (c.version.Before(release) || c.operator == "<" && c.version == release)
-	})
+// Oldest is its lower bound, which is zero if it has none.
+func (r Requirement) Oldest() (oldest abi.Version) {
+	for _, c := range r {
+		if !strings.ContainsAny(c.operator, "<!") && oldest.Before(c.version) {
+			oldest = c.version
+		}
+	}
+	return oldest
 }

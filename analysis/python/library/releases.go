@@ -32,5 +32,5 @@ func (r *reader) numbaRelease() abi.Toolchain {
 // supportsOldPython reports whether a file's project runs on a Python before 3.13, which ignores `_align_`.
 func (r *reader) supportsOldPython(in *source.File) bool {
 	found := pythonPackage.Find(r.files, filepath.Dir(in.Path))
-	return len(found) > 0 && found[0].Requirements[0].NamesBefore(abi.Version{3, 13})
+	return len(found) > 0 && found[0].Requirements[0].Oldest().Before(abi.Version{3, 13})
 }
