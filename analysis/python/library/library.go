@@ -26,6 +26,7 @@ var libraries = []*library{
 	numbaLibrary,
 	llvmliteLibrary,
 	platformLibrary,
+	torchLibrary,
 }
 
 // A library is what is known of a published package. The call graph's starting points are derived from its members.
