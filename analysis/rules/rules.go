@@ -40,6 +40,7 @@ func Codes() []string {
 // A Pass is one rule's view of a project.
 type Pass struct {
 	*fact.Joined
+	Rules     []*Rule // All, which a rule may not name, since it is a part of that
 	rule      *Rule
 	guard     *shield.Shield
 	findings  []Finding
@@ -55,7 +56,7 @@ func (p *Pass) Report(f Finding) {
 
 // Run applies every rule. In each file, severities replaces that of a rule's findings, or turns the rule off.
 func Run(joined *fact.Joined, severities func(path string) map[string]abi.Severity, guard *shield.Shield) []Finding {
-	pass := &Pass{Joined: joined, guard: guard}
+	pass := &Pass{Joined: joined, Rules: All, guard: guard}
 	pass.findQuirks()
 	for _, pass.rule = range All {
 		pass.rule.Run(pass)
