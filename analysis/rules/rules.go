@@ -26,6 +26,7 @@ var All = []*Rule{
 	aggregateFlattened, aggregateByPointer, alignmentDropped, parameterNotCopied, compilerCrash, hostDeviceLayout,
 	parameterSpace, kernelParameterClass,
 	warpMode, warpWidth, warpMask, immediateOperand, intrinsicUnavailable,
+	unknownRule,
 }
 
 // Codes lists the code of every rule.
