@@ -29,6 +29,8 @@ type Libraries interface {
 	Opaque(root string) bool
 	// Triggers lists the words of which each statement that takes an action by itself has one.
 	Triggers() []Trigger
+	// Quoted lists the texts that can change an Action by standing in a string of the file.
+	Quoted() []string
 	// Action is what a use of a path does in a file. The use is nil for an import.
 	Action(file *source.File, path string, use *index.Use) index.Action
 	// MayLaunch reports whether a call of an unknown value has the form of a launch. HasKernels is set if the file
@@ -67,19 +69,19 @@ type Summary struct {
 	Needs map[string]Demand
 }
 
-// A Module is the summaries of one file's statements.
-type Module map[*outline.Statement]Summary
+// A Module is the summaries of one file's statements, by their ordinals.
+type Module map[int]Summary
 
 // Summary is that of a statement. An inner definition has the one of the statement around it.
 func (m Module) Summary(s *outline.Statement) Summary {
-	if summary, ok := m[s]; ok || len(m) == 0 {
+	if summary, ok := m[s.Ordinal]; ok || len(m) == 0 {
 		return summary
 	}
 	around := outline.Of(s.File).StatementAt(s.Start)
-	if around == s {
+	if around == s || around == nil {
 		return Summary{}
 	}
-	summary := m[around]
+	summary := m[around.Ordinal]
 	summary.Gives, summary.Wraps = summary.Does != 0, summary.Does != 0
 	return summary
 }

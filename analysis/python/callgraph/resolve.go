@@ -64,7 +64,7 @@ func (s *solver) module(from *source.File, name string) *source.File {
 	found, known := s.imports[key]
 	if !known && !IsOutside(s.libraries, name) {
 		if path := FindModule(s.files, key.folder, name); path != "" {
-			found = s.files.Open(path)
+			found = s.open(path)
 		}
 		s.imports[key] = found
 	}

@@ -20,6 +20,9 @@ type scan struct {
 	libraries Libraries
 	project   *solver // nil where only the statement itself is looked at
 
+	outline *outline.Outline
+	names   map[string]*name
+
 	variables map[string]value
 	does, own index.Action
 	sites     []site       // of the last pass
@@ -35,7 +38,7 @@ type site struct {
 
 func newScan(statement *outline.Statement, libraries Libraries, project *solver) *scan {
 	s := &scan{Statement: statement, effects: statement.Effects(), libraries: libraries, project: project, variables: map[string]value{}}
-	s.sources = map[string][][]index.Use{}
+	s.outline, s.names, s.sources = outline.Of(statement.File), map[string]*name{}, map[string][][]index.Use{}
 	for _, flow := range s.effects.Flows {
 		for _, name := range flow.To {
 			s.sources[name] = append(s.sources[name], flow.From)
@@ -111,10 +114,6 @@ func (s *scan) writesTo(holder string) bool {
 	return false
 }
 
-func (s *scan) isLocal(name string) bool {
-	return s.Kind == outline.Function && s.effects.Binding(name)
-}
-
 // wants is how the function uses its parameters.
 func (s *scan) wants() map[string]Demand {
 	wants := map[string]Demand{}
@@ -160,40 +159,17 @@ func (s *scan) evaluate(uses []index.Use) (v value) {
 	return v
 }
 
-// path is what a use is called outside the project, or else its last attribute. It is "" for a plain variable.
-func (s *scan) path(use *index.Use) string {
-	head, rest, dotted := strings.Cut(use.Name, ".")
-	if o := outline.Of(s.File); head != "" && head != index.Literal && !s.isLocal(head) {
-		if imports := o.ImportsOf(head); len(imports) > 0 {
-			return outline.Dotted(imports[0].Path(), rest)
-		}
-		if len(o.Binders(head)) == 0 {
-			for _, star := range o.ImportsOf("*") {
-				if path := outline.Dotted(star.Module, use.Name); s.libraries.Action(s.File, path, use) != 0 {
-					return path
-				}
-			}
-			return "builtins." + use.Name
-		}
-	}
-	if !dotted {
-		return ""
-	}
-	return use.Name[strings.LastIndexByte(use.Name, '.'):]
-}
-
 // named is the value of a use, before any call.
 func (s *scan) named(use *index.Use) (v value) {
-	head, rest, _ := strings.Cut(use.Name, ".")
+	n := s.nameOf(use)
+	head, rest := n.head, n.rest
 	switch {
 	case head == "":
 		v = s.evaluate(use.On)
 		s.evaluate(use.Index)
-	case head == index.Literal || s.isLocal(head) && !s.takesFixture(head):
-	default:
-		meant := s.project.resolve(s.File, use.Name)
-		v, rest = s.project.globals[meant.global], meant.rest
-		if s.Class != nil && (s.Kind != outline.Function || s.isLocal(head)) { // a class's body sees its own members
+	case n.meant != nil:
+		v, rest = s.project.globals[n.meant.global], n.meant.rest
+		if s.Class != nil && (s.Kind != outline.Function || n.isLocal) { // a class's body sees its own members
 			v = v.join(s.project.members[member{s.Class, head}])
 		}
 	}
@@ -214,6 +190,9 @@ func (s *scan) named(use *index.Use) (v value) {
 }
 
 func (s *scan) use(use *index.Use) value {
+	if use.Name == index.Literal {
+		return value{}
+	}
 	callee := s.named(use)
 	if action := s.libraries.Action(s.File, s.path(use), use); action != 0 {
 		s.own |= action
@@ -260,37 +239,6 @@ func (s *scan) use(use *index.Use) value {
 	return result
 }
 
-// definition is the project's function that a use names, or nil.
-func (s *scan) definition(use *index.Use) *outline.Statement {
-	if s.project == nil || !s.isGlobal(use) {
-		return nil
-	}
-	if meant := s.project.resolve(s.File, use.Name); meant.rest == "" && meant.definition != nil && meant.definition.Kind == outline.Function {
-		return meant.definition
-	}
-	return nil
-}
-
-func (s *scan) isOutside(use *index.Use) bool {
-	path := s.path(use)
-	return strings.HasPrefix(path, "builtins.") && len(outline.Of(s.File).ImportsOf("*")) == 0 || IsOutside(s.libraries, path)
-}
-
-// isImportedOrDefined reports whether a use is of a built-in, a definition, or a name from outside the project.
-func (s *scan) isImportedOrDefined(use *index.Use) bool {
-	if !s.isGlobal(use) {
-		return false
-	}
-	meant := s.project.resolve(s.File, use.Name)
-	imports := outline.Of(meant.file).ImportsOf(meant.name)
-	return s.isOutside(use) || meant.definition != nil || len(imports) > 0 && s.project.module(meant.file, imports[0].Module) == nil
-}
-
-func (s *scan) isGlobal(use *index.Use) bool {
-	head := source.FirstWord(use.Name)
-	return head != "" && !s.isLocal(head)
-}
-
 // What a site demands of the arguments that name or make a kernel, and of those that are sent to one.
 const names, types = Text | wanted | direct | lasting, Needed | wanted | direct | lasting
 
@@ -315,9 +263,4 @@ func (s *scan) noteSite(call *index.Use, callee value, onArguments Demand) {
 		callee = callee.join(wantsAll(onArguments))
 	}
 	s.sites = append(s.sites, site{call, callee})
-}
-
-// takesFixture reports whether pytest gives a parameter the result of the function of its name.
-func (s *scan) takesFixture(name string) bool {
-	return slices.Contains(s.effects.Params, name) && (strings.HasPrefix(s.Name(), "test") || s.DecoratedWith("fixture"))
 }

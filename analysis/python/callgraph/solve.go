@@ -39,6 +39,7 @@ type solver struct {
 	modules    map[string]Module
 
 	// What depends on the source alone.
+	opened    map[string]*source.File
 	scans     map[*outline.Statement]*scan
 	imports   map[importKey]*source.File
 	importers map[*source.File][]*source.File
@@ -55,7 +56,7 @@ func solve(files fact.Files, libraries Libraries) map[string]Module {
 		compiles: map[*source.File]bool{}, modules: map[string]Module{},
 		scans: map[*outline.Statement]*scan{}, imports: map[importKey]*source.File{}, importers: map[*source.File][]*source.File{},
 		meanings: map[global]meaning{}, ancestors: map[*outline.Statement][]*outline.Statement{},
-		classes: map[origin][]*outline.Statement{}, stated: map[origin]bool{},
+		classes: map[origin][]*outline.Statement{}, stated: map[origin]bool{}, opened: map[string]*source.File{},
 	}
 	for _, trigger := range libraries.Triggers() {
 		s.seed(trigger)
@@ -76,6 +77,25 @@ func solve(files fact.Files, libraries Libraries) map[string]Module {
 	return s.modules
 }
 
+type effectsKey string
+
+// open gives a file, of which the graph depends on the effects alone: an edit that leaves them as they were keeps the graph.
+func (s *solver) open(path string) *source.File {
+	file, known := s.opened[path]
+	if !known {
+		quoted := s.libraries.Quoted()
+		file = fact.Stable(s.files, effectsKey(path), func(a, b *source.File) bool {
+			if a == b || a == nil || b == nil {
+				return a == b
+			}
+			quotesDiffer := func(text string) bool { return outline.Quotes(a, text) != outline.Quotes(b, text) }
+			return outline.SameEffects(a, b) && !slices.ContainsFunc(quoted, quotesDiffer)
+		}, func(files fact.Files) *source.File { return files.Open(path) })
+		s.opened[path] = file
+	}
+	return file
+}
+
 func (s *solver) scanOf(statement *outline.Statement) *scan {
 	if s.scans[statement] == nil {
 		s.scans[statement] = newScan(statement, s.libraries, s)
@@ -87,7 +107,7 @@ func (s *solver) scanOf(statement *outline.Statement) *scan {
 func (s *solver) mentioning(word string, others ...string) []*source.File {
 	var files []*source.File
 	for _, path := range s.files.Mentioning(fact.Python, word) {
-		file := s.files.Open(path)
+		file := s.open(path)
 		if file != nil && !slices.ContainsFunc(others, func(other string) bool { return other != "" && !file.Mentions(source.NewWord(other)) }) {
 			files = append(files, file)
 		}
@@ -188,8 +208,8 @@ func (s *solver) importersOf(module *source.File) []*source.File {
 		importers = s.mentioning(ModuleName(module))
 		if isPackage(module) {
 			for _, path := range s.files.Under(filepath.Dir(module.Path)) {
-				if fact.LanguageOf(path) == fact.Python && s.files.Open(path) != nil && !slices.Contains(importers, s.files.Open(path)) {
-					importers = append(importers, s.files.Open(path))
+				if fact.LanguageOf(path) == fact.Python && s.open(path) != nil && !slices.Contains(importers, s.open(path)) {
+					importers = append(importers, s.open(path))
 				}
 			}
 		}
@@ -225,6 +245,6 @@ func (s *solver) summarise(statement *outline.Statement) {
 		if s.modules[file.Path] == nil {
 			s.modules[file.Path] = Module{}
 		}
-		s.modules[file.Path][statement] = summary
+		s.modules[file.Path][statement.Ordinal] = summary
 	}
 }

@@ -130,6 +130,8 @@ func init() {
 
 func (registry) Opaque(root string) bool { return opaquePackages[root] }
 
+func (registry) Quoted() []string { return warpIntrinsics }
+
 func (registry) Triggers() []callgraph.Trigger { return triggers }
 
 func (registry) Action(file *source.File, path string, use *index.Use) (action index.Action) {

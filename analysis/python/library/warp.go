@@ -88,11 +88,13 @@ func irConstant(v eval.Value) eval.Value {
 
 var llvmliteLibrary = &library{imports: []string{"llvmlite"}, members: map[string]member{"Function": declaresIntrinsic}, others: (*reader).llvm}
 
+var warpIntrinsics = []string{"llvm.nvvm.shfl", "llvm.nvvm.vote", "llvm.nvvm.membar"}
+
 // declaresIntrinsic declares an LLVM function, which matters in a file that spells a warp intrinsic's name.
 var declaresIntrinsic = member{
 	does: index.Inlines,
 	only: func(file *source.File, _ string, _ *index.Use) bool {
-		return file == nil || outline.Quotes(file, "llvm.nvvm.shfl") || outline.Quotes(file, "llvm.nvvm.vote") || outline.Quotes(file, "llvm.nvvm.membar")
+		return file == nil || slices.ContainsFunc(warpIntrinsics, func(name string) bool { return outline.Quotes(file, name) })
 	},
 	eval: func(_ *reader, call *eval.Call) eval.Value {
 		symbol, _ := eval.AsText(call.Arg(2, "name").Value)

@@ -3,6 +3,7 @@
 package outline
 
 import (
+	"reflect"
 	"slices"
 	"sort"
 	"strings"
@@ -33,6 +34,9 @@ const (
 type Statement struct {
 	source.Span // decorators included
 	Kind        Kind
+	// Ordinal counts a file's statements and their members from 1, so it survives an edit that only moves them. It is 0 for
+	// a statement within a function.
+	Ordinal int
 
 	NameSpan   source.Span // of a Function or a Class
 	Decorators []source.Span
@@ -114,8 +118,9 @@ func Of(file *source.File) *Outline {
 	return source.Derive(file, outlineKey{}, func() *Outline {
 		lines := slices.AppendSeq(make([]line, 0, len(file.Text)/48), logicalLines(file.Text, 0))
 		o := &Outline{Statements: group(file, lines, nil, 0), lines: lines, globals: map[string]bool{}, binders: map[string][]int{}, imported: map[string][]Import{}}
+		number(o.Statements, 0)
 		for _, l := range lines {
-			if code := file.Text[l.start:l.end]; strings.HasPrefix(code, "global ") {
+			if code := file.Text[l.start:l.end]; source.FirstWord(code) == "global" {
 				for _, t := range (tokens{}).lex(code) {
 					o.globals[t.text] = true
 				}
@@ -249,4 +254,22 @@ func LineAt(file *source.File, offset int) (start int, ok bool) {
 		}
 	}
 	return 0, false
+}
+
+func number(statements []*Statement, last int) int {
+	for _, s := range statements {
+		s.Ordinal = last + 1
+		last = number(s.Members, s.Ordinal)
+	}
+	return last
+}
+
+// SameEffects reports whether two versions of a file differ only in what Effects leave out, such as comments and literals.
+func SameEffects(a, b *source.File) bool {
+	sameImport := func(a, b Import) bool { a.Span = b.Span; return a == b }
+	return slices.EqualFunc(Of(a).Imports, Of(b).Imports, sameImport) && slices.EqualFunc(Of(a).Statements, Of(b).Statements, sameStatement)
+}
+
+func sameStatement(a, b *Statement) bool {
+	return a.Kind == b.Kind && a.Name() == b.Name() && reflect.DeepEqual(a.Effects(), b.Effects()) && slices.EqualFunc(a.Members, b.Members, sameStatement)
 }
