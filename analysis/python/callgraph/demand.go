@@ -240,11 +240,13 @@ func (s *scan) traceName(use *index.Use, demand Demand, isSite bool) {
 			if s.traceVariable("self."+attribute, demand); isSite && attribute == rest && demand&Text == Text && !s.isGiven(attribute, demand) {
 				demand &^= wanted | direct
 			}
-		case bearing == OfObject && !(isSite && attribute == outline.LastName(rest)):
+		case bearing == OfObject && (!isSite || attribute != outline.LastName(rest)):
 			demand = demand.indirect()
 		}
 	}
-	if attribute := source.FirstWord(rest); head == "self" && attribute != "" && !(isSite && attribute == rest) && !s.isGiven(attribute, demand) {
+	// An attribute that no caller can set is the same for every object, so `self` is not wanted for it.
+	attribute := source.FirstWord(rest)
+	if isCallee := isSite && attribute == rest; head == "self" && attribute != "" && !isCallee && !s.isGiven(attribute, demand) {
 		demand &^= wanted | direct
 	}
 	if demand&Text == Text {

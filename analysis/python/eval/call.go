@@ -375,8 +375,6 @@ func (in *Interp) setting(callee Value, call *Call, ask func() Value) Value {
 	return answer
 }
 
-func isClosure(v Value) bool { f, ok := v.(*Function); return ok && f.defaults != nil }
-
 func isMutable(v Value) bool {
 	switch v := v.(type) {
 	case *Either:

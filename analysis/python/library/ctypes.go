@@ -20,6 +20,7 @@ var ctypesLibrary = &library{
 		"WinDLL":      {does: index.Loads, eval: (*reader).openLibrary},
 		"PyDLL":       {does: index.Loads, eval: (*reader).openLibrary},
 		"LoadLibrary": {does: index.Loads, eval: (*reader).openLibrary},
+		"cdll":        {attributesDo: index.Loads},
 		"argtypes":    {does: index.Declares},
 		"restype":     {does: index.Declares},
 	},

@@ -52,6 +52,8 @@ type member struct {
 	does index.Action
 	eval func(r *reader, call *eval.Call) eval.Value // nil for a method or an attribute
 	raw  bool                                        // see eval.Builtin
+	// attributesDo is what reading any attribute of it does, as `cdll.name` loads the library of that name.
+	attributesDo index.Action
 
 	// attribute gives what the name means on a value of which nothing is known, as in `xp.RawKernel`. It may be nil.
 	attribute func(r *reader, name string) eval.Value
@@ -104,6 +106,7 @@ func Callers(files fact.Files) []string { return callgraph.Paths(files, registry
 var (
 	opaquePackages = map[string]bool{"scipy": true, "torch": true} // large, and seldom in a workspace but their own
 	membersByName  = map[string][]member{}
+	namespaces     = map[string]index.Action{} // by path; see member.attributesDo
 	triggers       []callgraph.Trigger
 	launchForms    []func(*eval.Call, bool) *abi.Convention
 )
@@ -118,6 +121,9 @@ func init() {
 			opaquePackages[root] = !l.readable
 			for name, m := range l.members {
 				trigger := callgraph.Trigger{Package: root, Word: name}
+				if m.attributesDo != 0 {
+					namespaces[prefix+"."+name] = m.attributesDo
+				}
 				if m.unique {
 					trigger.Package = ""
 				}
@@ -125,7 +131,6 @@ func init() {
 			}
 		}
 	}
-	triggers = append(triggers, callgraph.Trigger{Package: "pycuda", Word: "block"}, callgraph.Trigger{Package: "ctypes", Word: "cdll"})
 }
 
 func (registry) Opaque(root string) bool { return opaquePackages[root] }
@@ -140,8 +145,8 @@ func (registry) Action(file *source.File, path string, use *index.Use) (action i
 			action |= m.does
 		}
 	}
-	if strings.HasPrefix(path, "ctypes.cdll.") { // `cdll.name` loads the library of that name
-		action |= index.Loads
+	if owner := strings.LastIndexByte(path, '.'); owner > 0 {
+		action |= namespaces[path[:owner]]
 	}
 	return action
 }

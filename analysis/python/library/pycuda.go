@@ -32,6 +32,7 @@ var pycudaLibrary = &library{
 			return &image{r.sourceModule(call).(*program)}
 		}},
 		"get_function":        kernelGetter,
+		"block":               {}, // the keyword of every launch, by which mayLaunch is asked
 		"prepared_call":       preparedLaunch,
 		"prepared_async_call": preparedLaunch,
 		"prepared_timed_call": preparedLaunch,

@@ -178,7 +178,8 @@ func (ts tokens) cut(separator string) (before, after tokens, found bool) {
 
 // list yields the items between commas.
 func (ts tokens) list(yield func(tokens) bool) {
-	for item := (tokens{}); len(ts) > 0; {
+	for len(ts) > 0 {
+		var item tokens
 		if item, ts, _ = ts.cut(","); len(item) > 0 && !yield(item) {
 			return
 		}

@@ -25,10 +25,7 @@ type relevanceKey struct{}
 // Relevant reports whether a file may launch, look up or build a kernel, or use a warp intrinsic.
 func Relevant(file *source.File) bool {
 	return source.Derive(file, relevanceKey{}, func() bool {
-		mayUse := func(form string) bool {
-			name := outline.NameOf(form)
-			return (!source.IsWordByte(name[0]) || file.Mentions(source.NewWord(name))) && outline.MayUse(file.Text, form)
-		}
+		mayUse := func(form string) bool { return outline.MayUseIn(file, form) }
 		// A build script may leave all its work to a module.
 		return slices.ContainsFunc(formsOf(boundaryActions|index.Inlines), mayUse) ||
 			mayUse("fn main") && (mayUse("mod") || slices.ContainsFunc(formsOf(index.Builds), mayUse))

@@ -133,6 +133,9 @@ func (s *Scope) Sift(words []string, keep func(*Item) bool) {
 type walk struct {
 	words, bodyWords []string
 	yield            func(*Item) bool
+	// inFile is the words that file has at all, which spares each of its items a search for the others.
+	file   *source.File
+	inFile []string
 }
 
 // mentions is true for no words at all.
@@ -144,6 +147,9 @@ func (w walk) scope(s *Scope) bool {
 	if s.depth > maxNesting {
 		s.Program.refuse(s.File.Span(s.list.Start, s.list.Start), "items are nested too deeply")
 		return true
+	}
+	if w.file != s.File && !s.File.Composed() && len(w.words) > 1 {
+		w.file, w.inFile = s.File, slices.DeleteFunc(slices.Clone(w.words), func(form string) bool { return !outline.MayUseIn(s.File, form) })
 	}
 	for _, entry := range s.list.Entries {
 		if !w.entry(s, entry) {
@@ -163,7 +169,7 @@ func (w walk) entry(s *Scope, entry *outline.Entry) bool {
 		}
 		return !slices.ContainsFunc(s.expansion(entry).parts, func(part *Scope) bool { return !part.included() && !w.scope(part) })
 	}
-	matches := mentions(entry.Text(), w.words)
+	matches := w.matches(s, entry)
 	if matches && !w.yield(s.item(entry)) {
 		return false
 	}
@@ -182,6 +188,13 @@ func (w walk) entry(s *Scope, entry *outline.Entry) bool {
 		}
 	}
 	return true
+}
+
+func (w walk) matches(s *Scope, entry *outline.Entry) bool {
+	if w.file == s.File && w.words != nil {
+		return len(w.inFile) > 0 && mentions(entry.Text(), w.inFile)
+	}
+	return mentions(entry.Text(), w.words)
 }
 
 // stampsIn reports whether a body calls a macro that mentions one of the words.

@@ -141,6 +141,12 @@ func (c *Code) Spells(parts ...string) bool {
 // MayUse is a quick test that spares most texts the lexer. It is true wherever Uses is, and for some comments too.
 func MayUse(text, form string) bool { return mayUse(text, parseForm(form)) }
 
+// MayUseIn is MayUse for a whole file, which most often rules a form out without reading the text.
+func MayUseIn(file *source.File, form string) bool {
+	name := NameOf(form)
+	return (!source.IsWordByte(name[0]) || file.Mentions(source.NewWord(name))) && MayUse(file.Text, form)
+}
+
 func mayUse(text string, want index.Callee) bool {
 	switch want.Name {
 	case anyString:
