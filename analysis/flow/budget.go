@@ -19,7 +19,7 @@ type Budget struct {
 	cancelled bool
 }
 
-// NewBudget allows some work, until Fresh gives more.
+// NewBudget starts with an allowance of work.
 func NewBudget(ctx context.Context, allowance int) Budget {
 	return Budget{ctx: ctx, left: allowance, cancelled: ctx.Err() != nil}
 }
@@ -45,7 +45,7 @@ func (b *Budget) Left() int { return max(b.left, 0) }
 // Total is all the work that was done.
 func (b *Budget) Total() int { return b.total }
 
-// Fresh runs f under an allowance of its own, which leaves the one around it as it is.
+// Fresh runs f under an allowance of its own, and charges nothing to the enclosing one.
 func (b *Budget) Fresh(allowance int, f func()) (sufficed bool) {
 	outer := b.left
 	b.left = allowance

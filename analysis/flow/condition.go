@@ -8,15 +8,15 @@
 //	    if n < 5:    # Yes
 package flow
 
-// A Decision is something that only a run can tell, and that has exactly one of several labels: which variant an enum
-// holds, whether a flag is set, which constant a value equals.
+// A Decision is a symbolic variable: only a run can tell which one of several labels it has. Examples are the variant that
+// an enum holds, whether a flag is set, and which constant a value equals.
 type Decision struct {
 	Size  int // the number of labels, or 0 if there may be any number
-	About any // the evaluator's own
+	About any // for the evaluator's use
 
 	tests   map[string]*Condition
 	within  *Range     // if it compares an integer with constants
-	limit   int64      // if it is that the integer is below this
+	limit   int64      // if it tests `integer < limit`
 	chosen  *Condition // the test that is assumed to hold
 	refuted int        // the number of tests that are assumed not to
 }
@@ -25,13 +25,13 @@ type Decision struct {
 type Condition struct {
 	Decision *Decision // nil unless it is a test
 	Label    string
-	About    any // the evaluator's own. Never set on Always and Impossible
+	About    any // for the evaluator's use. Never set on Always and Impossible
 
 	left, right *Condition
 	negation    *Condition
 	assumed     Truth
 	judged      Truth
-	judgedAt    int // the version of the assumptions under which it was judged
+	judgedAt    int // the Path.version for which judged is memoised
 }
 
 // Truth is what is known of a condition.
@@ -58,7 +58,7 @@ func Constantly(holds bool) *Condition {
 	return Impossible
 }
 
-// NewFlag is a condition that is tied to no other.
+// NewFlag is a fresh condition, independent of all others.
 func NewFlag() *Condition {
 	flag := &struct {
 		Condition
@@ -85,7 +85,7 @@ func (d *Decision) WasAsked(label string) bool { return d.tests[label] != nil }
 // Chosen is the test that is assumed to hold on the current path, or nil.
 func (d *Decision) Chosen() *Condition { return d.chosen }
 
-// Range is that of the integer which d is about, or nil.
+// Range is the range of the integer that d compares, or nil.
 func (d *Decision) Range() *Range { return d.within }
 
 // Parts is what a condition is made of. Either may be nil.

@@ -1,32 +1,32 @@
 package flow
 
-// A Path is where an evaluator is among the branches of a program, and what it assumes there. It serves one goroutine.
+// A Path is an evaluator's current path condition, with a trail to undo its assumptions by. It serves one goroutine.
 type Path struct {
 	Budget
 	Start, Here *Route
-	Splits      []*Decision  // what the case being visited was split on
+	Splits      []*Decision  // the decisions that the running calls of Split have assumed
 	trail       []*Condition // what is assumed here, in order
-	assumptions int          // counts the changes to the trail
+	version     int          // counts the changes to the trail
 }
 
 // NewPath assumes nothing yet.
 func NewPath(budget Budget) Path {
 	start := &Route{condition: Always}
-	return Path{Budget: budget, Start: start, Here: start, assumptions: 1}
+	return Path{Budget: budget, Start: start, Here: start, version: 1}
 }
 
 // Assumed lists what has been assumed since a route that the current one continues, with all that follows from it.
 func (p *Path) Assumed(since *Route) []*Condition { return p.trail[since.trail:] }
 
-// Conditions yields what has been required on the way here, the latest first.
+// Conditions yields the conjuncts of the path condition, the latest first.
 func (p *Path) Conditions(yield func(*Condition) bool) {
 	for r := p.Here; r != nil && yield(r.condition); {
 		r = r.before
 	}
 }
 
-// Branch runs each side under its condition, which is undecided. Where a side leaves early, what follows runs only under
-// the rest.
+// Branch runs each side under its condition, which must be undecided. If a side exits early, the path condition after the
+// branch excludes that exit.
 func (p *Path) Branch(c *Condition, then, otherwise func()) {
 	start, narrowed := p.Here, false
 	side := func(c *Condition, run func()) (goesOn *Condition) {
@@ -43,16 +43,16 @@ func (p *Path) Branch(c *Condition, then, otherwise func()) {
 	}
 }
 
-// A Route is the conditions under which the evaluator has come to a place, the latest first.
+// A Route is one path condition, as a linked list of conjuncts with the latest first. Routes share their prefixes.
 type Route struct {
 	condition *Condition
 	before    *Route
 	length    int
 	trail     int  // the length of the trail once the condition is assumed
-	Dead      bool // no run comes this way
+	Dead      bool // the path condition is false
 	entered   bool // it is the side of a branch, and not what is left after an early exit
 
-	start      *Route // of the last question to since, whose answer is kept
+	start      *Route // the last argument of Since, whose result sinceStart memoises
 	sinceStart *Condition
 }
 
@@ -64,13 +64,13 @@ func (p *Path) TruthOf(c *Condition) Truth {
 	return p.judge(c)
 }
 
-// judge goes by a condition's parts before what is assumed of the whole, so it sees when the two disagree.
+// judge evaluates a condition's parts before it falls back on what is assumed of the whole, so it detects a contradiction.
 func (p *Path) judge(c *Condition) Truth {
 	found := Undecided
 	switch d := c.Decision; {
 	case c.left == nil && (d == nil || c.assumed != Undecided):
 		return c.assumed
-	case c.judgedAt == p.assumptions:
+	case c.judgedAt == p.version:
 		return c.judged
 	case !p.Spend(LookCost):
 	case d != nil && d.chosen != nil:
@@ -90,17 +90,17 @@ func (p *Path) judge(c *Condition) Truth {
 	if found == Undecided {
 		found = c.assumed
 	}
-	c.judged, c.judgedAt = found, p.assumptions
+	c.judged, c.judgedAt = found, p.version
 	return found
 }
 
-// assume records that an undecided condition holds or fails, and what plainly follows from that.
+// assume records that an undecided condition holds or fails, and what follows by unit propagation.
 func (p *Path) assume(c *Condition, t Truth) {
 	if p.TruthOf(c) != Undecided {
 		return
 	}
 	c.assumed, p.trail = t, append(p.trail, c)
-	p.assumptions++
+	p.version++
 	switch {
 	case c.Decision != nil && t == Yes:
 		c.Decision.chosen = c
@@ -118,7 +118,7 @@ func (p *Path) assume(c *Condition, t Truth) {
 	}
 }
 
-// Require goes on only where c holds.
+// Require adds c to the path condition. If c is known to be false, the route is dead.
 func (p *Path) Require(c *Condition) {
 	if t := p.TruthOf(c); t != Yes && !p.Here.Dead {
 		p.assume(c, Yes)
@@ -126,7 +126,7 @@ func (p *Path) Require(c *Condition) {
 	}
 }
 
-// Fork is the last place that two routes share.
+// Fork is the longest common prefix of two routes.
 func Fork(a, b *Route) *Route {
 	for a != b {
 		if a.length < b.length {
@@ -147,7 +147,7 @@ func (p *Path) MoveTo(target *Route) {
 			d.refuted--
 		}
 		c.assumed = Undecided
-		p.assumptions++
+		p.version++
 	}
 	p.trail, p.Here = p.trail[:shared.trail], target
 	p.replay(target, shared)
@@ -161,7 +161,7 @@ func (p *Path) replay(r, from *Route) {
 	}
 }
 
-// Since is what has been required on the way from an earlier place to here.
+// Since is the part of the path condition that an earlier route does not share.
 func (p *Path) Since(earlier *Route) *Condition {
 	if p.Here.Dead {
 		return Impossible
@@ -169,7 +169,7 @@ func (p *Path) Since(earlier *Route) *Condition {
 	return p.Here.Since(Fork(p.Here, earlier))
 }
 
-// Since is what has been required on the way from a route that r continues.
+// Since is the conjunction of what r adds to start, which must be a prefix of it.
 func (r *Route) Since(start *Route) *Condition {
 	if r == start {
 		return Always
@@ -180,7 +180,7 @@ func (r *Route) Since(start *Route) *Condition {
 	return r.sinceStart
 }
 
-// IsConditional reports whether a run can come from an earlier place to the function's end without passing here.
+// IsConditional reports whether the current route is inside a branch that an earlier one is not. Early exits do not count.
 func (p *Path) IsConditional(earlier *Route) bool {
 	for r, shared := p.Here, Fork(p.Here, earlier); r != shared; r = r.before {
 		if r.entered {

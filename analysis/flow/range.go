@@ -5,14 +5,14 @@ import (
 	"strconv"
 )
 
-// A Range is the comparisons of one integer with constants, of which each can decide others.
+// A Range relates the comparisons of one integer with constants, so that `n < 3` decides `n < 5` and `n == 7`.
 type Range struct {
 	Unsigned bool
 	equality *Decision
 	limits   []*Decision
 }
 
-// AddLimit records that a test, its decision's only one, is that the integer is below a limit.
+// AddLimit records that a test means `integer < limit`. It must be its decision's only test.
 func (r *Range) AddLimit(test *Condition, limit int64) {
 	// A negative constant may stand for a large unsigned one.
 	if d := test.Decision; d.within == nil && limit >= 0 {

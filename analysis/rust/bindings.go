@@ -16,8 +16,8 @@ import (
 // it, reading them all costs less than depending on every C++ file.
 const manyDeclarations = 128
 
-// idleTest tells, for a file of many host functions, the declarations that nothing in the workspace can define, and the
-// exports that macros name and that nothing can ask for.
+// idleTest gives a test for the functions that a large file of bindings can skip, because they can have no other side:
+// a declaration that no C++ file can define, or an export with a macro-made name that nothing can ask for.
 func (r reader) idleTest() func(*items.Item) bool {
 	if r.unit.Detail || r.Device {
 		return func(*items.Item) bool { return false }

@@ -19,7 +19,7 @@ type reader struct {
 	facts *fact.Facts
 }
 
-// symbolWords are those of which every such function, or the block around it, has one.
+// symbolWords is a prefilter: every such function, or the block around it, has one of these.
 var symbolWords = []string{"extern", "export_name", "no_mangle", "kernel", "device"}
 
 func (r reader) read(module *items.Scope) {

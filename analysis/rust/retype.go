@@ -50,8 +50,8 @@ func retypeResult(list, result source.Span, written grammars.Node, change retype
 	}
 }
 
-// typeName names a scalar in Rust, or gives "". Where the old type has one of C's names, so has the new one if the file
-// can reach it in the same way.
+// typeName names a scalar in Rust, or gives "". It keeps the old type's style: `libc::c_int` becomes `libc::c_longlong`
+// and not `i64`. A bare `c_int` does so only if the file imports the new name too.
 func typeName(want *abi.Type, old string, file *source.File) string {
 	plain, c := eval.NumberName(want), ""
 	switch {

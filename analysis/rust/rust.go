@@ -40,7 +40,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	return facts
 }
 
-// compilationOf takes a file that is in no crate and exports functions for device code, if its headers are asked for.
+// compilationOf says how a unit is compiled. In a detailed read, a file in no crate that exports functions is device code.
 func compilationOf(unit fact.Unit, files fact.Files) cargo.Compilation {
 	compilation := cargo.CompilationOf(files, unit.Settings, unit.File)
 	if unit.Detail && cargo.Of(files, unit.File.Path).Name == "" {

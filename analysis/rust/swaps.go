@@ -15,8 +15,11 @@ import (
 // The compiler checks a call of a foreign function against its declaration, which leaves one fault: two arguments of
 // one type in each other's place. Only their names show that, so calls are read as tokens.
 
-// noteSwaps adds the calls of a declared host function in each file where one of them looks swapped. The others there
-// may show that it is meant.
+// noteSwaps adds the calls of a declared host function, from each file where one of them looks swapped. All of that file's
+// calls are added, since the others may show that the swap is deliberate.
+//
+//	extern "C" { fn resize(width: u32, height: u32); }
+//	resize(height, width);
 func (r reader) noteSwaps(item *items.Item, declared *fact.Symbol) {
 	if declared.Defined() || declared.Space != abi.HostSide || declared.Inactive || declared.Uncounted || !hasTwins(declared.Params) {
 		return
@@ -51,7 +54,7 @@ func hasTwins(params []fact.Value) bool {
 	return false
 }
 
-// callAt gives a call the declaration's types and its own names. It is nil if the numbers of those differ.
+// callAt builds a call with the declaration's types and the arguments' names. It is nil if their counts differ.
 func callAt(file *source.File, site outline.Call, declared *fact.Symbol) *fact.Call {
 	if len(site.Arguments) != len(declared.Params) {
 		return nil
@@ -85,7 +88,7 @@ func isCode(file *source.File, offset int) bool {
 	return slices.ContainsFunc(macro.Lex(file.Text, 0, len(file.Text)), func(t macro.Token) bool { return int(t.Start) == offset })
 }
 
-// callerOf is the function whose code has a call, if the path there means the callee. Else it is nil.
+// callerOf is the function that contains a call, or nil if the call's path does not resolve to the callee.
 func (r reader) callerOf(callee *items.Item, file *source.File, site outline.Call) (caller *items.Item) {
 	name := file.Span(site.Name.Start, site.Name.End)
 	for item := range r.Module(file).All(callee.Name) {

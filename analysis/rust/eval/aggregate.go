@@ -111,7 +111,7 @@ func (e *evaluator) index(base, at *value) *value {
 			if i, ok := at.shape.(number); ok && i >= 0 && int(i) < len(known.elements) {
 				return known.elements[i]
 			}
-			// Not every element need be meant, so this decision is never certain.
+			// The index may never reach some elements, so this decision is not marked certain.
 			which := at.part("element", func() *value { return &value{typ: unknownType, decision: &flow.Decision{About: &question{}}} }).decision
 			found := e.never
 			for i, v := range slices.Backward(known.elements) {
@@ -199,7 +199,7 @@ func (e *evaluator) variantAt(node grammars.Node) *items.Item {
 	return item
 }
 
-// assign stores a value in a variable or in a field of one. Any other target only loses what was known of it.
+// assign stores a value in a variable or in a field of one. Any other target is havocked.
 func (e *evaluator) assign(target grammars.Node, v *value) {
 	if !e.enter() {
 		return
@@ -230,7 +230,7 @@ func (e *evaluator) assign(target grammars.Node, v *value) {
 	}
 }
 
-// forgetPlace keeps only the type of a variable, or of a field of one.
+// forgetPlace havocs a variable, or a field of one: only its type stays known.
 func (e *evaluator) forgetPlace(target grammars.Node) {
 	switch target = borrowed(target); {
 	case target.Kind() == "field_expression" && e.variableAt(rootOf(target)) != nil:

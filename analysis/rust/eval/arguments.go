@@ -13,7 +13,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// arguments is one list that a launch can pass, or a stretch of one.
+// arguments is one list that a launch can pass, or a part of one. If open is set, it says why the rest is unknown.
 type arguments struct {
 	values      []fact.Value
 	open        string
@@ -27,8 +27,8 @@ func (a arguments) then(more arguments) arguments {
 	return arguments{append(a.values, more.values...), more.open, a.needsCaller || more.needsCaller}
 }
 
-// listCache gives argumentLists for each case of a launch. Most cases differ only in what has no say in the arguments.
-// It adds the decisions that have one to relevant.
+// listCache memoises argumentLists over the cases of a launch, most of which differ only in decisions that do not affect
+// the arguments. It adds the decisions that do to relevant.
 func (e *evaluator) listCache(pushes []push, relevant map[*flow.Decision]bool) func() []arguments {
 	var generics []*items.Type
 	for _, p := range pushes {
@@ -67,8 +67,11 @@ func (e *evaluator) listCache(pushes []push, relevant map[*flow.Decision]bool) f
 
 // argumentLists gives the lists that the pushes can make on the current route.
 //
-// Pushes that depend on the same decisions form a stretch, which has a few alternatives. Stretches are not crossed
-// with each other: list k takes the k-th alternative of each, so that every one is checked and none moves another.
+// Adjacent pushes that depend on the same decisions form a stretch, which has a few alternatives. The cross product of
+// the stretches would be exponential, so list k takes the k-th alternative of each, which still checks every one.
+//
+//	if wide { b.arg(&1f64); } else { b.arg(&1f32); } // a stretch of two alternatives
+//	if flip { b.arg(&x); } else { b.arg(&y); }       // another: two lists in all, not four
 func (e *evaluator) argumentLists(pushes []push) []arguments {
 	var stretches [][]arguments
 	count, uneven := 1, 0
@@ -85,7 +88,7 @@ func (e *evaluator) argumentLists(pushes []push) []arguments {
 		if !sameLengths(alternatives) {
 			uneven++
 		}
-		// A helper's branches need not all be reached from here.
+		// This caller may never take some of a helper's branches, so keep only what they agree on.
 		if !certain {
 			alternatives = []arguments{common(alternatives)}
 		}
@@ -96,7 +99,7 @@ func (e *evaluator) argumentLists(pushes []push) []arguments {
 	}
 	lists := make([]arguments, count)
 	for _, alternatives := range stretches {
-		if uneven > 1 && !sameLengths(alternatives) { // one branch may make up for another
+		if uneven > 1 && !sameLengths(alternatives) { // one stretch may push what another leaves out
 			alternatives = []arguments{common(alternatives)}
 		}
 		for k := range lists {
@@ -106,7 +109,7 @@ func (e *evaluator) argumentLists(pushes []push) []arguments {
 	return lists
 }
 
-// decidedPushes takes those at the start that the current route either makes or leaves out, as it does most.
+// decidedPushes takes the leading pushes whose conditions the current route decides. That is usually all of them.
 func (e *evaluator) decidedPushes(pushes []push) (made arguments, rest []push) {
 	for i, p := range pushes {
 		switch t := e.TruthOf(p.condition); {
@@ -123,7 +126,7 @@ func (e *evaluator) decidedPushes(pushes []push) (made arguments, rest []push) {
 	return made, nil
 }
 
-// stretchAt measures the first stretch, and reports whether it has only decisions whose branches are all meant.
+// stretchAt measures the first stretch, and reports whether all its decisions are certain; see question.
 func (e *evaluator) stretchAt(pushes []push) (length int, certain bool) {
 	shared := map[*flow.Decision]bool{}
 	e.OpenDecisions(pushes[0].condition, shared)
@@ -171,7 +174,7 @@ func sameLengths(lists []arguments) bool {
 	return !slices.ContainsFunc(lists, func(a arguments) bool { return len(a.values) != len(lists[0].values) })
 }
 
-// common is what holds of every one of several lists.
+// common joins several lists into one that keeps only what they agree on.
 func common(lists []arguments) arguments {
 	merged := lists[0]
 	if len(lists) == 1 {
@@ -211,7 +214,7 @@ func commonValue(a, b fact.Value) fact.Value {
 	return a
 }
 
-// retype cures a number of the wrong type with a suffix or a cast.
+// retype gives the fix for a number of the wrong type: a suffix or a cast.
 func retype(where place, has *items.Type) func(*abi.Type) *fact.Fix {
 	if where.literal != nil && !where.pinned && isUsedOnce(where.literal.node.Parent()) {
 		where = *where.literal

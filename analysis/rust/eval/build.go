@@ -39,8 +39,8 @@ const exportDirective = "rustc-env="
 type buildScript struct {
 	folder   string
 	builds   []fact.Build
-	options  map[string][]string     // the keys of those of each source
-	matches  map[[2]string][]string  // by a folder and a pattern
+	options  map[string][]string     // by source: the key of each set of options that it is built with
+	matches  map[[2]string][]string  // memoises matchingSources, by folder and pattern
 	outputs  map[string]*fact.Module // by the path that each is written to
 	exported map[string]string       // for `env!`
 	compiles bool                    // it names a compiler for CUDA, even if nothing else could be worked out
@@ -185,7 +185,7 @@ func (e *evaluator) configure(run *command, c *call) {
 		}
 	case "flag", "flags", "flag_if_supported", "arg", "args":
 		flags = given
-		// A list that is not known may hold a define. One word that is not known is nearly always a path.
+		// An unknown list, as in `.args(extra)`, may hold a define. One unknown `.arg(x)` is nearly always a path.
 		run.unsure = run.unsure || strings.HasSuffix(c.name, "s") && slices.Equal(given, []string{fact.Hole})
 	case "to_command":
 		run.process = true
@@ -249,7 +249,9 @@ func (c *command) readCommandLine() {
 			c.sources = append(c.sources, flag)
 		}
 	}
-	// A script that lists a folder leaves only the flags to tell that the program is nvcc.
+	// Where the source is unknown, only the flags show that the program is nvcc:
+	//
+	//	for entry in read_dir("gpu")? { Command::new(nvcc).arg("--ptx").arg(entry?.path()).status(); }
 	if len(c.sources) == 0 && slices.Contains(c.flags, fact.Hole) && slices.ContainsFunc(c.flags, func(flag string) bool {
 		return words("ptx cubin fatbin").has(strings.TrimLeft(flag, "-"))
 	}) {
@@ -257,7 +259,7 @@ func (c *command) readCommandLine() {
 	}
 }
 
-// matchingSources lists the files that a path or a glob can mean. One of which nothing is known means the crate's CUDA.
+// matchingSources lists the files that a path or a glob can mean. A wholly unknown one means every .cu under the folder.
 func matchingSources(files fact.Files, folder, pattern string) []string {
 	if pattern == fact.Hole {
 		pattern = "**/*.cu"

@@ -27,7 +27,7 @@ type call struct {
 	places    []place
 }
 
-// argument is the value at i, or an unknown one in a call that is still being typed.
+// argument is the value at i, or an unknown one if the call is half written and lacks it.
 func (c *call) argument(i int) *value {
 	if i < len(c.args) {
 		return c.args[i]
@@ -162,7 +162,7 @@ func (e *evaluator) methodCall(c *call) *value {
 		}
 		member, found := e.ownMember(t, c.name)
 		if found {
-			e.markUnsure(t) // the one impl that has the method may be for one argument only
+			e.markUnsure(t) // an `impl Gain<f32>` would decide the type's argument
 			c.receiver = receiver
 			return e.invoke(member, c)
 		}
@@ -224,7 +224,7 @@ func (e *evaluator) passArguments(params []items.Parameter, c *call) {
 	}
 }
 
-// invoke calls a function of the project's. Its body is entered only once something needs it.
+// invoke calls one of the project's functions. The body is inlined lazily, unless mustFollow says otherwise.
 func (e *evaluator) invoke(callee items.Member, c *call) *value {
 	bindings := items.Bindings{}
 	maps.Copy(bindings, callee.Bindings)
@@ -249,7 +249,7 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 	params, result := callee.Item.Signature(bindings)
 	e.passArguments(params, c)
 	for _, t := range inferred {
-		e.markUnsure(t) // a bound with one impl can decide a literal
+		e.markUnsure(t) // a trait bound with a single impl can decide a literal's type
 	}
 	if c.receiver != nil && len(params) > 0 && params[0].Type.Kind == items.Reference && params[0].Type.Mutable {
 		e.lendTo(callee.Item, c)
@@ -286,8 +286,11 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 	return deferred(e.Here)
 }
 
-// lendTo forgets what a method that takes `&mut self` may change in its receiver. A struct with a handle loses only the
-// fields that the method assigns, or the kernels in the others could no longer be traced.
+// lendTo havocs the receiver of a method that takes `&mut self`. A struct with a handle loses only the fields that the
+// method assigns, so that the kernels in the others can still be traced.
+//
+//	fn advance(&mut self) { self.name = "gain"; }
+//	stage.advance(); // stage.name is now unknown, but stage.module is not
 func (e *evaluator) lendTo(method *items.Item, c *call) {
 	held, t := peek(c.receiver), e.pointee(c.receiver.typ)
 	if held.shape == nil && held.deferred == nil {
@@ -342,7 +345,7 @@ func (e *evaluator) inline(item *items.Item, bindings items.Bindings, c *call) *
 		declared, _ = item.Signature(nil)
 		e.declared[item] = declared
 	}
-	// A function that is told which kernel to launch does not know what it takes, so a fault is its caller's.
+	// In `fn run(kernel: &str, n: u32)`, only the caller knows which kernel gets n, so a fault is reported there.
 	forwards := e.program.Device || slices.ContainsFunc(declared, func(p items.Parameter) bool { return e.isText(p.Type) })
 	for i, v := range c.inputs() {
 		if i < len(params) {
@@ -390,7 +393,7 @@ func (e *evaluator) body(node grammars.Node) *value {
 	return result
 }
 
-// unfollowed is a call of something that is not known, and may do anything with what it is given.
+// unfollowed is a call whose body is not evaluated. Its inputs escape, a mutable receiver is havocked, and its result is opaque.
 func (e *evaluator) unfollowed(c *call) *value {
 	if c.receiver != nil {
 		switch v := e.variableAt(rootOf(c.target)); {

@@ -13,7 +13,7 @@ import (
 	"github.com/abilsp/abilsp/grammars"
 )
 
-// This file says what code does and who calls it, from tokens alone. That decides which functions are parsed.
+// This file is a call graph built from tokens alone. It decides which functions are worth parsing and evaluating.
 
 const (
 	boundaryActions = index.Launches | index.LooksUp | index.Loads
@@ -45,7 +45,7 @@ type reach struct {
 	actions  index.Action
 }
 
-// reaches is does for a function together with those that it calls by a plain name, on `self` or on `Self`, at any depth.
+// reaches is the transitive form of does. It follows the calls that need no types: by a plain path, on `self` or on `Self`.
 func (e *evaluator) reaches(function *items.Item, actions index.Action) bool {
 	if found, known := e.reached[reach{function, actions}]; known {
 		return found
@@ -68,7 +68,7 @@ func (e *evaluator) reaches(function *items.Item, actions index.Action) bool {
 	return found
 }
 
-// calleeOf is the item that a call means where that needs no types to tell, or nil.
+// calleeOf resolves a call without type inference, or gives nil.
 func calleeOf(caller *items.Item, call index.Callee) *items.Item {
 	path := []string{call.Name}
 	switch {
@@ -104,7 +104,7 @@ func (e *evaluator) roots(module *items.Scope) []*items.Item {
 	return roots
 }
 
-// rootsThrough lists the callers of something that is checked only in them.
+// rootsThrough lists the callers of a macro or an intrinsic, which can be checked only where it is used.
 func (e *evaluator) rootsThrough(callee *items.Item) []*items.Item {
 	callers, all := e.callersOf(callee, 0)
 	if !all {
@@ -119,7 +119,7 @@ func (e *evaluator) callersOf(callee *items.Item, depth int) (callers []*items.I
 	home, name := e.crateOf(callee.Scope.File.Path), callee.Name
 	inTrait := callee.Owner != nil && (callee.Owner.Kind == items.Trait || implementsTrait(callee))
 	visible := callee.Public || callee.Has("macro_export") || inTrait
-	// A function without `self` is called by its type's name, which is far rarer than `new`.
+	// To find the callers of `Gpu::new`, search for `Gpu`, which far fewer files mention than `new`.
 	word := name
 	if owner := callee.SelfType(nil); callee.Kind == items.Function && isOwn(owner.Def) && !takesSelf(callee) {
 		word = owner.Name()
@@ -163,7 +163,7 @@ func (e *evaluator) refuseCallers(wrapper *items.Item) {
 	e.unfinished = appendNew(e.unfinished, fact.Refusal{Span: wrapper.Span(), Reason: reason})
 }
 
-// meansAnother reports whether, in a caller, the name of a macro or a free function is that of another one.
+// meansAnother reports whether every use of the callee's name in a caller resolves to some other macro or free function.
 func meansAnother(caller, callee *items.Item) bool {
 	namespace, redefining := items.Values, []string{"use", "fn " + callee.Name}
 	if callee.Kind == items.Macro {

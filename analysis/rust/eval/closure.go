@@ -11,7 +11,7 @@ type closure struct {
 	node    grammars.Node
 	context environment
 	made    *flow.Route
-	params  []*items.Type // a closure is not generic, so all its calls type each other
+	params  []*items.Type // a closure is not generic, so the arguments of all its calls unify
 	ran     bool
 }
 
@@ -30,7 +30,10 @@ func (e *evaluator) newClosure(node grammars.Node) *value {
 	return made
 }
 
-// isLaunchingClosure is true of a closure that launches what it is given, which only its caller can tell.
+// isLaunchingClosure is true of a closure that has parameters and launches. The function that it is passed to must be
+// inlined to learn what they are.
+//
+//	with_builder(stream, "gain", |mut b| unsafe { b.arg(&by).launch(cfg) });
 func isLaunchingClosure(v *value) bool {
 	f, ok := peek(v).shape.(*closure)
 	return ok && f.node.Field("parameters").Named(0).Exists() && does(codeOf(f.node), launching)
@@ -58,7 +61,7 @@ func (e *evaluator) callValue(callee *value, c *call) *value {
 	})
 }
 
-// apply calls a value with arguments that no expression spells.
+// apply calls a value on behalf of a library, as `map` calls its closure, so the arguments have no expressions.
 func (e *evaluator) apply(callee *value, at site, args ...*value) *value {
 	c := &call{site: at, ownerType: unknownType, name: "a closure", args: args}
 	for _, v := range args {

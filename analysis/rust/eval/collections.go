@@ -17,8 +17,8 @@ type table struct{ keys, values []*value }
 // entry finds what was stored under a key that is known, in a map that is written as node.
 func (e *evaluator) entry(node grammars.Node, container, key *value) *value {
 	t := argumentOf(e.pointee(container.typ), 1)
-	field, isKept := e.mapField(node, t)
-	isKept = isKept && !e.frame.item.Code().Uses(".insert(") // a cache makes what it lacks
+	field, isField := e.mapField(node, t)
+	isField = isField && !e.frame.item.Code().Uses(".insert(") // a function that also inserts is a cache, and fills its own misses
 	e.markUnsure(key.typ)
 	return e.later(t, func() *value {
 		known := e.tableOf(container)
@@ -29,13 +29,13 @@ func (e *evaluator) entry(node grammars.Node, container, key *value) *value {
 					stored = append(stored, known.values[i])
 				}
 			}
-			if isKept && isLabel(key) && len(stored) == 0 {
+			if isField && isLabel(key) && len(stored) == 0 {
 				stored = e.insertedIn(field, key)
 			}
 			if same := e.commonHandle(stored); same != nil {
 				return same
 			}
-			return &value{typ: t, fromCaller: key.fromCaller && (len(known.keys) > 0 || isKept)}
+			return &value{typ: t, fromCaller: key.fromCaller && (len(known.keys) > 0 || isField)}
 		})
 	})
 }

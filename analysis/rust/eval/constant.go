@@ -9,7 +9,7 @@ import (
 	"github.com/abilsp/abilsp/grammars"
 )
 
-// A generated value is a constant that no source declares, so a build script may write it.
+// A generated value is a constant that no source declares, such as `kernels::AFFINE`. A build script may write it.
 type generated struct{ name, folder string }
 
 // named evaluates a path that is no local variable.

@@ -114,7 +114,11 @@ func (e *evaluator) predicate(text string) *flow.Condition {
 	return e.holds(e.globals.inside("cfg "+text, boolType))
 }
 
-// blurShadowing makes unknown each variable that a cfg may or may not have declared over one of another type.
+// blurShadowing handles a `let` under an undecided cfg that shadows a variable. The name may then mean either value, and
+// is unknown if their types differ.
+//
+//	let by = 1f32;
+//	#[cfg(feature = "wide")] let by = 1f64;
 func (e *evaluator) blurShadowing(outer *variable) {
 	for v := e.variables; v != outer && v != nil; v = v.outer {
 		for older := outer; older != nil; older = older.outer {
@@ -213,7 +217,10 @@ func (e *evaluator) condition(node grammars.Node) *flow.Condition {
 	return e.holds(e.evaluate(node))
 }
 
-// givesUp reports whether the code that handles a failure only passes it on or stops.
+// givesUp reports whether the code that handles a failure only passes it on or stops. If not, the look-up is a probe.
+//
+//	let Ok(f) = module.load_function("a") else { panic!() };      // gives up, so "a" must exist
+//	let Ok(g) = module.load_function("b") else { return Ok(()) }; // "b" is optional
 func givesUp(handler grammars.Node) bool {
 	code := codeOf(handler)
 	stops := code.Uses("panic!", "bail!", "unreachable!", "exit(")

@@ -6,14 +6,17 @@ import (
 	"github.com/abilsp/abilsp/analysis/flow"
 )
 
-// from records what a value is worked out of, in a way that is not followed.
+// from records the operands of an opaque value, so that correlation can tell which values share an input.
 func (v *value) from(operands ...*value) *value {
 	v.operands = operands
 	return v
 }
 
-// A correlation finds the decisions that may be tied to others by arithmetic, which the evaluator does not do: one of
-// the two compares numbers, and they have an input in common.
+// A correlation finds the decisions that may depend on each other through arithmetic, which the evaluator does not solve:
+// one of the two compares numbers, and they share an input. Some combinations of their branches may then be infeasible.
+//
+//	let name = if n > 4 { "wide" } else { "narrow" };
+//	if 2 * n > 8 { launch(name, 1f64) } else { launch(name, 1f32) }
 type correlation struct {
 	*evaluator
 	decisions []*flow.Decision
@@ -24,7 +27,7 @@ type correlation struct {
 // mayBeArithmetic is false of a decision among variants, strings or types.
 func mayBeArithmetic(d *flow.Decision) bool { return about(d).compares || d.WasAsked("true") }
 
-// correlation starts with the decisions on the way here.
+// correlation starts with the decisions in the current path condition.
 func (e *evaluator) correlation() *correlation {
 	t := &correlation{evaluator: e, listed: map[*flow.Condition]bool{}, inputs: map[*flow.Decision]map[*value]bool{}}
 	for c := range e.Conditions {
@@ -53,7 +56,7 @@ func (e *evaluator) eachTest(c *flow.Condition, seen map[*flow.Condition]bool, v
 	e.eachTest(right, seen, visit)
 }
 
-// involves reports whether one of some open decisions may depend on another of them, or on one on the way here.
+// involves reports whether a decision in open may be correlated with another: in open, in beside or in the path condition.
 func (t *correlation) involves(open, beside map[*flow.Decision]bool) bool {
 	others := slices.Clip(t.decisions)
 	var own []*flow.Decision
@@ -67,7 +70,7 @@ func (t *correlation) involves(open, beside map[*flow.Decision]bool) bool {
 		}
 	}
 	found := false
-	for _, d := range own { // all are looked at, so that the work does not depend on their order
+	for _, d := range own { // no early exit, so that the work charged does not depend on map order
 		for _, other := range others {
 			if d != other && (about(d).compares || about(other).compares) && (d.Range() == nil || d.Range() != other.Range()) {
 				found = t.overlap(t.inputsOf(d), t.inputsOf(other)) || found

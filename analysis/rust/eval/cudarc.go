@@ -52,7 +52,7 @@ func cudarcType(name string, args ...*items.Type) *items.Type {
 	return outsideType("cudarc::driver::"+name, args...)
 }
 
-// configFields is those of LaunchConfig, which type many a literal.
+// configFields is the fields of LaunchConfig. They often decide the type of a literal that is also an argument.
 func configFields() []items.Field {
 	u32 := items.NewPrimitive("u32")
 	triple := &items.Type{Kind: items.Tuple, Args: []*items.Type{u32, u32, u32}}
@@ -79,7 +79,7 @@ func (e *evaluator) newBuilder(function *value) *value {
 
 func (e *evaluator) isBuilder(v *value) bool { return e.holdsAny(v.typ, builderTypes) }
 
-// isShared is true of a value that changes in place, so that no assignment is needed to follow it.
+// isShared is true of a value that is modelled by reference: its changes are tracked in place, so it needs no havoc.
 func (e *evaluator) isShared(v *value) bool {
 	switch peek(v).shape.(type) {
 	case *table, *command, *closure:
@@ -108,7 +108,8 @@ func (e *evaluator) eachBuilder(v *value, visit func(*builder)) {
 	})
 }
 
-// abandon ends what is known of the builders in a value. A caller may know where they go, if that is a parameter.
+// abandon marks the remaining arguments of the builders in v as unknown, since they escape to code that is not followed.
+// needsCaller says that this code is a parameter, which a caller may know.
 func (e *evaluator) abandon(v *value, to string, needsCaller bool) {
 	if e.isBuilder(v) {
 		e.eachBuilder(v, func(b *builder) {
@@ -210,7 +211,7 @@ func (e *evaluator) loaded(ptx *value, c *call) *value {
 }
 
 func (e *evaluator) pushArgument(c *call) *value {
-	// A project may teach the builder a type of its own, which pushes what it likes.
+	// A project's own `impl PushKernelArg<&Layout> for LaunchArgs` may push any number of arguments.
 	if t := e.pointee(c.args[0].typ); isOwn(t.Def) {
 		for _, impl := range e.scope.Impls(items.Def{Path: "cudarc::driver::PushKernelArg"}) {
 			taught := e.pointee(argumentOf(impl.Inner().TraitType(impl.Header().Field("trait"), nil), 0))
@@ -222,7 +223,8 @@ func (e *evaluator) pushArgument(c *call) *value {
 	where := c.places[0]
 	isPassedOn := where.node != borrowed(c.nodes[0])
 	where.uncastable = where.uncastable || where.span != where.bare && !isLaunched(c.target) || where.span == where.bare && !isPassedOn
-	if where.frame == e.frame && e.frame.lent && e.isBound(c.args[0].typ) { // a helper for any type is not at fault
+	// In `fn push<T>(b: &mut LaunchArgs, x: &T)` the caller chose the type, so a fault is reported at its call.
+	if where.frame == e.frame && e.frame.lent && e.isBound(c.args[0].typ) {
 		f := e.frame
 		for f.caller.lent {
 			f = f.caller
@@ -241,7 +243,8 @@ func (e *evaluator) isBound(t *items.Type) bool {
 	})
 }
 
-// pushTo adds to a builder on the current route. Inside a loop, the rest is unknown whichever way one round goes.
+// pushTo adds to a builder under the path condition. A push in a loop that is not unrolled leaves the rest of the list
+// unknown, whichever branch of the loop's body it is in.
 func (e *evaluator) pushTo(b *builder, p push) {
 	p.condition = e.Since(b.since)
 	if len(e.loops) > b.loops && !e.Here.Dead {
@@ -294,7 +297,7 @@ func (e *evaluator) spread(l *launch, params *value, where place) {
 		switch shape := params.shape.(type) {
 		case *list:
 			elements := shape.elements
-			for len(elements) > 0 && isZero(elements[len(elements)-1]) { // a null is the address of no argument
+			for len(elements) > 0 && isZero(elements[len(elements)-1]) { // a trailing null only ends the list
 				elements = elements[:len(elements)-1]
 			}
 			for _, element := range elements {

@@ -32,7 +32,10 @@ func (e *evaluator) loadPTX(c *call) *value {
 	return e.opaque(resultOf(e.unit.typ))
 }
 
-// loadsByName reports whether a call has a helper load a module that the function being checked then asks for.
+// loadsByName reports whether a call may load a module that the function being checked then asks for by name.
+//
+//	prepare(dev, "step", source); // calls load_ptx, so it must be inlined
+//	dev.get_func("step", "step")
 func (e *evaluator) loadsByName(callee *items.Item, c *call) bool {
 	return e.forcing == 0 && e.searchingStores == 0 && slices.ContainsFunc(c.args, func(v *value) bool { return e.isText(v.typ) }) &&
 		e.frame.root().item.Code().Uses(".get_func(") && e.reaches(callee, index.Loads)
@@ -64,7 +67,10 @@ func (e *evaluator) loadsIn(path string) map[storage][]*value {
 	return e.searchStores(storeSearch{where: path, word: "load_ptx"}, "load_ptx")
 }
 
-// unlisted gives a test of whether the crate loads a module under a name, and never lists a kernel with it.
+// unlisted gives a deferred test of whether the crate loads a module, but never lists a kernel with it.
+//
+//	dev.load_ptx(ptx, "math", &["sin"])?;
+//	dev.get_func("math", "cos") // None, even if the PTX has it
 func (e *evaluator) unlisted(module, kernel *value) func() *fact.Withholding {
 	file, folder, earlier := e.scope.File.Path, e.crate().Folder, slices.Clip(e.events)
 	return func() *fact.Withholding {

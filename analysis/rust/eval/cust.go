@@ -15,7 +15,7 @@ const custBuffers words = "DeviceBuffer DeviceSlice DeviceBox DeviceVariable Uni
 
 var custLibrary = &library{
 	crates: []string{"cust", "cust_core", "rustacuda"},
-	// Many projects have a `launch!` of their own for host calls, so only the brackets have a function evaluated.
+	// Many projects have their own `launch!` for host calls, so only `<<<` marks a function as one that launches.
 	members:       map[string]index.Action{"<<<": index.Launches, "launch!": index.Delegates, ".get_function(": index.LooksUp},
 	functionTypes: []string{"Function"},
 	moduleTypes:   []string{"Module"},

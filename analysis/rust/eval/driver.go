@@ -92,8 +92,11 @@ func (e *evaluator) writeThrough(pointer grammars.Node, v *value) {
 	}
 }
 
-// stopsOnFailure reports whether the error code of a call is plainly fatal or passed on to where markProbe can see it
-// handled. It reads the call's statement and the one after.
+// stopsOnFailure reports whether a look-up's error code is plainly fatal, or is returned to where markProbe can see it
+// handled. It reads the call's statement, and the next one after a `let`.
+//
+//	let code = cuModuleGetFunction(&mut f, module, name);
+//	assert_eq!(code, CUDA_SUCCESS);
 func (e *evaluator) stopsOnFailure(argument grammars.Node) bool {
 	statement := argument
 	for statement.Parent().Exists() && statement.Kind() != "let_declaration" && statement.Kind() != "expression_statement" {

@@ -1,10 +1,17 @@
 // Package eval finds what Rust code launches, looks up and builds, by evaluating the functions that do so.
 //
-// It is an abstract evaluator that goes through a function once. A value that depends on a branch is a choice under a
-// condition (package flow), and a call is entered only when its result is needed (call.go). Each launch, look-up or
-// intrinsic that it passes is an event, settled at the function's end, when inference has seen every use: only then
-// are the conditions split into the cases that can happen. An event that needs a parameter is tried again from each
-// caller (explore.go). Each library is one value in the registry (library.go).
+// It is an abstract interpreter that goes through a function once. A value that depends on a branch is a choice under a
+// path condition (package flow), and a call is inlined lazily, when its result is needed (call.go). Each library is one
+// value in the registry (library.go). The terms used throughout:
+//
+//   - An event is a launch, look-up, store or intrinsic that evaluation passes. It is settled at the function's end, when
+//     type inference has seen every use: only then are its conditions split into the feasible cases.
+//   - The function being checked is the root of the call stack, and its parameters are opaque. An event that depends on
+//     one needs a caller: the function is then a wrapper, and is evaluated again from each caller (explore.go).
+//   - A handle is a kernel or a module. One that is kept in a field or a static is traced by a store search (stores.go).
+//   - An item is the project's own or else outside: of a dependency or the standard library.
+//
+// The comments' examples are cut down from testdata/check/rust-launch.
 package eval
 
 import (
@@ -22,7 +29,7 @@ import (
 const (
 	maxWork      = 1 << 24 // for one function, and workPerToken more for each token of it
 	workPerToken = 1024
-	maxWaste     = 4 * maxWork // on the refused functions of one file, after which the rest get an eighth as much
+	maxWaste     = 4 * maxWork // spent on one file's refused functions; past it, the rest get at most an eighth
 	maxNesting   = 4096        // expressions and values within one another
 
 	maxCallDepth   = 16
@@ -74,7 +81,7 @@ type evaluator struct {
 	program  *items.Program
 	files    fact.Files
 	searched int  // see maxSearched
-	cutShort bool // a search was given up for that
+	cutShort bool // a search was stopped at maxSearched
 
 	flow.Path
 	never, unit, globals *value
@@ -82,7 +89,7 @@ type evaluator struct {
 	generics             map[generic]*flow.Decision
 	constants            map[constantKey]*value
 	fields               map[*items.Item][]items.Field     // of the structs that are not generic
-	declared             map[*items.Item][]items.Parameter // of functions, under no bindings
+	declared             map[*items.Item][]items.Parameter // of functions, with generics left unbound
 	crates               map[string]*cargo.Crate
 	modules              map[string]*fact.Module
 
@@ -90,7 +97,7 @@ type evaluator struct {
 	closures      []*closure           // of the function being checked
 	wrappers      map[*items.Item]bool // functions whose callers are being explored
 	wrapperNames  []string
-	reached       map[reach]bool
+	reached       map[reach]bool // memoises reaches
 	storeSearches map[storeSearch]map[storage][]*value
 	transmuted    map[namedIn]bool  // the buffers that are also viewed as another type
 	commands      []*command        // of a build script
@@ -101,8 +108,8 @@ type evaluator struct {
 	forcing         int // how many deferred values are being worked out
 	rounds          int // the product of the lengths of the loops being run element by element
 
-	waste, nesting    int
-	spent, callerWork int            // by the functions that have been run, and by the callers among them
+	waste, nesting    int            // see maxWaste and maxNesting
+	spent, callerWork int            // work on all functions, and on those run as callers of a wrapper
 	refusals          []fact.Refusal // of functions
 	unfinished        []fact.Refusal // of the callers of wrappers
 }
@@ -123,7 +130,7 @@ func newEvaluator(ctx context.Context, module *items.Scope) *evaluator {
 	}
 }
 
-// enter takes a step into something that may recurse. If it succeeds, leave must follow.
+// enter charges for one step of recursion, and fails past the budget or maxNesting. If it succeeds, leave must follow.
 func (e *evaluator) enter() bool {
 	if e.nesting >= maxNesting {
 		e.Exhaust()

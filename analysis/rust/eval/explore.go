@@ -10,7 +10,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// An event is something of interest that the evaluator passed.
+// An event is a launch, look-up, store or intrinsic that the evaluator passed, with the state needed to settle it later.
 type event struct {
 	span   source.Span // where it is written, however it was reached
 	here   *flow.Route
@@ -31,7 +31,7 @@ type outcome struct {
 	stored     *value
 	storage    storage // where it is stored
 
-	needsCaller bool // something in it is a parameter
+	needsCaller bool // it depends on a parameter of the function being checked
 }
 
 func (o outcome) state(builder *fact.Builder) {
@@ -51,8 +51,8 @@ func (e *evaluator) note(span source.Span, settle func() outcome) *event {
 	return ev
 }
 
-// explore checks a function, and settles the events that are wanted. One that needs a parameter is replaced by what
-// it comes to in each caller, if any reaches it.
+// explore checks a function, and settles the events that are wanted. An outcome that depends on a parameter is replaced
+// by the same event's outcome in each caller that reaches it.
 func (e *evaluator) explore(function *items.Item, wanted func(*event) bool, depth int) []outcome {
 	outcomes := e.run(function, wanted)
 	pending := map[source.Span]bool{}
@@ -60,7 +60,7 @@ func (e *evaluator) explore(function *items.Item, wanted func(*event) bool, dept
 	for _, o := range outcomes {
 		if o.needsCaller {
 			pending[o.span], onlyLookups = true, onlyLookups && len(o.lookups) > 0
-			// Callers that only tell a launch's types must not use up what those need that make it a launch at all.
+			// Callers that supply a name or the arguments get more budget than those that only refine a launch's types.
 			if len(o.lookups) > 0 || slices.ContainsFunc(o.groups, func(g fact.Group) bool { return g[0].Open != "" }) {
 				allowance = 2 * maxCallerWork
 			}
@@ -73,7 +73,7 @@ func (e *evaluator) explore(function *items.Item, wanted func(*event) bool, dept
 	var fromCallers []outcome
 	callers, all := e.callersOf(function, 0)
 	for _, caller := range callers {
-		// A function that launches is checked for its own sake, look-ups and all.
+		// A caller that launches is a root itself, and its look-ups are settled there.
 		switch {
 		case onlyLookups && does(caller.Code(), launching):
 		case e.callerWork >= allowance:
@@ -84,7 +84,7 @@ func (e *evaluator) explore(function *items.Item, wanted func(*event) bool, dept
 			e.callerWork, e.refusals = callerWork+e.spent-spent, refusals
 		}
 	}
-	if !all && allowance > maxCallerWork { // the launch is in what the caller passes, so nothing else stands for it
+	if !all && allowance > maxCallerWork { // without those callers the boundary goes unchecked, so say so
 		e.refuseCallers(function)
 	}
 	delete(e.wrappers, function)
@@ -101,8 +101,11 @@ func (e *evaluator) explore(function *items.Item, wanted func(*event) bool, dept
 	return append(outcomes, fromCallers...)
 }
 
-// unreachedPart keeps the literal names of a wrapper that none of its callers picks, as in the other arms of a `match`.
-// It takes their module from the callers, if all of them agree on one.
+// unreachedPart keeps a wrapper's literal names that none of its callers picks, so that they are still checked. It takes
+// their module from the callers, if all of them agree on one.
+//
+//	fn kernel(m: &CudaModule, op: Op) { m.load_function(match op { Op::Gain => "gain", Op::Reset => "rest" }) }
+//	kernel(&module, Op::Gain); // the only call
 func unreachedPart(own outcome, fromCallers []outcome) outcome {
 	var modules []*fact.Module
 	picked, launches := map[string]bool{}, map[source.Span]bool{}
@@ -176,7 +179,7 @@ func (e *evaluator) run(function *items.Item, wanted func(*event) bool) []outcom
 }
 
 func (e *evaluator) settle(wanted func(*event) bool) (outcomes []outcome) {
-	for i := 0; i != len(e.events); i++ { // settling one may pass more
+	for i := 0; i != len(e.events); i++ { // settling one may add more
 		if ev := e.events[i]; wanted(ev) {
 			e.MoveTo(ev.here)
 			e.environment = ev.at
@@ -191,7 +194,7 @@ func (e *evaluator) settle(wanted func(*event) bool) (outcomes []outcome) {
 func (e *evaluator) evaluateFunction(function *items.Item) {
 	params, result := function.Signature(nil)
 	e.environment = environment{scope: function.Inner(), frame: &frame{item: function, result: result}}
-	// The callers of a trait's method are as good as unknown. Those of a kernel or a public function may pass anything.
+	// The callers of a trait's method cannot be told by `self`. The parameters of a device entry point vary at run time.
 	open, varies := implementsTrait(function), e.program.Device && isEntry(function)
 	for _, param := range params {
 		e.bindParameter(param, &value{typ: param.Type, fromCaller: !varies && (!open || param.Name != "self"), varies: varies}, nil)

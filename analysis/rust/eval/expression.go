@@ -205,7 +205,7 @@ func (e *evaluator) conditionIf(reached *flow.Condition, node grammars.Node) *fl
 
 func (e *evaluator) equal(a, b *value) *flow.Condition {
 	e.unify(a.typ, b.typ)
-	if e.isNumeric(a.typ) { // sizes are compared all the time, and are seldom worth working out
+	if e.isNumeric(a.typ) { // comparisons of sizes are common, and seldom worth forcing a deferred value for
 		a, b = peek(a), peek(b)
 		if a.deferred != nil || b.deferred != nil {
 			return e.compareOpaque(a, b)
@@ -251,7 +251,7 @@ func (e *evaluator) compareOpaque(a, b *value) *flow.Condition {
 	return e.holds(a.inside("=="+b.identity(), boolType).from(a, b))
 }
 
-// peek sees through what force has already worked out.
+// peek is force without the work: it follows only what has been forced already.
 func peek(v *value) *value {
 	for {
 		if element, ok := v.shape.(*placed); ok {

@@ -38,7 +38,7 @@ func (e *evaluator) isType(parameter, t *items.Type) *flow.Condition {
 	return d.Is(label)
 }
 
-// instance spells the types that the case being visited assumes.
+// instance spells the types that the current case assumes for generic parameters, as a key.
 func (e *evaluator) instance() (labels string) {
 	for i, d := range e.Splits {
 		if about(d).types != nil && d.Chosen() != nil && !slices.Contains(e.Splits[:i], d) {

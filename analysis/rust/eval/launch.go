@@ -24,7 +24,7 @@ type push struct {
 	placed
 
 	open        string // why nothing is known from here on
-	needsCaller bool   // that is for want of a parameter
+	needsCaller bool   // the reason is a parameter, which a caller may know
 }
 
 func pushOf(v *value, otherwise place) push {
@@ -39,7 +39,7 @@ func untraced(span source.Span, why string) *fact.Call {
 }
 
 func (e *evaluator) noteLaunch(l *launch) {
-	if e.forcing > 0 { // its own function is checked anyway
+	if e.forcing > 0 { // in a lazily inlined call, whose function is checked as a root anyway
 		return
 	}
 	written := l.callee
@@ -59,6 +59,7 @@ type candidate struct {
 	instance string // the types that the generic parameters have
 }
 
+// settleLaunch enumerates the kernels that a launch can mean, and pairs each with the arguments that go with it.
 func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 	var candidates []candidate
 	naming, pushing, before := map[*flow.Decision]bool{}, map[*flow.Decision]bool{}, len(e.Splits)
@@ -101,7 +102,7 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 		kernels := []*fact.Lookup{r.lookup()}
 		switch {
 		case !several:
-		// Which list goes with which kernel is not known, or whether a fallback is ever needed, so any that fits will do.
+			// If it is unknown which list goes with which kernel, or whether a fallback is ever taken, any kernel that fits will do.
 		case isUntied || r.doubtful || !sameLengths(r.lists) || hasFallback && !r.probe:
 			kernels = lookups[r.instance]
 		default:
@@ -151,8 +152,11 @@ func lookupsByInstance(candidates []candidate) map[string][]*fact.Lookup {
 	return lookups
 }
 
-// isUntiedToName reports whether a launch is in a branch that has no visible tie to its kernel's name, while the kernel is
-// chosen outside it. The program may well know of one.
+// isUntiedToName reports whether a launch is in a branch that shares no decision with the earlier choice of its kernel.
+// The two may still be related in a way that only the programmer knows, so not every pairing can be assumed to happen.
+//
+//	let f = module.load_function(if self.wide { "gain_f64" } else { "gain_f32" })?;
+//	match data { Data::F64(x) => launch(&f, x), Data::F32(x) => launch(&f, x) }
 func (e *evaluator) isUntiedToName(l *launch) bool {
 	first := func(*lookup) bool { return true }
 	chosen := e.findLookup(l.function, first)
@@ -167,7 +171,8 @@ func (e *evaluator) isUntiedToName(l *launch) bool {
 	})
 }
 
-// isTied reports whether the way from another place to here shares a decision with a function's name, or either has none.
+// isTied reports whether the path condition since another route shares a decision with the choice of a kernel. It is also
+// true if either has no decisions. With ignoreTypes, a choice by generic parameters alone counts as none.
 func (e *evaluator) isTied(function *value, other *flow.Route, ignoreTypes bool) bool {
 	here, branch := e.Here, e.Since(other)
 	choosing, naming := map[*flow.Decision]bool{}, map[*flow.Decision]bool{}
@@ -221,7 +226,7 @@ func (e *evaluator) findLookup(v *value, test func(*lookup) bool) *lookup {
 	return nil
 }
 
-// sent is what a library copies for a value.
+// sent describes the argument that a library copies to the kernel for a value.
 func (e *evaluator) sent(p placed) (sent fact.Value, needsCaller bool) {
 	t := e.final(e.pointee(e.final(p.typ)))
 	e.walkType(t, 0, func(t *items.Type) {

@@ -30,7 +30,7 @@ var (
 	formsByAction                            = map[index.Action][]string{}
 )
 
-// init holds the registry, since a variable's initialiser may not refer to functions that refer back to it.
+// init fills the registry. An initialiser would be a cycle, since the libraries' functions refer back to it.
 func init() {
 	libraries = []*library{buildLibrary, cudarcLibrary, driverLibrary, oxideLibrary, custLibrary, warpLibrary}
 	for _, l := range libraries {

@@ -27,7 +27,7 @@ func (e *evaluator) lookUp(at source.Span, module, name *value, where place, t *
 	return &value{typ: t, shape: l}
 }
 
-// markProbe records that the program goes on if a look-up fails.
+// markProbe records that the program goes on if a look-up fails, as with `.ok()`, so its name may rightly be missing.
 func (e *evaluator) markProbe(v *value) {
 	if !isFallible(e.bare(v.typ)) || !e.holdsAny(v.typ, functionTypes) {
 		return
@@ -78,7 +78,7 @@ func (f *frame) root() *frame {
 	return f
 }
 
-// writes reports whether the function being checked holds a span.
+// writes reports whether a span is inside the function being checked.
 func (f *frame) writes(span source.Span) bool {
 	f = f.root()
 	return f.item != nil && f.item.Inner().Span(f.item.Node()).Contains(span)
@@ -98,8 +98,8 @@ type target struct {
 	name     fact.Name
 	span     source.Span // the name's expression
 	module   *fact.Module
-	composed bool        // the name is put together by choices that the program may not combine so
-	group    source.Span // composed names with one root are missing only if all of them are
+	composed bool        // built from several choices, not all of whose combinations need occur
+	group    source.Span // the literal that composed names share; they are reported only if all are missing
 
 	doubtful    bool // a helper chose it, by a branch that this caller may never take
 	probe       bool
@@ -112,7 +112,7 @@ func (e *evaluator) targets(l *lookup, visit func(target)) {
 	e.cases(l.name, func(name *value) {
 		printed := e.textOf(name)
 		found := target{span: l.place.span, probe: l.probe, needsCaller: printed.needsCaller}
-		// A wrapper that completes a name leaves the caller's part as the place to point at.
+		// If a wrapper completes the name, as by `format!("{op}_f32")`, point at the part that the caller wrote.
 		if call := l.frame.outermost(); call != nil && !call.site.arguments.Contains(found.span) {
 			found.span = printed.firstPart(func(_ string, at source.Span) bool { return call.site.arguments.Contains(at) }).Or(found.span)
 		}
@@ -129,7 +129,7 @@ func (e *evaluator) targets(l *lookup, visit func(target)) {
 		e.modulesOf(l.module, func(module *fact.Module, needsCaller bool) {
 			each := found
 			each.doubtful = slices.ContainsFunc(e.Splits[named:], func(d *flow.Decision) bool { return !about(d).certain && about(d).types == nil })
-			// A kernel that another function chose and stored may go with any state that was stored beside it.
+			// A kernel that a constructor chose may go with a flag stored beside it, as in `Gain { f: load(wide), wide }`.
 			if maker := l.frame.root().item; maker != e.frame.root().item {
 				each.doubtful = each.doubtful || slices.ContainsFunc(e.Splits, func(d *flow.Decision) bool { return about(d).maker == maker })
 			}
@@ -152,8 +152,11 @@ func (t *text) firstPart(test func(string, source.Span) bool) source.Span {
 // isLoaded reports whether anything is known of a look-up's module.
 func (e *evaluator) isLoaded(l *lookup) bool { return e.force(l.module).shape != nil }
 
-// isCached reports whether a module is unknown while another's is known, as where a wrapper keeps the
-// modules that it has loaded. The known one speaks for both.
+// isCached reports whether a module is unknown while the same look-up also has a known one. The unknown one is taken for
+// a cache hit on the known one, and is dropped.
+//
+//	if let Some(module) = cache.get(name) { return module.clone(); } // unknown
+//	ctx.load_module(PTX.into())                                      // known
 func isCached(m *fact.Module, anyKnown bool) bool { return anyKnown && !isFound(m) }
 
 func isFound(m *fact.Module) bool { return len(m.Units)+len(m.Files)+len(m.Folders) > 0 }
@@ -178,10 +181,10 @@ func appendNew[T comparable](list []T, element T) []T {
 	return append(list, element)
 }
 
-// settleLookup looks each name up in all the sources that it may meet, since it need not meet every one.
+// settleLookup looks each name up in the union of the modules that it may meet, since it need not be in every one.
 func (e *evaluator) settleLookup(l *lookup) (o outcome) {
 	if l.frame.caller != nil && (l.probe && l.withheld != nil || !e.isLoaded(l) && !l.module.fromCaller) {
-		return o // no name can be missing from it, and its wrapper has shown that already
+		return o // inlining adds nothing to what checking the wrapper itself has found
 	}
 	var targets []target
 	sources := map[fact.Name][]*fact.Module{}

@@ -9,7 +9,8 @@ import (
 	"github.com/abilsp/abilsp/grammars"
 )
 
-// forLoop runs the body once for each element of a short list that is known, and else as any other loop.
+// forLoop unrolls a loop over a short, known list, and treats any other like `while`. A constant range is unrolled only to
+// count pushes, as in `for i in 0..RANK { b.arg(&sizes[i]); }`.
 func (e *evaluator) forLoop(node grammars.Node) {
 	sequence, body := e.evaluate(node.Field("value")), node.Field("body")
 	element := e.elementType(sequence.typ)
@@ -32,7 +33,7 @@ func (e *evaluator) forLoop(node grammars.Node) {
 	}
 	outer, rounds, continues := e.variables, e.rounds, code.Uses("continue")
 	e.rounds = len(elements) * max(rounds, 1)
-	// A loop that launches in each round has one faulty argument, and not one for each element.
+	// If the body launches, a wrong element is reported once, at the argument, and not at each element of the list.
 	passesOn := e.isText(element) || !does(code, launching)
 	for _, v := range elements {
 		start := e.Here
@@ -79,7 +80,7 @@ func (e *evaluator) countOut(node grammars.Node, t *items.Type) (numbers []*valu
 	return numbers
 }
 
-// loop runs a body once, as any of its rounds: whatever it changes is unknown before and after.
+// loop evaluates a body once, for an arbitrary iteration: whatever it changes is havocked before and after.
 func (e *evaluator) loop(node grammars.Node, head func() *flow.Condition) {
 	outer, start, changed := e.variables, e.Here, e.changedBy(node)
 	for _, v := range changed {

@@ -68,7 +68,7 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 			} else {
 				e.escapeVariable(v, "`"+name+"!`")
 				if node.Parent().Kind() == "expression_statement" && e.isNumeric(v.value.typ) {
-					v.value, v.origin = e.unknown(), nil // as a statement, it may bind the name anew
+					v.value, v.origin = e.unknown(), nil // a statement such as `widen!(n);` may shadow n with another type
 				}
 			}
 		})
@@ -76,7 +76,7 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 	return e.unknown()
 }
 
-// print passes a macro that only shows its arguments. It types none of them, but an operator or a call among them may.
+// print handles a macro such as `println!`. Printing decides no type, but `println!("{}", host[0] * by)` decides that of by.
 func (e *evaluator) print(node grammars.Node, call macro.Invocation) {
 	tree := node.Child("token_tree")
 	computes := func(t macro.Token) bool {
@@ -101,7 +101,7 @@ func (e *evaluator) bearsOnLaunch(tree grammars.Node) (found bool) {
 	return found
 }
 
-// assert goes on only where an assertion holds.
+// assert adds an assertion to the path condition.
 func (e *evaluator) assert(name string, node grammars.Node, call macro.Invocation) {
 	args, ok := e.arguments(node, call, tokensOf(call))
 	holds := flow.Always
@@ -115,7 +115,7 @@ func (e *evaluator) assert(name string, node grammars.Node, call macro.Invocatio
 	default:
 		holds = flow.Not(e.equal(args[0], args[1]))
 	}
-	if e.TruthOf(holds) != flow.No { // one that seems always to fail more likely sees a change that was not followed
+	if e.TruthOf(holds) != flow.No { // if it seems always to fail, the evaluator more likely missed a mutation
 		e.Require(holds)
 	}
 }

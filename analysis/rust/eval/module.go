@@ -36,7 +36,7 @@ const (
 	modulePath
 )
 
-// An absent value is the contents of a file that a build makes.
+// An absent value is the contents of a file that is not in the project, presumably because a build makes it.
 type absent struct{ path, home string }
 
 // A namesake is code of which only the name is known. It is presumed to be built from the crate's source of that name.
@@ -83,12 +83,12 @@ func (e *evaluator) cargoVariable(name *value) *value {
 	return e.opaque(strType)
 }
 
-// contents reads a file. A path that is relative to no folder is taken as `cargo run` may meet it.
+// contents reads a file. Given no folder, it tries those that `cargo run` may start in: the crate, the workspace, the root.
 func (e *evaluator) contents(name *value, folder string) *value {
 	return e.each(name, func(name *value) *value {
 		written, ok := name.shape.(*text)
 		if ok && !written.Known() && !written.needsCaller && isBinary(written.Text) {
-			// A cache's folder, and the hash after a name, say nothing of what a binary is built from.
+			// In `format!("{cache}/sum_{hash}.cubin")`, only `sum` says what the binary is built from.
 			if name, _, _ := strings.Cut(stem(written.Text), fact.Hole); name != "" {
 				return &value{typ: strType, shape: namesake{strings.TrimRight(name, "_-."), written.home}}
 			}
@@ -256,7 +256,10 @@ func (e *evaluator) presumedModule(code namesake) *fact.Module {
 	return e.unknownModule("the source of `" + code.stem + "` was not found")
 }
 
-// generatedFunction is a call, on one string, of a function in a module that a build script writes.
+// generatedFunction takes a call into a generated module, with one string, for the code built from the source of that name.
+//
+//	mod built { include!(concat!(env!("OUT_DIR"), "/built.rs")); }
+//	Ptx::from_src(built::text("sum")) // presumably from sum.cu
 func (e *evaluator) generatedFunction(c *call) *value {
 	if len(c.args) != 1 || !e.isText(c.args[0].typ) || c.path.Kind() != "scoped_identifier" {
 		return nil

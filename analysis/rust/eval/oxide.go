@@ -65,7 +65,7 @@ func (e *evaluator) oxideKernel(l *launch, node grammars.Node, call macro.Invoca
 			name = kernel.QualifiedName() + "<" + fact.Hole + ">"
 		}
 		l.function = e.lookUp(l.callee, module, e.nameAt(l.callee, name), place{span: l.callee, frame: e.frame}, unknownType)
-		l.function.shape.(*lookup).probe = true // the compiler has found it
+		l.function.shape.(*lookup).probe = true // rustc resolves the path, so the name cannot be missing
 	}
 }
 

@@ -40,7 +40,7 @@ func (e *evaluator) addressOf(p placed, t *items.Type) *value {
 	return &value{typ: t, shape: &rawArgument{p, true}}
 }
 
-// isLentParameter reports whether a node names a parameter that is a reference to whatever the caller likes.
+// isLentParameter reports whether a node names a parameter of type `&T`, for a generic T.
 func (e *evaluator) isLentParameter(node grammars.Node) bool {
 	v := e.variableAt(node)
 	return v != nil && v.origin != nil && slices.ContainsFunc(e.declared[e.frame.item], func(p items.Parameter) bool {
@@ -103,8 +103,8 @@ func isLaunchArgument(node grammars.Node) bool {
 	return node.Parent().Kind() == "arguments" && (launchNames.has(callee.Field("field").Text()) || does(outline.NewCode(callee.Text()+"("), index.Launches))
 }
 
-// withoutLists is a struct with a handle, less what it is known to have in its lists of other things. Code that is not
-// followed may add to those, as a project's own builder does to its arguments.
+// withoutLists havocs the lists in a struct that has a handle, but for lists of handles or builders. Code that is not
+// followed may push to them, as to args in a project's own `struct Launcher { f: CUfunction, args: Vec<*mut c_void> }`.
 func (e *evaluator) withoutLists(v *value) *value {
 	changed := &record{fields: map[string]*value{}, rest: v}
 	if t := e.pointee(v.typ); isOwn(t.Def) && t.Item.Kind == items.Struct && (peek(v).shape != nil || peek(v).deferred != nil) {

@@ -18,7 +18,7 @@ type environment struct {
 	scope     *items.Scope
 	frame     *frame
 	variables *variable
-	loops     []*flow.Route // where each loop around it starts, of those whose rounds are not counted
+	loops     []*flow.Route // where each enclosing loop starts, but for unrolled ones
 }
 
 // enterLoop gives the loops to go back to once this one ends.
@@ -60,7 +60,7 @@ type variable struct {
 	isReference bool // or may be
 	since       *flow.Route
 	origin      *place // where the value was written, if a parameter or a macro's temporary only passes it on
-	literal     *place // of the number that it was made of
+	literal     *place // of the number literal that initialised it
 	outer       *variable
 }
 
@@ -73,9 +73,9 @@ type place struct {
 	bare  source.Span   // of node
 	root  source.Span   // where the value is written before any cast, at a caller if a parameter passes it on
 
-	pinned     bool   // a parameter that it passes through has its type, so no edit here can change that
+	pinned     bool   // it passes through a parameter of a fixed type, so no edit here can change its type
 	uncastable bool   // it is a reference already, or a builder keeps it for longer than a temporary would live
-	literal    *place // of the number that the variable was made of
+	literal    *place // of the number literal that initialised the variable
 }
 
 func (e *evaluator) span(node grammars.Node) source.Span { return e.scope.Span(node) }
@@ -128,7 +128,7 @@ func (e *evaluator) set(target *variable, v *value) {
 	target.value, target.origin = e.choose(e.Since(target.since), v, target.value), nil
 }
 
-// forget keeps only the type of a variable that changes in a way that is not followed.
+// forget havocs a variable that changes in a way that is not followed: only its type stays known. See also isShared.
 func (e *evaluator) forget(target *variable) {
 	switch {
 	case target == nil:
@@ -221,7 +221,7 @@ func plainName(node grammars.Node) string {
 	}
 }
 
-// expressions lists the children of a list that cfg leaves on. It is not sure of the list if cfg may leave one out.
+// expressions lists the children of a list that cfg leaves on. sure is false if an undecided cfg may remove one.
 func (e *evaluator) expressions(parent grammars.Node) (nodes []grammars.Node, sure bool) {
 	sure = true
 	attributed := false

@@ -237,7 +237,8 @@ func (e *evaluator) standardMethod(c *call) *value {
 	return e.textMethod(c)
 }
 
-// cached is what a cache gives when asked to keep v. A handle is taken to be as good as the one that it may have.
+// cached is the result of `or_insert(v)` or `get_or_init`. A handle that the cache has already is assumed to equal v, but
+// a number or a flag may differ.
 func (e *evaluator) cached(v *value) *value {
 	if e.markUnsure(v.typ); e.isNumeric(v.typ) || e.bare(v.typ) == boolType {
 		return e.opaque(v.typ)
@@ -318,7 +319,7 @@ func (e *evaluator) fallibleMethod(c *call) *value {
 	isPresent := e.isVariant(v, "Some", nil)
 	result := e.branch(isPresent, then, otherwise)
 	if e.TruthOf(isPresent) != flow.Undecided && c.name != "unwrap_or" {
-		e.markUnsure(result.typ) // the side that did not run has a say
+		e.markUnsure(result.typ) // the side that did not run may still decide the type
 	}
 	return result
 }

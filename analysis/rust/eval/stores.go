@@ -13,7 +13,7 @@ import (
 	"github.com/abilsp/abilsp/grammars"
 )
 
-// A storage is where a handle is kept: a struct's field, a static (without a name), or (without an owner) a module's name on a device.
+// A storage is where a handle is kept: a struct's field, a static (no name), or a module's name on a device (no owner).
 type storage struct {
 	owner *items.Item
 	name  string
@@ -35,12 +35,16 @@ func (e *evaluator) noteStored(key storage, v *value, span source.Span) {
 	}).store = &key
 }
 
-// A storeSearch looks for what is kept in an fields of a struct or a static, in the files at or below a path that mention a word.
+// A storeSearch finds what is stored in a struct's fields or in a static, by evaluating the functions that may write them.
+// It covers the files at or below a path that mention a word.
+//
+//	fn new(m: &CudaModule) -> Self { Self { f: m.load_function("gain").unwrap() } } // found by the search
+//	fn run(&self) { self.stream.launch_builder(&self.f) }                           // which this read starts
 type storeSearch struct {
 	where, word string
 	owner       *items.Item
-	entries     bool // of a map, and not the field that holds it
-	private     bool // only the owner's module can fill them
+	entries     bool // look for a map's entries, and not for the field that holds the map
+	private     bool // only the owner's module can write the field
 }
 
 // filesToSearch lists the files of a search for stores.
@@ -81,7 +85,7 @@ func (e *evaluator) searchStores(search storeSearch, forms ...string) map[storag
 			}
 		}
 	}
-	if e.cutShort { // what was not seen may disagree
+	if e.cutShort { // a store that was not seen may disagree with these
 		clear(found)
 	}
 	return found
@@ -104,7 +108,7 @@ func (e *evaluator) commonHandle(values []*value) *value {
 	return values[0]
 }
 
-// storedIn is a field that holds a handle, of a struct that was made elsewhere.
+// storedIn reads a field that holds a handle, in a struct that was made elsewhere. It is known if all stores to it agree.
 func (e *evaluator) storedIn(holder *value, field string, t *items.Type) *value {
 	unknown := &value{typ: t, fromCaller: holder.fromCaller}
 	owner := e.pointee(holder.typ)
@@ -116,7 +120,7 @@ func (e *evaluator) storedIn(holder *value, field string, t *items.Type) *value 
 		private := slices.ContainsFunc(e.fieldsOf(owner), func(f items.Field) bool { return f.Name == field && f.Private })
 		values := e.searchStores(storeSearch{where: folder, word: name, owner: owner.Item, private: private}, name+"{", name+"(", "Self{", "Self(")[key]
 		found := e.commonHandle(slices.Concat(values, e.searchStores(storeSearch{where: folder, word: field, owner: owner.Item, private: private}, "."+field+"=")[key]))
-		// Where each value of the struct has a kernel of its own, it matters which one this is.
+		// The stores disagree if each instance wraps its own kernel, so follow the field that holds this instance.
 		if found == nil && holder.origin != nil && e.holdsAny(t, functionTypes) {
 			if known := e.force(holder.origin); known.shape != nil {
 				found = e.field(known, "", field, t)

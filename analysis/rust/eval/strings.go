@@ -61,8 +61,8 @@ func (e *evaluator) joinPath(folder, name *value) *value {
 	})
 }
 
-// displayed is how a value prints, by the project's own Display impl if that writes just once. Each way to write gives
-// its text as its result.
+// displayed is how an enum prints, by the project's own Display impl if that writes just once. `write!` and `write_str`
+// are modelled as returning their text, so the result of `fmt` is the string.
 func (e *evaluator) displayed(v *value) *value {
 	t := e.pointee(v.typ)
 	if !isOwn(t.Def) || t.Item.Kind != items.Enum {

@@ -71,7 +71,7 @@ func (e *evaluator) plainText(v *value) string {
 
 // concatenate joins values as they print.
 func (e *evaluator) concatenate(parts ...*value) *value {
-	// A NUL is added only for C's sake, and must not hide which file a module's contents are.
+	// In `concat!(include_str!("k.ptx"), "\0")` the NUL is only for C, and must not hide which file this is.
 	rest := slices.DeleteFunc(slices.Clone(parts), func(v *value) bool { t, ok := v.shape.(*text); return ok && t.Text == "" })
 	if len(rest) == 2 && peek(rest[1]).label() == strconv.Quote("\x00") && e.isText(rest[0].typ) {
 		return rest[0]

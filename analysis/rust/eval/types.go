@@ -38,7 +38,7 @@ func argumentOf(t *items.Type, i int) *items.Type {
 	return unknownType
 }
 
-// An inference is a type that uses decide, as of an unsuffixed literal. A placeholder of the kind Unknown stands for it.
+// An inference is a type variable, such as the type of an unsuffixed literal. A placeholder of kind Unknown stands for it.
 type inference struct {
 	found    *items.Type
 	fallback string // "i32" or "f64" for a literal
@@ -157,7 +157,10 @@ func (e *evaluator) unifyAt(a, b *items.Type, depth int) {
 	}
 }
 
-// markUnsure records that a type has met code which may decide what is open in it.
+// markUnsure records that code which was not followed may decide the type variables in t, so they get no default.
+//
+//	let by = 0.5;
+//	other::scale(by); // may make it an f32, so f64 is not assumed
 func (e *evaluator) markUnsure(t *items.Type) {
 	e.walkType(t, 0, func(t *items.Type) {
 		if open := e.inferences[t]; open != nil {
@@ -173,7 +176,7 @@ func (e *evaluator) isConcrete(t *items.Type) bool {
 	return concrete
 }
 
-// isOpen reports whether a type holds a literal's, which a use could still decide.
+// isOpen reports whether t holds the type of an unsuffixed literal, which a later use could still decide.
 func (e *evaluator) isOpen(t *items.Type) (found bool) {
 	e.walkType(t, 0, func(t *items.Type) {
 		open := e.inferences[t]
@@ -194,7 +197,7 @@ func (e *evaluator) walkType(t *items.Type, depth int, visit func(*items.Type)) 
 // current replaces the placeholders and the generic parameters that have been decided so far.
 func (e *evaluator) current(t *items.Type) *items.Type { return e.substitute(t, false, 0) }
 
-// final also gives each literal that nothing typed its default.
+// final is current, and also gives each literal that no use has typed its default, i32 or f64.
 func (e *evaluator) final(t *items.Type) *items.Type { return e.substitute(t, true, 0) }
 
 func (e *evaluator) substitute(t *items.Type, final bool, depth int) *items.Type {

@@ -12,7 +12,7 @@ import (
 	"github.com/abilsp/abilsp/grammars"
 )
 
-// skip passes over code that does not run, but still has a say in the types of the variables that it uses.
+// skip passes over dead code. rustc still infers types from it, so the variables that it names become unsure.
 func (e *evaluator) skip(node grammars.Node) {
 	e.mentioned(node, func(v *variable) { e.markUnsure(v.value.typ) })
 }
@@ -20,7 +20,7 @@ func (e *evaluator) skip(node grammars.Node) {
 // untaken passes a branch that a constant rules out, and gives a value of its type.
 //
 // A program with `let double = false;` at its top is meant to work either way, so a branch that looks up its own kernel
-// is still checked, on a route that leads nowhere.
+// is still checked, on a route that ends with the branch.
 func (e *evaluator) untaken(node grammars.Node) *value {
 	if !e.isWorthChecking(node) {
 		if literal := unbraced(node); strings.HasSuffix(literal.Kind(), "_literal") {
@@ -79,8 +79,11 @@ func (e *evaluator) typedLike(taken *value, untaken ...*value) *value {
 	return taken
 }
 
-// siblingNames is the names that the other branches of a name's `match` spell. They are meant for the same module only
-// if the crate has no other.
+// siblingNames is the names in the arms that a constant rules out. They are checked against the same module, but only if
+// the workspace has no other.
+//
+//	let double = false;
+//	module.load_function(match double { false => "gain_f32", true => "gain_f46" })
 func (e *evaluator) siblingNames(l *lookup, module *fact.Module) (names []fact.Name) {
 	for v := l.name; v != nil; v = v.forced {
 		for _, sibling := range v.siblings {
@@ -100,7 +103,7 @@ func (e *evaluator) siblingNames(l *lookup, module *fact.Module) (names []fact.N
 	return names
 }
 
-// isRepeated reports whether a literal is written again in its file, as a stand-in for no name is where it is tested.
+// isRepeated reports whether a literal occurs again in its file. It may then be a sentinel, as in `if name != "none"`.
 func isRepeated(literal *text) bool {
 	return !literal.span.Exists() || outline.Count(literal.span.File.Text, 2, `"`+literal.Text+`"`) > 1
 }

@@ -20,7 +20,7 @@ type value struct {
 	deferred func() *value
 	forced   *value
 
-	parts    map[string]*value // what has been derived from it, so that asking twice gives the same value
+	parts    map[string]*value // memoises what is derived from it, so that two reads have one identity
 	whole    *value            // of which it is a part
 	operands []*value          // see from
 	decision *flow.Decision
@@ -28,7 +28,7 @@ type value struct {
 	siblings []*value  // of a literal: those in the branches that a constant ruled out
 	origin   *value    // of an opaque struct in a field: what is stored there, to be forced only as a last resort
 
-	costly     bool // the result of a long function, which is not entered only to tell which way a branch goes
+	costly     bool // the result of a function with a `let` or a `?`, not worth inlining just to decide a branch
 	fromCaller bool // a parameter of the function being checked, or part of one: its callers may know more
 	varies     bool // known to differ from run to run
 	address    bool // an integer that holds a device address
@@ -83,12 +83,12 @@ func byPosition(values []*value) map[string]*value {
 	return fields
 }
 
-// later defers compute, which will run as if it were here.
+// later makes a lazy value of type t. compute will run in the current environment, under the current path condition.
 func (e *evaluator) later(t *items.Type, compute func() *value) *value {
 	return e.laterOn(e.Here, t, compute)
 }
 
-// laterAnywhere is later for a value that is remembered, and so may be used on another route.
+// laterAnywhere is later with no path condition, for a value that is memoised and so may be used on another route.
 func (e *evaluator) laterAnywhere(t *items.Type, compute func() *value) *value {
 	return e.laterOn(e.Start, t, compute)
 }
@@ -196,7 +196,7 @@ func (e *evaluator) where(v *value, test func(*value) *flow.Condition) *flow.Con
 		reached = true
 		return test(v)
 	})
-	// A call that seems never to return was more likely not followed well, and must not hide the code after it.
+	// A call that seems never to return was more likely modelled badly, and must not make the code after it dead.
 	if !reached && !e.Here.Dead {
 		return e.guess()
 	}
@@ -222,8 +222,8 @@ func (e *evaluator) whereReached(v *value, test func(*value) *flow.Condition) *f
 	return test(v)
 }
 
-// needsCostly reports whether working out a value may enter a long function. A search for stores has many functions to get through,
-// and only what they store is of interest.
+// needsCostly reports whether forcing a value may inline a costly function. A store search evaluates many functions and
+// needs only their stores, so it leaves a branch on such a value undecided.
 func (e *evaluator) needsCostly(v *value, depth int) bool {
 	if v = peek(v); depth > maxTypeDepth || !e.Spend(flow.LookCost) {
 		return false
@@ -249,10 +249,10 @@ func (e *evaluator) cases(v *value, visit func(*value)) {
 	}
 }
 
-// guess is a condition that nothing else shares.
+// guess is a fresh condition, independent of all others.
 func (e *evaluator) guess() *flow.Condition { return e.test(e.unknown(), "true", 2) }
 
-// test is the condition that an opaque value has a label, of size in all.
+// test is the condition that an opaque value has a label. size is the number of labels that it can have, or 0 for any.
 func (e *evaluator) test(v *value, label string, size int) *flow.Condition {
 	if v.decision == nil {
 		v.decision = &flow.Decision{Size: size, About: &question{subject: v, varies: v.varies, maker: e.frame.root().item}}
@@ -273,7 +273,7 @@ func (e *evaluator) holds(v *value) *flow.Condition {
 	})
 }
 
-// part is a value derived from v, the same one whenever it is asked for by that key.
+// part memoises a value derived from v, by a key.
 func (v *value) part(key string, derive func() *value) *value {
 	if v.parts[key] == nil {
 		derived := derive()
@@ -304,7 +304,7 @@ func (v *value) label() string {
 
 func isLabel(v *value) bool { return v.label() != "" }
 
-// identity is equal for two values that are sure to be.
+// identity is a key that two values share only if they are certainly equal.
 func (v *value) identity() string {
 	if label := v.label(); label != "" {
 		return label
@@ -342,7 +342,7 @@ func (e *evaluator) field(v *value, variant, name string, t *items.Type) *value 
 				return e.never
 			case ok && variant == "" && isFailure(v):
 				return e.never
-			case ok && variant == "" && known.item == nil && known.fields["0"] != nil && (known.variant == "Some" || known.variant == "Ok"): // collected
+			case ok && variant == "" && known.item == nil && known.fields["0"] != nil && (known.variant == "Some" || known.variant == "Ok"): // as after collecting into a Result
 				return e.field(known.fields["0"], "", name, t)
 			case ok && known.fields[name] != nil:
 				return known.fields[name]

@@ -128,7 +128,8 @@ func (e *evaluator) noteIntrinsic(intrinsic *abi.Intrinsic, span source.Span, op
 	})
 }
 
-// operands judges a value. One of several constants, chosen by data, is a run-time value that has each of theirs.
+// operands tells whether an intrinsic's operand is a constant. In `if lane > 0 { 1 } else { 2 }` it is not, although each
+// branch is, because run-time data picks the branch.
 func (e *evaluator) operands(index int, v *value, span source.Span, o *outcome) (found []fact.Operand) {
 	before := len(e.Splits)
 	e.cases(v, func(leaf *value) {
