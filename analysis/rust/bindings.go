@@ -26,7 +26,8 @@ func (r reader) idleTest() func(*items.Item) bool {
 	mayBeAskedFor := sync.OnceValue(r.askers)
 	return func(item *items.Item) bool {
 		if !item.Foreign() {
-			return item.Scope.File.Composed() && item.Span().Text() != item.Name && item.ABI() == "C" && !mayBeAskedFor()(item.Symbol())
+			isNamedByMacro := item.Scope.File.Composed() && item.Span().Text() != item.Name
+			return isNamedByMacro && item.ABI() == "C" && !mayBeAskedFor()(item.Symbol())
 		}
 		symbol := item.Symbol()
 		return len(r.Files.Mentioning(fact.CXX, symbol)) == 0 &&

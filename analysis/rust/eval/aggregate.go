@@ -104,7 +104,8 @@ func (e *evaluator) index(base, at *value) *value {
 		}
 		if !ok || len(known.elements) > maxRounds {
 			return base.part("["+at.identity(), func() *value {
-				return &value{typ: element, varies: base.varies, fromCaller: base.fromCaller && (e.isText(element) || e.holdsAny(element, handleTypes))}
+				fromCaller := base.fromCaller && (e.isText(element) || e.holdsAny(element, handleTypes))
+				return &value{typ: element, varies: base.varies, fromCaller: fromCaller}
 			})
 		}
 		return e.each(at, func(at *value) *value {
@@ -112,8 +113,8 @@ func (e *evaluator) index(base, at *value) *value {
 				return known.elements[i]
 			}
 			// The index may never reach some elements, so this decision is not marked certain.
-			which := at.part("element", func() *value { return &value{typ: unknownType, decision: &flow.Decision{About: &question{}}} }).decision
-			found := e.never
+			undecided := func() *value { return &value{typ: unknownType, decision: &flow.Decision{About: &question{}}} }
+			which, found := at.part("element", undecided).decision, e.never
 			for i, v := range slices.Backward(known.elements) {
 				found = e.choose(which.Is(strconv.Itoa(i)), v, found)
 			}

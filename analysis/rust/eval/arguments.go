@@ -236,7 +236,8 @@ func retype(where place, has *items.Type) func(*abi.Type) *fact.Fix {
 			}
 			return fact.NewFix(fmt.Sprintf("Write `%s`", digits+name), span, digits+name)
 		case kind == "type_cast_expression":
-			return fact.NewFix(fmt.Sprintf("Cast to `%s`", name), source.Span{File: span.File, Start: span.End - castType, End: span.End}, name)
+			oldType := source.Span{File: span.File, Start: span.End - castType, End: span.End}
+			return fact.NewFix(fmt.Sprintf("Cast to `%s`", name), oldType, name)
 		}
 		cast := span.Text()
 		if kind == "binary_expression" || kind == "if_expression" || kind == "match_expression" {

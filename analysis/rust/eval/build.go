@@ -66,7 +66,9 @@ type buildKey string
 func buildOf(files fact.Files, settings *fact.Settings, crate *cargo.Crate) *buildScript {
 	return fact.Shared(files, buildKey(crate.Folder), func(files fact.Files) *buildScript {
 		crate := crate.Through(files)
-		script := &buildScript{folder: crate.Folder, options: map[string][]string{}, matches: map[[2]string][]string{}, outputs: map[string]*fact.Module{}}
+		script := &buildScript{
+			folder: crate.Folder, options: map[string][]string{}, matches: map[[2]string][]string{}, outputs: map[string]*fact.Module{},
+		}
 		if crate.BuildScript == "" {
 			return script
 		}
@@ -128,7 +130,8 @@ func (e *evaluator) buildFunction(c *call) *value {
 }
 
 func (e *evaluator) buildMethod(c *call) *value {
-	if t := e.pointee(c.receiver.typ); !e.inBuildScript || isOwn(t.Def) || t.Kind == items.Primitive || e.isText(t) || e.elementType(t) != nil {
+	t := e.pointee(c.receiver.typ)
+	if !e.inBuildScript || isOwn(t.Def) || t.Kind == items.Primitive || e.isText(t) || e.elementType(t) != nil {
 		return nil
 	}
 	isCommand := false
@@ -231,7 +234,8 @@ func (s *buildScript) add(c *command, files fact.Files) {
 	key := options.Key()
 	for _, path := range paths {
 		if !slices.Contains(s.options[path], key) {
-			s.options[path], s.builds = append(s.options[path], key), append(s.builds, fact.Build{Path: path, Crate: s.folder, Options: options})
+			s.options[path] = append(s.options[path], key)
+			s.builds = append(s.builds, fact.Build{Path: path, Crate: s.folder, Options: options})
 		}
 	}
 	if len(paths) == 1 && c.output != "" && !strings.Contains(c.output, fact.Hole) {
@@ -252,9 +256,8 @@ func (c *command) readCommandLine() {
 	// Where the source is unknown, only the flags show that the program is nvcc:
 	//
 	//	for entry in read_dir("gpu")? { Command::new(nvcc).arg("--ptx").arg(entry?.path()).status(); }
-	if len(c.sources) == 0 && slices.Contains(c.flags, fact.Hole) && slices.ContainsFunc(c.flags, func(flag string) bool {
-		return words("ptx cubin fatbin").has(strings.TrimLeft(flag, "-"))
-	}) {
+	isOutputKind := func(flag string) bool { return words("ptx cubin fatbin").has(strings.TrimLeft(flag, "-")) }
+	if len(c.sources) == 0 && slices.Contains(c.flags, fact.Hole) && slices.ContainsFunc(c.flags, isOutputKind) {
 		c.sources = []string{fact.Hole}
 	}
 }

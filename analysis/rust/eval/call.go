@@ -47,7 +47,7 @@ func (e *evaluator) call(node grammars.Node) *value {
 			}
 		}
 	}
-	c.site = site{e.span(plain), e.span(node.Field("arguments"))}
+	c.site = site{callee: e.span(plain), arguments: e.span(node.Field("arguments"))}
 	isMethod := plain.Kind() == "field_expression" && plain.Parent().Kind() != "parenthesized_expression"
 	if isMethod {
 		c.target, c.name, c.callee = plain.Field("value"), plain.Field("field").Text(), e.span(plain.Field("field"))
@@ -280,7 +280,9 @@ func (e *evaluator) invoke(callee items.Member, c *call) *value {
 		v.costly = outline.Count(body, 1, "let", "?") > 0
 		return v
 	}
-	if inputs := c.inputs(); len(inputs) == 1 && len(generics) == 0 && (c.receiver != nil || len(c.ownerType.Args) == 0 && len(inferred) == 0) {
+	// A call such as `op.name()` is memoised on its one input, so that two branches on it go the same way.
+	isMonomorphic := len(generics) == 0 && (c.receiver != nil || len(c.ownerType.Args) == 0 && len(inferred) == 0)
+	if inputs := c.inputs(); len(inputs) == 1 && isMonomorphic {
 		return peek(inputs[0]).part(fmt.Sprintf("%p()", callee.Item), func() *value { return deferred(e.Start) })
 	}
 	return deferred(e.Here)
@@ -355,8 +357,8 @@ func (e *evaluator) inline(item *items.Item, bindings items.Bindings, c *call) *
 					origin = nil
 				}
 			}
-			if t := params[i].Type; e.known(t) && (!e.known(v.typ) || isAbstract(e.pointee(v.typ)) && isOwn(e.pointee(t).Def) && !isAbstract(e.pointee(t))) {
-				v = e.retyped(v, params[i].Type)
+			if t := params[i].Type; e.isMorePrecise(t, v.typ) {
+				v = e.retyped(v, t)
 			}
 			e.bindParameter(params[i], v, origin)
 		}
@@ -364,6 +366,12 @@ func (e *evaluator) inline(item *items.Item, bindings items.Bindings, c *call) *
 	returned := e.body(item.Node().Field("body"))
 	e.environment = outer
 	return returned
+}
+
+// isMorePrecise reports whether a parameter's type says more than its argument's, which is unknown or generic.
+func (e *evaluator) isMorePrecise(param, argument *items.Type) bool {
+	isOwnConcrete := isOwn(e.pointee(param).Def) && !isAbstract(e.pointee(param))
+	return e.known(param) && (!e.known(argument) || isAbstract(e.pointee(argument)) && isOwnConcrete)
 }
 
 func (e *evaluator) bindParameter(param items.Parameter, v *value, origin *place) {

@@ -81,7 +81,8 @@ func (e *evaluator) callClosure(f *closure, c *call) *value {
 	outer, home := e.environment, f.context.frame
 	f.ran, e.scope, e.variables = true, f.context.scope, f.context.variables
 	// A closure is part of the function around it, whose caller it shares.
-	e.frame = &frame{item: home.item, bindings: home.bindings, caller: home.caller, site: home.site, depth: outer.frame.depth + 1, result: e.infer("")}
+	e.frame = &frame{item: home.item, bindings: home.bindings, caller: home.caller, site: home.site}
+	e.frame.depth, e.frame.result = outer.frame.depth+1, e.infer("")
 	if written := f.node.Field("return_type"); written.Exists() {
 		e.frame.result = e.typeAt(written)
 	}

@@ -50,7 +50,8 @@ func (e *evaluator) tableOf(container *value) *table {
 		made := &table{}
 		if pairs, ok := container.shape.(*list); ok {
 			for _, pair := range pairs.elements {
-				made.keys, made.values = append(made.keys, e.field(pair, "", "0", unknownType)), append(made.values, e.field(pair, "", "1", unknownType))
+				made.keys = append(made.keys, e.field(pair, "", "0", unknownType))
+				made.values = append(made.values, e.field(pair, "", "1", unknownType))
 			}
 		}
 		return &value{typ: container.typ, shape: made}
@@ -81,7 +82,9 @@ func (e *evaluator) sequenceMethod(c *call, element *items.Type) *value {
 	known, isKnown := peek(v).shape.(*list)
 	switch c.name {
 	case "to_vec", "collect", "collect_vec":
-		if len(c.generics) > 0 && e.elementType(c.generics[0]) == nil || !isKnown && c.name == "collect" && len(c.generics) == 0 && !e.isNumeric(element) {
+		isOtherContainer := len(c.generics) > 0 && e.elementType(c.generics[0]) == nil
+		mayBeOther := len(c.generics) == 0 && c.name == "collect" && !isKnown && !e.isNumeric(element)
+		if isOtherContainer || mayBeOther {
 			if e.markUnsure(element); isKnown && e.holdsAny(element, handleTypes) {
 				return e.retyped(v, e.generic(c)) // a map of pairs, or a Result of either
 			}
@@ -130,7 +133,7 @@ func (e *evaluator) sequenceMethod(c *call, element *items.Type) *value {
 		}
 		return &value{typ: sliceOf(mapped.elements[0].typ), shape: mapped}
 	case "enumerate":
-		return e.opaque(sliceOf(&items.Type{Kind: items.Tuple, Args: []*items.Type{usizeType, element}}))
+		return e.opaque(sliceOf(tupleOf(usizeType, element)))
 	case "step_by", "skip", "take", "rev", "filter":
 		if len(c.args) == 1 && c.name == "filter" {
 			e.runClosure(c.args[0], e.opaque(element))
@@ -143,7 +146,7 @@ func (e *evaluator) sequenceMethod(c *call, element *items.Type) *value {
 		if other == nil {
 			e.markUnsure(c.argument(0).typ)
 		}
-		return e.opaque(sliceOf(&items.Type{Kind: items.Tuple, Args: []*items.Type{element, cmp.Or(other, unknownType)}}))
+		return e.opaque(sliceOf(tupleOf(element, cmp.Or(other, unknownType))))
 	case "first", "last":
 		return e.opaque(optionOf(element))
 	case "count":

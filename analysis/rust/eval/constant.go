@@ -73,12 +73,13 @@ func (e *evaluator) constGenericType(name string) *items.Type {
 
 func (e *evaluator) outsideConstant(node grammars.Node, ref items.Ref, name string) *value {
 	owner := ownerName(node.Field("path"))
+	isTypeName := name == "NAME" && ref.Self != nil && cudaTypeNames[ref.Self.Name()] != ""
 	switch {
 	case name == "" || !unicode.IsUpper(rune(name[0])):
 		return &value{typ: unknownType, shape: functionItem{ref}}
 	case isNumberType(owner) || owner == "consts":
 		return e.numericConstant(node, ref, name)
-	case name == "NAME" && ref.Self != nil && cudaTypeNames[ref.Self.Name()] != "" && e.frame.item != nil && e.frame.item.Code().Uses("CudaTypeName"):
+	case isTypeName && e.frame.item != nil && e.frame.item.Code().Uses("CudaTypeName"):
 		return e.newText(unplaced(cudaTypeNames[ref.Self.Name()]))
 	case e.frame.bindings[owner] != nil && owner != "Self": // a constant of an outside trait
 		return e.unknown()
@@ -93,7 +94,8 @@ func (e *evaluator) outsideConstant(node grammars.Node, ref items.Ref, name stri
 	}
 	folder := e.crate().Folder
 	first, _, _ := strings.Cut(node.Text(), "::")
-	if module := e.scope.Resolve(node.Start(), []string{strings.TrimSpace(first)}, items.Types).Item; module != nil && module.Kind == items.Module {
+	module := e.scope.Resolve(node.Start(), []string{strings.TrimSpace(first)}, items.Types).Item
+	if module != nil && module.Kind == items.Module {
 		folder = e.crateOf(module.Inner().File.Path).Folder
 	}
 	return &value{typ: unknownType, shape: generated{name, folder}}
@@ -137,7 +139,8 @@ func (e *evaluator) constant(member items.Member) *value {
 		return e.constants[key]
 	}
 	outer := e.environment
-	e.environment = environment{scope: item.Inner(), frame: &frame{item: item, bindings: member.Bindings, caller: outer.frame, result: unknownType}}
+	own := &frame{item: item, bindings: member.Bindings, caller: outer.frame, result: unknownType}
+	e.environment = environment{scope: item.Inner(), frame: own}
 	node := item.Node()
 	t, written := e.scope.Type(node.Field("type"), member.Bindings), node.Field("value")
 	e.constants[key] = e.laterAnywhere(t, func() *value {

@@ -26,7 +26,7 @@ func (e *evaluator) control(node grammars.Node) *value {
 	case "let_declaration":
 		e.let(node)
 	case "assignment_expression":
-		e.assignment(node)
+		e.store(node.Field("left"), e.evaluate(node.Field("right")))
 	case "compound_assignment_expr":
 		left, right := node.Field("left"), e.evaluate(node.Field("right"))
 		e.assign(left, e.arithmetic(strings.TrimSuffix(node.Field("operator").Text(), "="), e.evaluate(left), right))
@@ -47,7 +47,7 @@ func (e *evaluator) control(node grammars.Node) *value {
 		e.Require(flow.Impossible)
 		return e.never
 	default:
-		if kind := node.Kind(); !strings.HasSuffix(kind, "_item") && kind != "use_declaration" && kind != "macro_definition" && kind != "label" {
+		if kind := node.Kind(); !strings.HasSuffix(kind, "_item") && !words("use_declaration macro_definition label").has(kind) {
 			e.mentioned(node, func(v *variable) { e.escapeVariable(v, "code that could not be read") })
 			return e.unknown()
 		}
@@ -182,10 +182,6 @@ func isUsedOnce(let grammars.Node) bool {
 	return outline.Count(rest, 2, let.Field("pattern").Text()) == 1
 }
 
-func (e *evaluator) assignment(node grammars.Node) {
-	e.store(node.Field("left"), e.evaluate(node.Field("right")))
-}
-
 func (e *evaluator) store(left grammars.Node, v *value) {
 	if left.Kind() == "field_expression" {
 		e.noteStore(e.pointee(e.evaluate(left.Field("value")).typ), left.Field("field").Text(), v.typ, v, e.span(left))
@@ -232,7 +228,8 @@ func givesUp(handler grammars.Node) bool {
 func allGiveUp(arms []grammars.Node) bool {
 	return !slices.ContainsFunc(arms, func(arm grammars.Node) bool {
 		pattern, handler := arm.Field("pattern").Text(), arm.Field("value")
-		return !strings.HasPrefix(pattern, "Ok") && !strings.HasPrefix(pattern, "Some") && !givesUp(handler) && unbraced(handler).Field("function").Text() != "Err"
+		isSuccess := strings.HasPrefix(pattern, "Ok") || strings.HasPrefix(pattern, "Some")
+		return !isSuccess && !givesUp(handler) && unbraced(handler).Field("function").Text() != "Err"
 	})
 }
 

@@ -29,17 +29,17 @@ func mayBeArithmetic(d *flow.Decision) bool { return about(d).compares || d.WasA
 
 // correlation starts with the decisions in the current path condition.
 func (e *evaluator) correlation() *correlation {
-	t := &correlation{evaluator: e, listed: map[*flow.Condition]bool{}, inputs: map[*flow.Decision]map[*value]bool{}}
+	co := &correlation{evaluator: e, listed: map[*flow.Condition]bool{}, inputs: map[*flow.Decision]map[*value]bool{}}
 	for c := range e.Conditions {
-		t.list(c)
+		co.list(c)
 	}
-	return t
+	return co
 }
 
-func (t *correlation) list(c *flow.Condition) {
-	t.eachTest(c, t.listed, func(d *flow.Decision) {
+func (co *correlation) list(c *flow.Condition) {
+	co.eachTest(c, co.listed, func(d *flow.Decision) {
 		if mayBeArithmetic(d) {
-			t.decisions = appendNew(t.decisions, d)
+			co.decisions = appendNew(co.decisions, d)
 		}
 	})
 }
@@ -57,23 +57,25 @@ func (e *evaluator) eachTest(c *flow.Condition, seen map[*flow.Condition]bool, v
 }
 
 // involves reports whether a decision in open may be correlated with another: in open, in beside or in the path condition.
-func (t *correlation) involves(open, beside map[*flow.Decision]bool) bool {
-	others := slices.Clip(t.decisions)
+func (co *correlation) involves(open, beside map[*flow.Decision]bool) bool {
+	others := slices.Clip(co.decisions)
 	var own []*flow.Decision
-	for i, set := range []map[*flow.Decision]bool{open, beside} {
-		for d := range set {
-			if mayBeArithmetic(d) {
-				if others = append(others, d); i == 0 {
-					own = append(own, d)
-				}
-			}
+	for d := range open {
+		if mayBeArithmetic(d) {
+			own, others = append(own, d), append(others, d)
+		}
+	}
+	for d := range beside {
+		if mayBeArithmetic(d) {
+			others = append(others, d)
 		}
 	}
 	found := false
 	for _, d := range own { // no early exit, so that the work charged does not depend on map order
 		for _, other := range others {
-			if d != other && (about(d).compares || about(other).compares) && (d.Range() == nil || d.Range() != other.Range()) {
-				found = t.overlap(t.inputsOf(d), t.inputsOf(other)) || found
+			isSolved := d.Range() != nil && d.Range() == other.Range() // flow relates these exactly
+			if d != other && !isSolved && (about(d).compares || about(other).compares) {
+				found = co.overlap(co.inputsOf(d), co.inputsOf(other)) || found
 			}
 		}
 	}
@@ -81,7 +83,7 @@ func (t *correlation) involves(open, beside map[*flow.Decision]bool) bool {
 }
 
 // overlap reports whether two sets have a value in common, or one has a part of a value in the other.
-func (t *correlation) overlap(a, b map[*value]bool) bool {
+func (co *correlation) overlap(a, b map[*value]bool) bool {
 	within := func(parts, wholes map[*value]bool) bool {
 		for part := range parts {
 			for v := part; v != nil; v = v.whole {
@@ -92,30 +94,30 @@ func (t *correlation) overlap(a, b map[*value]bool) bool {
 		}
 		return false
 	}
-	return !t.Spend((len(a)+len(b))*flow.LookCost) || within(a, b) || within(b, a)
+	return !co.Spend((len(a)+len(b))*flow.LookCost) || within(a, b) || within(b, a)
 }
 
 // inputsOf gives the opaque values that a decision comes from.
-func (t *correlation) inputsOf(d *flow.Decision) map[*value]bool {
-	if t.inputs[d] != nil {
-		return t.inputs[d]
+func (co *correlation) inputsOf(d *flow.Decision) map[*value]bool {
+	if co.inputs[d] != nil {
+		return co.inputs[d]
 	}
 	inputs, seen, tested := map[*value]bool{}, map[*value]bool{}, map[*flow.Condition]bool{}
 	var add func(*value)
 	addSubject := func(d *flow.Decision) { add(about(d).subject) }
 	add = func(v *value) {
-		if v == nil || seen[v] || !t.enter() {
+		if v == nil || seen[v] || !co.enter() {
 			return
 		}
-		defer t.leave()
+		defer co.leave()
 		seen[v] = true
 		switch shape := v.shape.(type) {
 		case *placed:
 			add(shape.value)
 		case flag:
-			t.eachTest(shape.condition, tested, addSubject)
+			co.eachTest(shape.condition, tested, addSubject)
 		case *choice:
-			t.eachTest(shape.condition, tested, addSubject)
+			co.eachTest(shape.condition, tested, addSubject)
 			add(shape.then)
 			add(shape.otherwise)
 		case *record:
@@ -134,6 +136,6 @@ func (t *correlation) inputsOf(d *flow.Decision) map[*value]bool {
 		}
 	}
 	add(about(d).subject)
-	t.inputs[d] = inputs
+	co.inputs[d] = inputs
 	return inputs
 }

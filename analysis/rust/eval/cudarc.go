@@ -55,7 +55,7 @@ func cudarcType(name string, args ...*items.Type) *items.Type {
 // configFields is the fields of LaunchConfig. They often decide the type of a literal that is also an argument.
 func configFields() []items.Field {
 	u32 := items.NewPrimitive("u32")
-	triple := &items.Type{Kind: items.Tuple, Args: []*items.Type{u32, u32, u32}}
+	triple := tupleOf(u32, u32, u32)
 	return []items.Field{{Name: "grid_dim", Type: triple}, {Name: "block_dim", Type: triple}, {Name: "shared_mem_bytes", Type: u32}}
 }
 
@@ -128,9 +128,9 @@ func (e *evaluator) cudarcFunction(c *call) *value {
 		}
 		return &value{typ: resultOf(ptx), shape: compiled}
 	case full == "Ptx::from_src" || full == "Ptx::from_binary" || full == "Ptx::from":
-		return &value{typ: ptx, shape: &image{kind: moduleContents, from: c.argument(0), span: c.callee}}
+		return newImage(ptx, moduleContents, c.argument(0), c)
 	case full == "Ptx::from_file":
-		return &value{typ: ptx, shape: &image{kind: modulePath, from: c.argument(0), span: c.callee}}
+		return newImage(ptx, modulePath, c.argument(0), c)
 	case c.owner == "LaunchConfig" && c.name == "for_num_elems":
 		e.unify(c.argument(0).typ, items.NewPrimitive("u32"))
 		return e.opaque(cudarcType("LaunchConfig"))
@@ -206,7 +206,7 @@ func (e *evaluator) loaded(ptx *value, c *call) *value {
 		if _, ok := ptx.shape.(*image); ok {
 			return ptx
 		}
-		return &value{typ: unknownType, shape: &image{kind: moduleContents, from: ptx, span: c.callee}}
+		return newImage(unknownType, moduleContents, ptx, c)
 	})
 }
 
@@ -221,8 +221,8 @@ func (e *evaluator) pushArgument(c *call) *value {
 		}
 	}
 	where := c.places[0]
-	isPassedOn := where.node != borrowed(c.nodes[0])
-	where.uncastable = where.uncastable || where.span != where.bare && !isLaunched(c.target) || where.span == where.bare && !isPassedOn
+	isPassedOn, isBorrowed := where.node != borrowed(c.nodes[0]), where.span != where.bare
+	where.uncastable = where.uncastable || isBorrowed && !isLaunched(c.target) || !isBorrowed && !isPassedOn
 	// In `fn push<T>(b: &mut LaunchArgs, x: &T)` the caller chose the type, so a fault is reported at its call.
 	if where.frame == e.frame && e.frame.lent && e.isBound(c.args[0].typ) {
 		f := e.frame
@@ -266,7 +266,7 @@ func isLaunched(builder grammars.Node) bool {
 
 func (e *evaluator) cudarcLaunch(c *call, receiver string) *value {
 	last := c.argument(max(len(c.args)-1, 0))
-	unknownReceiver := !e.known(c.receiver.typ)
+	unknownReceiver, endsInTuple := !e.known(c.receiver.typ), e.bare(last.typ).Kind == items.Tuple
 	switch {
 	case len(c.args) == 1 && (receiver == "LaunchArgs" || unknownReceiver && c.receiver.parts["pushed"] != nil):
 		e.each(c.receiver, func(v *value) *value {
@@ -279,7 +279,7 @@ func (e *evaluator) cudarcLaunch(c *call, receiver string) *value {
 			e.noteLaunch(l)
 			return e.unit
 		})
-	case len(c.args) >= 2 && (receiver == "CudaFunction" || unknownReceiver && e.bare(last.typ).Kind == items.Tuple && e.usesCudarc()):
+	case len(c.args) >= 2 && (receiver == "CudaFunction" || unknownReceiver && endsInTuple && e.usesCudarc()):
 		l := &launch{site: site{callee: c.callee}, convention: cudarcConvention, function: c.receiver}
 		e.spread(l, last, c.places[len(c.args)-1])
 		e.noteLaunch(l)
@@ -302,7 +302,8 @@ func (e *evaluator) spread(l *launch, params *value, where place) {
 			}
 			for _, element := range elements {
 				p := pushOf(element, where)
-				if raw, ok := e.force(element).shape.(*rawArgument); ok && (!raw.asIs || !deviceBuffers.has(outsideName(e.pointee(raw.typ)))) {
+				raw, ok := e.force(element).shape.(*rawArgument)
+				if ok && (!raw.asIs || !deviceBuffers.has(outsideName(e.pointee(raw.typ)))) {
 					p.placed = raw.placed
 				} else {
 					p.value = e.unknown()

@@ -59,7 +59,7 @@ func (e *evaluator) bufferMethod(c *call, t *items.Type) *value {
 		return e.opaque(optionOf(view))
 	case "split_at":
 		e.unify(c.argument(0).typ, usizeType)
-		return e.opaque(&items.Type{Kind: items.Tuple, Args: []*items.Type{view, view}})
+		return e.opaque(tupleOf(view, view))
 	case "transmute":
 		e.unify(c.argument(0).typ, usizeType)
 		view.Args[0] = e.generic(c)
@@ -75,7 +75,7 @@ func (e *evaluator) bufferMethod(c *call, t *items.Type) *value {
 		if len(c.args) == 0 { // up to 0.13; later ones take a stream, and add a guard
 			return address
 		}
-		return &value{typ: &items.Type{Kind: items.Tuple, Args: []*items.Type{u64Type, unknownType}}, shape: &record{fields: byPosition([]*value{address})}}
+		return &value{typ: tupleOf(u64Type, unknownType), shape: &record{fields: byPosition([]*value{address})}}
 	}
 	return nil
 }

@@ -77,11 +77,11 @@ func (e *evaluator) unlisted(module, kernel *value) func() *fact.Withholding {
 		key, name := storage{name: e.plainText(module), list: true}, e.plainText(kernel)
 		mayList := func(list *value) bool {
 			names, complete := e.strings(list)
-			return !complete || slices.ContainsFunc(names, func(listed string) bool { return listed == name || strings.Contains(listed, fact.Hole) })
+			hasHole := func(listed string) bool { return strings.Contains(listed, fact.Hole) }
+			return !complete || slices.Contains(names, name) || slices.ContainsFunc(names, hasHole)
 		}
-		if key.name == "" || name == "" || slices.ContainsFunc(earlier, func(ev *event) bool {
-			return ev.store != nil && *ev.store == key && mayList(ev.settle().stored)
-		}) || slices.ContainsFunc(e.loadsIn(file)[key], mayList) {
+		listsIt := func(ev *event) bool { return ev.store != nil && *ev.store == key && mayList(ev.settle().stored) }
+		if key.name == "" || name == "" || slices.ContainsFunc(earlier, listsIt) || slices.ContainsFunc(e.loadsIn(file)[key], mayList) {
 			return nil
 		}
 		loads := e.loadsIn(folder)

@@ -31,9 +31,9 @@ func custType(name string, args ...*items.Type) *items.Type {
 func (e *evaluator) custFunction(c *call) *value {
 	switch {
 	case c.owner == "Module" && words("from_ptx from_ptx_cstr from_str from_cubin from_fatbin load_from_string").has(c.name):
-		return &value{typ: resultOf(outsideType("cust::module::Module")), shape: &image{kind: moduleContents, from: c.argument(0), span: c.callee}}
+		return newImage(resultOf(outsideType("cust::module::Module")), moduleContents, c.argument(0), c)
 	case c.owner == "Module" && (c.name == "from_file" || c.name == "load_from_file"):
-		return &value{typ: resultOf(outsideType("cust::module::Module")), shape: &image{kind: modulePath, from: c.argument(0), span: c.callee}}
+		return newImage(resultOf(outsideType("cust::module::Module")), modulePath, c.argument(0), c)
 	case c.owner == "DevicePointer" && (c.name == "null" || c.name == "from_raw"):
 		e.unify(c.argument(0).typ, u64Type)
 		return e.opaque(custType(c.owner, e.generic(c)))
@@ -120,8 +120,9 @@ func (e *evaluator) custLaunch(name string, node grammars.Node, call macro.Invoc
 		return nil
 	}
 	kernel := tokens[head-1]
+	kernelSpan := call.File.Span(int(kernel.Start), kernel.End())
 	l := &launch{convention: custConvention, function: e.unknown()}
-	l.site = site{call.File.Span(int(kernel.Start), kernel.End()), call.File.Span(tokens[list:tokens.After(list)].Range())}
+	l.site = site{kernelSpan, call.File.Span(tokens[list:tokens.After(list)].Range())}
 	if call.File.Composed() && l.callee.Text() != kernel.Text {
 		l.callee = call.Span
 	}
@@ -129,7 +130,7 @@ func (e *evaluator) custLaunch(name string, node grammars.Node, call macro.Invoc
 		l.function = found[0]
 	}
 	if head == 3 {
-		l.function = e.lookUp(l.callee, l.function, e.nameAt(call.File.Span(int(kernel.Start), kernel.End()), kernel.Text), place{span: l.callee, frame: e.frame}, unknownType)
+		l.function = e.lookUp(l.callee, l.function, e.nameAt(kernelSpan, kernel.Text), place{span: l.callee, frame: e.frame}, unknownType)
 	}
 	// A grid of one integer is a u32, and so is the size of the shared memory.
 	configuration, _ := e.arguments(node, call, tokens[head+2:list-2])

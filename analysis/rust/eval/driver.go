@@ -40,7 +40,7 @@ func (e *evaluator) driverCall(name string, c *call) *value {
 	case words("cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary").has(name) && count >= 2:
 		e.writeThrough(c.nodes[0], e.retyped(e.loaded(e.untilNul(c.args[1]), c), driverModuleType))
 	case name == "cuModuleLoad" && count == 2:
-		e.writeThrough(c.nodes[0], &value{typ: driverModuleType, shape: &image{kind: modulePath, from: e.untilNul(c.args[1]), span: c.callee}})
+		e.writeThrough(c.nodes[0], newImage(driverModuleType, modulePath, e.untilNul(c.args[1]), c))
 	case name == "cuModuleGetFunction" && count == 3:
 		found := e.lookUp(c.callee, c.args[1], e.untilNul(c.args[2]), c.places[2], driverFunctionType)
 		found.shape.(*lookup).probe = !e.stopsOnFailure(c.nodes[0])
@@ -122,7 +122,8 @@ func (e *evaluator) untilNul(v *value) *value {
 		if !ok || !strings.Contains(whole.Text, "\x00") {
 			return v
 		}
-		cut := &text{pieces: whole.Slice(0, strings.IndexByte(whole.Text, 0)), needsCaller: whole.needsCaller, composed: whole.composed, home: whole.home}
+		cut := &text{needsCaller: whole.needsCaller, composed: whole.composed, home: whole.home}
+		cut.pieces = whole.Slice(0, strings.IndexByte(whole.Text, 0))
 		cut.span = cut.Span()
 		return &value{typ: v.typ, shape: cut}
 	})

@@ -115,7 +115,6 @@ type evaluator struct {
 }
 
 func newEvaluator(ctx context.Context, module *items.Scope) *evaluator {
-
 	return &evaluator{
 		environment: environment{scope: module, frame: &frame{}},
 		program:     module.Program, files: module.Program.Files, Path: flow.NewPath(flow.NewBudget(ctx, 0)),
@@ -125,8 +124,8 @@ func newEvaluator(ctx context.Context, module *items.Scope) *evaluator {
 
 		inferences: map[*items.Type]*inference{}, generics: map[generic]*flow.Decision{}, constants: map[constantKey]*value{},
 		fields: map[*items.Item][]items.Field{}, crates: map[string]*cargo.Crate{}, modules: map[string]*fact.Module{},
-		wrappers: map[*items.Item]bool{}, declared: map[*items.Item][]items.Parameter{}, reached: map[reach]bool{}, storeSearches: map[storeSearch]map[storage][]*value{},
-		transmuted: map[namedIn]bool{},
+		wrappers: map[*items.Item]bool{}, declared: map[*items.Item][]items.Parameter{}, reached: map[reach]bool{},
+		storeSearches: map[storeSearch]map[storage][]*value{}, transmuted: map[namedIn]bool{},
 	}
 }
 

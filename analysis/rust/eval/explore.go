@@ -80,7 +80,8 @@ func (e *evaluator) explore(function *items.Item, wanted func(*event) bool, dept
 			all = false
 		default:
 			spent, callerWork, refusals := e.spent, e.callerWork, e.refusals
-			fromCallers = append(fromCallers, e.explore(caller, func(ev *event) bool { return pending[ev.span] && wanted(ev) }, depth+1)...)
+			isPending := func(ev *event) bool { return pending[ev.span] && wanted(ev) }
+			fromCallers = append(fromCallers, e.explore(caller, isPending, depth+1)...)
 			e.callerWork, e.refusals = callerWork+e.spent-spent, refusals
 		}
 	}

@@ -362,9 +362,10 @@ func wrap(n number, t *items.Type) number {
 }
 
 func (e *evaluator) cast(node grammars.Node) *value {
-	v, t := e.evaluate(node.Field("value")), e.typeAt(node.Field("type"))
-	if e.bare(t).Kind == items.Pointer || node.Field("type").Kind() == "pointer_type" || node.Field("type").Text() == "_" && e.isPointer(v) {
-		return e.pointerCast(node.Field("value"), v, t)
+	operand, written := node.Field("value"), node.Field("type")
+	v, t := e.evaluate(operand), e.typeAt(written)
+	if e.bare(t).Kind == items.Pointer || written.Kind() == "pointer_type" || written.Text() == "_" && e.isPointer(v) {
+		return e.pointerCast(operand, v, t)
 	}
 	result := e.later(t, func() *value {
 		if !isInteger(e.bare(t)) {

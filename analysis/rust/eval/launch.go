@@ -35,7 +35,8 @@ func pushOf(v *value, otherwise place) push {
 }
 
 func untraced(span source.Span, why string) *fact.Call {
-	return &fact.Call{Span: span, Convention: abi.KernelLink, Open: why, Lookup: &fact.Lookup{Span: span, Space: abi.Kernel, Module: &fact.Module{Unknown: why}}}
+	lookup := &fact.Lookup{Span: span, Space: abi.Kernel, Module: &fact.Module{Unknown: why}}
+	return &fact.Call{Span: span, Convention: abi.KernelLink, Open: why, Lookup: lookup}
 }
 
 func (e *evaluator) noteLaunch(l *launch) {
@@ -64,7 +65,7 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 	var candidates []candidate
 	naming, pushing, before := map[*flow.Decision]bool{}, map[*flow.Decision]bool{}, len(e.Splits)
 	listsHere, loaded := e.listCache(l.pushes, pushing), e.findLookup(l.function, e.isLoaded) != nil
-	read := func(t target) {
+	addCandidate := func(t target) {
 		candidates = append(candidates, candidate{t, listsHere(), e.instance()})
 		for _, d := range e.Splits[before:] {
 			naming[d] = true
@@ -73,42 +74,44 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 	e.cases(l.function, func(function *value) {
 		switch found, ok := function.shape.(*lookup); {
 		case ok && (!loaded || e.isLoaded(found)):
-			e.targets(found, read)
+			e.targets(found, addCandidate)
 		case !loaded:
-			read(target{
+			addCandidate(target{
 				name: fact.Name{Text: fact.Hole}, span: l.callee, needsCaller: function.fromCaller,
 				module: e.unknownModule("the kernel could not be traced to a look-up by name"),
 			})
 		}
 	})
-	anyKnown := slices.ContainsFunc(candidates, func(r candidate) bool { return isFound(r.module) })
-	candidates = slices.DeleteFunc(candidates, func(r candidate) bool { return isCached(r.module, anyKnown) })
+	anyKnown := slices.ContainsFunc(candidates, func(c candidate) bool { return isFound(c.module) })
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return isCached(c.module, anyKnown) })
 	if len(candidates) == 0 {
 		o.groups = []fact.Group{{untraced(l.callee, "no run was found that reaches it with a kernel")}}
 		return o
 	}
-	several := slices.ContainsFunc(candidates, func(r candidate) bool {
-		return r.name.Text != candidates[0].name.Text || r.module != candidates[0].module
+	several := slices.ContainsFunc(candidates, func(c candidate) bool {
+		return c.name.Text != candidates[0].name.Text || c.module != candidates[0].module
 	})
 	isUntied := several && e.isUntiedToName(l)
 	if several && !isUntied || len(pushing) > 0 {
 		correlated := e.correlation()
-		isUntied, o.isDoubtful = isUntied || several && correlated.involves(naming, pushing), correlated.involves(pushing, naming)
+		isUntied = isUntied || several && correlated.involves(naming, pushing)
+		o.isDoubtful = correlated.involves(pushing, naming)
 	}
-	hasFallback := slices.ContainsFunc(candidates, func(r candidate) bool { return r.probe })
+	hasFallback := slices.ContainsFunc(candidates, func(c candidate) bool { return c.probe })
 	lookups := lookupsByInstance(candidates)
-	for _, r := range candidates {
-		o.needsCaller = o.needsCaller || r.needsCaller || slices.ContainsFunc(r.lists, func(list arguments) bool { return list.needsCaller })
-		kernels := []*fact.Lookup{r.lookup()}
+	for _, c := range candidates {
+		listNeedsCaller := slices.ContainsFunc(c.lists, func(list arguments) bool { return list.needsCaller })
+		o.needsCaller = o.needsCaller || c.needsCaller || listNeedsCaller
+		kernels := []*fact.Lookup{c.lookup()}
 		switch {
 		case !several:
 			// If it is unknown which list goes with which kernel, or whether a fallback is ever taken, any kernel that fits will do.
-		case isUntied || r.doubtful || !sameLengths(r.lists) || hasFallback && !r.probe:
-			kernels = lookups[r.instance]
+		case isUntied || c.doubtful || !sameLengths(c.lists) || hasFallback && !c.probe:
+			kernels = lookups[c.instance]
 		default:
-			r.lists = []arguments{common(r.lists)}
+			c.lists = []arguments{common(c.lists)}
 		}
-		for _, list := range r.lists {
+		for _, list := range c.lists {
 			o.addGroup(kernels, fact.Call{
 				Span: l.callee, Convention: l.convention, Tolerated: e.frame.expectsFailure(),
 				ArgsSpan: l.arguments, Args: list.values, Open: list.open,
@@ -144,9 +147,9 @@ func lookupsByInstance(candidates []candidate) map[string][]*fact.Lookup {
 		module         *fact.Module
 	}
 	lookups, seen := map[string][]*fact.Lookup{}, map[kernel]bool{}
-	for _, r := range candidates {
-		if key := (kernel{r.instance, r.name.Text, r.module}); !seen[key] {
-			seen[key], lookups[r.instance] = true, append(lookups[r.instance], r.lookup())
+	for _, c := range candidates {
+		if key := (kernel{c.instance, c.name.Text, c.module}); !seen[key] {
+			seen[key], lookups[c.instance] = true, append(lookups[c.instance], c.lookup())
 		}
 	}
 	return lookups
@@ -167,7 +170,8 @@ func (e *evaluator) isUntiedToName(l *launch) bool {
 		return true
 	}
 	return slices.ContainsFunc(e.events, func(other *event) bool {
-		return other.launched != nil && other.here != e.Here && e.findLookup(other.launched, first) == chosen && !e.isTied(l.function, other.here, false)
+		sharesKernel := other.launched != nil && other.here != e.Here && e.findLookup(other.launched, first) == chosen
+		return sharesKernel && !e.isTied(l.function, other.here, false)
 	})
 }
 
@@ -182,7 +186,8 @@ func (e *evaluator) isTied(function *value, other *flow.Route, ignoreTypes bool)
 	e.MoveTo(here)
 	tied, named := len(choosing) == 0, false
 	for d := range naming {
-		tied, named = tied || choosing[d], named || about(d).types == nil || !ignoreTypes
+		tied = tied || choosing[d]
+		named = named || about(d).types == nil || !ignoreTypes
 	}
 	return tied || !named
 }
@@ -240,7 +245,9 @@ func (e *evaluator) sent(p placed) (sent fact.Value, needsCaller bool) {
 		sent.Number = new(int64(n))
 	}
 	sent.Retype = retype(p.place, t)
-	sent.Writable = p.typ.Kind == items.Reference && p.typ.Mutable || p.place.node.Parent().Kind() == "reference_expression" && p.place.node.Parent().Child("mutable_specifier").Exists()
+	parent := p.place.node.Parent()
+	isMutBorrow := parent.Kind() == "reference_expression" && parent.Child("mutable_specifier").Exists()
+	sent.Writable = isMutBorrow || p.typ.Kind == items.Reference && p.typ.Mutable
 	return sent, needsCaller
 }
 

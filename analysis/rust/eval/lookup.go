@@ -128,10 +128,11 @@ func (e *evaluator) targets(l *lookup, visit func(target)) {
 		}
 		e.modulesOf(l.module, func(module *fact.Module, needsCaller bool) {
 			each := found
-			each.doubtful = slices.ContainsFunc(e.Splits[named:], func(d *flow.Decision) bool { return !about(d).certain && about(d).types == nil })
+			isUncertain := func(d *flow.Decision) bool { return !about(d).certain && about(d).types == nil }
+			each.doubtful = slices.ContainsFunc(e.Splits[named:], isUncertain)
 			// A kernel that a constructor chose may go with a flag stored beside it, as in `Gain { f: load(wide), wide }`.
-			if maker := l.frame.root().item; maker != e.frame.root().item {
-				each.doubtful = each.doubtful || slices.ContainsFunc(e.Splits, func(d *flow.Decision) bool { return about(d).maker == maker })
+			if maker := l.frame.root().item; maker != e.frame.root().item && !each.doubtful {
+				each.doubtful = slices.ContainsFunc(e.Splits, func(d *flow.Decision) bool { return about(d).maker == maker })
 			}
 			each.module, each.needsCaller = module, each.needsCaller || needsCaller
 			visit(each)
@@ -169,7 +170,8 @@ func (e *evaluator) union(modules []*fact.Module) *fact.Module {
 	all := &fact.Module{}
 	for _, m := range modules {
 		all.Unknown, all.Presumed = cmp.Or(all.Unknown, m.Unknown), all.Presumed || m.Presumed
-		all.Units, all.Files, all.Folders = append(all.Units, m.Units...), append(all.Files, m.Files...), append(all.Folders, m.Folders...)
+		all.Units, all.Files = append(all.Units, m.Units...), append(all.Files, m.Files...)
+		all.Folders = append(all.Folders, m.Folders...)
 	}
 	return e.intern(all)
 }

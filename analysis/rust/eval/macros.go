@@ -47,11 +47,7 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 	}
 	if e.Spend(expansionCost) {
 		if expansion, _ := e.scope.Expand(node); expansion != nil && e.Spend(len(expansion.File.Text)) {
-			outer := e.scope
-			e.scope = expansion
-			result := e.statements(parseStatements(expansion.File), len(expansion.File.Text))
-			e.scope = outer
-			return result
+			return e.runExpansion(expansion)
 		}
 	}
 	// An outside macro that wraps a launch or a look-up most likely evaluates its arguments.
@@ -166,9 +162,7 @@ func (e *evaluator) builtinMacro(name string, node grammars.Node, call macro.Inv
 	switch name {
 	case "stringify":
 		tokens := tokensOf(call)
-		span := call.File.Span(tokens.Range())
-		result = e.newText(source.NewText(tokens.Stringify(), span))
-		result.shape.(*text).span = span
+		result = e.nameAt(call.File.Span(tokens.Range()), tokens.Stringify())
 	case "cfg":
 		predicate := call.File.Text[call.Start:call.End]
 		if known := e.scope.Cfg(predicate); known != items.Maybe {
@@ -256,7 +250,8 @@ func (e *evaluator) formatMacro(list grammars.Node) *value {
 		if v := e.local(name, nodes[0].Start()); v != nil {
 			return v.value
 		}
-		if item := e.scope.Resolve(nodes[0].Start(), []string{name}, items.Values).Item; item != nil && (item.Kind == items.Const || item.Kind == items.Static) {
+		item := e.scope.Resolve(nodes[0].Start(), []string{name}, items.Values).Item
+		if item != nil && (item.Kind == items.Const || item.Kind == items.Static) {
 			return e.constant(items.Member{Item: item})
 		}
 		if t := e.frame.bindings[name]; t != nil && t.Kind == items.Constant {
@@ -274,9 +269,13 @@ func (e *evaluator) matches(node grammars.Node, call macro.Invocation) *value {
 	if err != nil || !e.Spend(expansionCost+len(file.Text)) {
 		return e.opaque(boolType)
 	}
+	return e.runExpansion(e.scope.Within(node.Start(), file))
+}
+
+func (e *evaluator) runExpansion(expansion *items.Scope) *value {
 	outer := e.scope
-	e.scope = outer.Within(node.Start(), file)
-	result := e.statements(parseStatements(file), len(file.Text))
+	e.scope = expansion
+	result := e.statements(parseStatements(expansion.File), len(expansion.File.Text))
 	e.scope = outer
 	return result
 }

@@ -28,6 +28,10 @@ type image struct {
 	sources map[*value]*fact.Module // for each value that from can be
 }
 
+func newImage(t *items.Type, kind imageKind, from *value, c *call) *value {
+	return &value{typ: t, shape: &image{kind: kind, from: from, span: c.callee}}
+}
+
 type imageKind uint8
 
 const (
@@ -57,7 +61,7 @@ func resolvePath(folder, name string) string {
 	return filepath.Join(folder, name)
 }
 
-// nameAt is a kernel's name that is written as an identifier.
+// nameAt is a string that is written as bare tokens, such as a kernel's name in `launch!` or `stringify!`.
 func (e *evaluator) nameAt(span source.Span, name string) *value {
 	v := e.newText(source.NewText(name, span))
 	v.shape.(*text).span = span
@@ -98,7 +102,7 @@ func (e *evaluator) contents(name *value, folder string) *value {
 		}
 		folders := []string{folder}
 		if folder == "" {
-			folders = []string{written.home, e.crateOf(filepath.Join(written.home, "Cargo.toml")).Workspace, e.files.Root()}
+			folders = []string{written.home, e.crateIn(written.home).Workspace, e.files.Root()}
 		}
 		for _, folder := range folders {
 			if full := resolvePath(folder, written.Text); filepath.IsAbs(full) && !isBinary(full) {
@@ -160,42 +164,39 @@ func (e *evaluator) modulesOf(v *value, visit func(module *fact.Module, needsCal
 }
 
 func (e *evaluator) moduleFrom(loaded *image, from *value) *fact.Module {
-	switch shape := from.shape.(type) {
-	case absent:
-		if loaded.kind != cudaSource {
+	if loaded.kind != cudaSource {
+		switch shape := from.shape.(type) {
+		case absent:
 			return e.builtModule(shape.path, shape.home)
-		}
-	case generated:
-		if loaded.kind != cudaSource {
+		case generated:
 			return e.generatedModule(shape)
-		}
-	case namesake:
-		if loaded.kind != cudaSource {
+		case namesake:
 			return e.presumedModule(shape)
 		}
-	case *text:
-		if shape.Text == fact.Hole {
-			break
-		}
-		file := shape.file(loaded.span)
-		if loaded.kind != cudaSource && !file.Composed() && fact.LanguageOf(file.Path) == fact.PTX {
-			return e.intern(&fact.Module{Files: []string{file.Path}})
-		}
-		if loaded.kind != cudaSource {
-			if !strings.Contains(file.Text, ".entry") {
-				return e.unknownModule("the module is not PTX text")
-			}
-			return e.intern(&fact.Module{Units: []fact.Unit{{Language: fact.PTX, File: file}}})
-		}
-		options := e.compileOptions(loaded.options, shape.home)
-		return e.intern(&fact.Module{Units: []fact.Unit{{Language: fact.CXX, File: file, Options: options}}})
 	}
-	return e.unknownModule("the module's source is chosen at run time")
+	code, ok := from.shape.(*text)
+	if !ok || code.Text == fact.Hole {
+		return e.unknownModule("the module's source is chosen at run time")
+	}
+	switch file := code.file(loaded.span); {
+	case loaded.kind == cudaSource:
+		options := e.compileOptions(loaded.options, code.home)
+		return e.intern(&fact.Module{Units: []fact.Unit{{Language: fact.CXX, File: file, Options: options}}})
+	case !file.Composed() && fact.LanguageOf(file.Path) == fact.PTX:
+		return e.intern(&fact.Module{Files: []string{file.Path}})
+	case strings.Contains(file.Text, ".entry"):
+		return e.intern(&fact.Module{Units: []fact.Unit{{Language: fact.PTX, File: file}}})
+	}
+	return e.unknownModule("the module is not PTX text")
+}
+
+func (e *evaluator) crateIn(folder string) *cargo.Crate {
+	return e.crateOf(filepath.Join(folder, "Cargo.toml"))
 }
 
 // builtModule finds the source of a file that a build makes: by what the build script says, or else by its stem.
 func (e *evaluator) builtModule(output, home string) *fact.Module {
-	crate := e.crateOf(filepath.Join(home, "Cargo.toml"))
+	crate := e.crateIn(home)
 	script := buildOf(e.files, e.program.Settings, crate)
 	if made := script.outputs[output]; made != nil {
 		return e.intern(made)
@@ -236,11 +237,12 @@ func (e *evaluator) cratesNamed(name string) (found []*cargo.Crate) {
 
 // generatedModule follows a constant that a build script writes for each source, named after its stem.
 func (e *evaluator) generatedModule(constant generated) *fact.Module {
-	crate := e.crateOf(filepath.Join(constant.folder, "Cargo.toml"))
+	crate := e.crateIn(constant.folder)
 	if script := buildOf(e.files, e.program.Settings, crate); script.compiles {
 		spell := strings.NewReplacer(".", "_", "-", "_")
 		for _, wanted := range []string{constant.name, strings.TrimSuffix(constant.name, "_PTX")} {
-			if module := e.sourceNamed(crate, script, func(name string) bool { return strings.ToUpper(spell.Replace(name)) == wanted }); module != nil {
+			matches := func(name string) bool { return strings.ToUpper(spell.Replace(name)) == wanted }
+			if module := e.sourceNamed(crate, script, matches); module != nil {
 				return module
 			}
 		}
@@ -249,8 +251,9 @@ func (e *evaluator) generatedModule(constant generated) *fact.Module {
 }
 
 func (e *evaluator) presumedModule(code namesake) *fact.Module {
-	crate := e.crateOf(filepath.Join(code.folder, "Cargo.toml"))
-	if module := e.sourceNamed(crate, buildOf(e.files, e.program.Settings, crate), func(name string) bool { return name == code.stem }); module != nil {
+	crate := e.crateIn(code.folder)
+	script := buildOf(e.files, e.program.Settings, crate)
+	if module := e.sourceNamed(crate, script, func(name string) bool { return name == code.stem }); module != nil {
 		return e.intern(&fact.Module{Files: module.Files, Presumed: true})
 	}
 	return e.unknownModule("the source of `" + code.stem + "` was not found")

@@ -27,7 +27,8 @@ func (e *evaluator) bind(pattern grammars.Node, v *value) *flow.Condition {
 		}
 		e.declare(pattern, v)
 		return flow.Always
-	case "scoped_identifier", "integer_literal", "negative_literal", "string_literal", "raw_string_literal", "char_literal", "boolean_literal":
+	case "scoped_identifier", "integer_literal", "negative_literal", "string_literal", "raw_string_literal",
+		"char_literal", "boolean_literal":
 		return e.equal(v, e.evaluate(pattern))
 	case "ref_pattern", "mut_pattern", "reference_pattern":
 		return e.bind(lastChild(pattern), v)
@@ -62,10 +63,11 @@ func (e *evaluator) bind(pattern grammars.Node, v *value) *flow.Condition {
 }
 
 func (e *evaluator) namesConstant(name grammars.Node) bool {
-	if kind := name.Parent().Kind(); kind == "let_declaration" || kind == "parameter" {
+	kind := name.Parent().Kind()
+	if kind == "let_declaration" || kind == "parameter" {
 		return false
 	}
-	return name.Text() == "None" || e.scope.Value(name, e.frame.bindings).Item != nil || name.Parent().Kind() == "match_pattern" || name.Parent().Kind() == "or_pattern"
+	return name.Text() == "None" || e.scope.Value(name, e.frame.bindings).Item != nil || kind == "match_pattern" || kind == "or_pattern"
 }
 
 func lastChild(node grammars.Node) (last grammars.Node) {

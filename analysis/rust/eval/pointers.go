@@ -100,7 +100,8 @@ func isLaunchArgument(node grammars.Node) bool {
 		node = node.Parent()
 	}
 	callee := node.Parent().Parent().Field("function")
-	return node.Parent().Kind() == "arguments" && (launchNames.has(callee.Field("field").Text()) || does(outline.NewCode(callee.Text()+"("), index.Launches))
+	return node.Parent().Kind() == "arguments" &&
+		(launchNames.has(callee.Field("field").Text()) || does(outline.NewCode(callee.Text()+"("), index.Launches))
 }
 
 // withoutLists havocs the lists in a struct that has a handle, but for lists of handles or builders. Code that is not

@@ -90,10 +90,12 @@ func (e *evaluator) crateOf(path string) *cargo.Crate {
 }
 
 func (e *evaluator) declare(name grammars.Node, v *value) {
+	parent := name.Parent()
+	isWholePattern := parent.Kind() == "let_declaration" || parent.Kind() == "parameter"
 	e.variables = &variable{
 		name: name.Text(), mark: macro.MarkAt(e.scope.File, name.Start()), value: v, since: e.Here, outer: e.variables,
-		mutable:     name.Parent().Kind() == "mut_pattern" || name.Parent().Child("mutable_specifier").Exists(),
-		isReference: name.Parent().Kind() != "let_declaration" && name.Parent().Kind() != "parameter" || outline.Count(name.Parent().Text(), 1, "&", "&&", "ref") > 0,
+		mutable:     parent.Kind() == "mut_pattern" || parent.Child("mutable_specifier").Exists(),
+		isReference: !isWholePattern || outline.Count(parent.Text(), 1, "&", "&&", "ref") > 0,
 	}
 }
 

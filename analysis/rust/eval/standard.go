@@ -160,22 +160,24 @@ func (w words) has(name string) bool {
 
 const (
 	// sameValue is the methods that give their receiver again, as far as a launch can tell.
-	sameValue words = "clone to_owned as_ref as_mut as_str as_slice as_mut_slice as_deref borrow borrow_mut deref iter iter_mut into_iter " +
-		"copied cloned as_path to_path_buf display to_string_lossy into_owned as_c_str as_bytes as_os_str into_os_string trim " +
-		"map_err inspect inspect_err into_boxed_slice into_boxed_str leak"
+	sameValue words = "clone to_owned as_ref as_mut as_str as_slice as_mut_slice as_deref borrow borrow_mut deref " +
+		"iter iter_mut into_iter copied cloned as_path to_path_buf display to_string_lossy into_owned as_c_str as_bytes " +
+		"as_os_str into_os_string trim map_err inspect inspect_err into_boxed_slice into_boxed_str leak"
 	unwrapping words = "unwrap expect unwrap_unchecked"
 	toResult   words = "ok_or ok_or_else context with_context wrap_err wrap_err_with"
 	probing    words = "is_ok is_err is_some is_none ok err or or_else unwrap_or unwrap_or_default unwrap_err expect_err map_or map_or_else"
 	// sameNumber is the methods of a number that take and give its own type.
-	sameNumber words = "min max clamp div_ceil next_multiple_of next_power_of_two abs sqrt recip ln log2 exp floor ceil round powf sin cos " +
-		"saturating_add saturating_sub saturating_mul wrapping_add wrapping_sub wrapping_mul rem_euclid div_euclid to_radians " +
-		"to_degrees tan tanh atan atan2 log10 exp2 cbrt hypot trunc fract signum mul_add"
-	otherStandard words = "len is_empty to_string into try_into to_vec map and_then get insert push push_str join collect sum product enumerate"
+	sameNumber words = "min max clamp div_ceil next_multiple_of next_power_of_two abs sqrt recip ln log2 exp floor ceil round " +
+		"powf sin cos saturating_add saturating_sub saturating_mul wrapping_add wrapping_sub wrapping_mul rem_euclid div_euclid " +
+		"to_radians to_degrees tan tanh atan atan2 log10 exp2 cbrt hypot trunc fract signum mul_add"
+	otherStandard words = "len is_empty to_string into try_into to_vec map and_then get insert push push_str join collect " +
+		"sum product enumerate"
 )
 
 // isLibraryMethod is true of the names that mean a library's method on any type but the project's own.
 func isLibraryMethod(name string) bool {
-	return sameValue.has(name) || unwrapping.has(name) || probing.has(name) || sameNumber.has(name) || otherStandard.has(name) || slices.ContainsFunc(libraries, func(l *library) bool { return l.methods.has(name) })
+	isStandard := sameValue.has(name) || unwrapping.has(name) || probing.has(name) || sameNumber.has(name) || otherStandard.has(name)
+	return isStandard || slices.ContainsFunc(libraries, func(l *library) bool { return l.methods.has(name) })
 }
 
 func (e *evaluator) standardMethod(c *call) *value {
@@ -207,11 +209,10 @@ func (e *evaluator) standardMethod(c *call) *value {
 		return v
 	case isOnce(t) && (c.name == "get" || c.name == "set"):
 		return e.onceMethod(c, argumentOf(t, 0))
-	case c.name == "to_string" || c.name == "to_str" || c.name == "canonicalize" || c.name == "into_string":
-		if printed := e.retyped(v, strType); c.name != "to_string" {
-			return e.retyped(printed, resultOf(strType))
-		}
+	case c.name == "to_string":
 		return e.retyped(v, strType)
+	case c.name == "to_str" || c.name == "canonicalize" || c.name == "into_string":
+		return e.retyped(e.retyped(v, strType), resultOf(strType))
 	case c.name == "into" || c.name == "try_into" || c.name == "parse":
 		return e.converted(c)
 	case (c.name == "lock" || c.name == "read" || c.name == "write") && (outsideName(t) == "Mutex" || outsideName(t) == "RwLock"):

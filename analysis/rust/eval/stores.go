@@ -73,9 +73,10 @@ func (e *evaluator) searchStores(search storeSearch, forms ...string) map[storag
 	}
 	for _, path := range e.filesToSearch(search) {
 		for _, item := range e.itemsMentioning(path, forms...) {
-
-			// `Self` is another type in most functions.
-			if item.Kind != items.Function || !item.Code().Uses(forms...) || !item.Code().Uses(search.word) && item.SelfType(nil).Item != search.owner {
+			if item.Kind != items.Function || !item.Code().Uses(forms...) {
+				continue
+			}
+			if !item.Code().Uses(search.word) && item.SelfType(nil).Item != search.owner { // its `Self` is another type
 				continue
 			}
 			for _, o := range e.explore(item, wanted, 0) {
@@ -118,8 +119,10 @@ func (e *evaluator) storedIn(holder *value, field string, t *items.Type) *value 
 	stored := e.laterAnywhere(t, func() *value {
 		folder, name, key := e.crateOf(owner.Item.Scope.File.Path).Folder, owner.Name(), storage{owner: owner.Item, name: field}
 		private := slices.ContainsFunc(e.fieldsOf(owner), func(f items.Field) bool { return f.Name == field && f.Private })
-		values := e.searchStores(storeSearch{where: folder, word: name, owner: owner.Item, private: private}, name+"{", name+"(", "Self{", "Self(")[key]
-		found := e.commonHandle(slices.Concat(values, e.searchStores(storeSearch{where: folder, word: field, owner: owner.Item, private: private}, "."+field+"=")[key]))
+		byType := storeSearch{where: folder, word: name, owner: owner.Item, private: private}
+		byField := storeSearch{where: folder, word: field, owner: owner.Item, private: private}
+		constructed := e.searchStores(byType, name+"{", name+"(", "Self{", "Self(")[key]
+		found := e.commonHandle(slices.Concat(constructed, e.searchStores(byField, "."+field+"=")[key]))
 		// The stores disagree if each instance wraps its own kernel, so follow the field that holds this instance.
 		if found == nil && holder.origin != nil && e.holdsAny(t, functionTypes) {
 			if known := e.force(holder.origin); known.shape != nil {
@@ -198,7 +201,8 @@ func (e *evaluator) onceMethod(c *call, t *items.Type) *value {
 	}
 	return e.laterAnywhere(optionOf(t), func() *value {
 		search := storeSearch{where: e.crateOf(static.Scope.File.Path).Folder, word: static.Name, owner: static}
-		return cmp.Or(e.commonHandle(e.searchStores(search, ".set(", ".get_or_init(", ".get_or_try_init(")[storage{owner: static}]), e.unknown())
+		stores := e.searchStores(search, ".set(", ".get_or_init(", ".get_or_try_init(")
+		return cmp.Or(e.commonHandle(stores[storage{owner: static}]), e.unknown())
 	})
 }
 

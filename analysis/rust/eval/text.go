@@ -162,7 +162,9 @@ func (e *evaluator) styled(v *value, style string) *value {
 		return e.displayed(v)
 	}
 	return e.derive(v, strType, func(v *value) *value {
-		if known, ok := v.shape.(*record); ok && style == "?" && known.variant != "" && len(known.fields) == 0 && e.ownFormat(v.typ, "Debug") == nil {
+		known, ok := v.shape.(*record)
+		isUnitVariant := ok && known.variant != "" && len(known.fields) == 0
+		if isUnitVariant && style == "?" && e.ownFormat(v.typ, "Debug") == nil {
 			return e.newText(unplaced(known.variant))
 		}
 		return e.opaque(strType)

@@ -31,6 +31,10 @@ func sliceOf(t *items.Type) *items.Type {
 	return &items.Type{Kind: items.Slice, Args: []*items.Type{t}}
 }
 
+func tupleOf(members ...*items.Type) *items.Type {
+	return &items.Type{Kind: items.Tuple, Args: members}
+}
+
 func argumentOf(t *items.Type, i int) *items.Type {
 	if i < len(t.Args) {
 		return t.Args[i]
@@ -79,7 +83,10 @@ func isOwn(d items.Def) bool {
 	return d.Item != nil && !slices.Contains(libraryCrates, d.Item.Scope.Crate.Name)
 }
 
-var smartPointers = []string{"Box", "Arc", "Rc", "Weak", "Cow", "Ref", "RefMut", "MutexGuard", "RwLockReadGuard", "RwLockWriteGuard", "LazyLock", "LazyCell", "Lazy", "ManuallyDrop"}
+var smartPointers = []string{
+	"Box", "Arc", "Rc", "Weak", "Cow", "Ref", "RefMut", "MutexGuard", "RwLockReadGuard", "RwLockWriteGuard",
+	"LazyLock", "LazyCell", "Lazy", "ManuallyDrop",
+}
 
 // pointee looks through smart pointers too.
 func (e *evaluator) pointee(t *items.Type) *items.Type {

@@ -153,7 +153,8 @@ func (e *evaluator) canBe(v, other *value) bool {
 
 // isBlank is true of a value of which nothing at all is known.
 func (e *evaluator) isBlank(v *value) bool {
-	return v.shape == nil && v.deferred == nil && v.forced == nil && v.origin == nil && v.pushed == nil && !v.fromCaller && !v.varies && !e.known(v.typ)
+	hasContents := v.shape != nil || v.deferred != nil || v.forced != nil || v.origin != nil || v.pushed != nil
+	return !hasContents && !v.fromCaller && !v.varies && !e.known(v.typ)
 }
 
 // choose is a if c holds, and b if not.
@@ -184,7 +185,8 @@ func (e *evaluator) each(v *value, f func(*value) *value) *value {
 	case unreached:
 		return v
 	case *choice:
-		return e.branch(shape.condition, func() *value { return e.each(shape.then, f) }, func() *value { return e.each(shape.otherwise, f) })
+		then, otherwise := func() *value { return e.each(shape.then, f) }, func() *value { return e.each(shape.otherwise, f) }
+		return e.branch(shape.condition, then, otherwise)
 	}
 	return f(v)
 }
@@ -342,7 +344,7 @@ func (e *evaluator) field(v *value, variant, name string, t *items.Type) *value 
 				return e.never
 			case ok && variant == "" && isFailure(v):
 				return e.never
-			case ok && variant == "" && known.item == nil && known.fields["0"] != nil && (known.variant == "Some" || known.variant == "Ok"): // as after collecting into a Result
+			case ok && variant == "" && known.item == nil && known.hasPayload(): // as after collecting into a Result
 				return e.field(known.fields["0"], "", name, t)
 			case ok && known.fields[name] != nil:
 				return known.fields[name]
@@ -379,7 +381,7 @@ func (e *evaluator) payload(v *value, t *items.Type) *value {
 		switch {
 		case isFailure(v):
 			return e.never
-		case isRecord && (known.variant == "Ok" || known.variant == "Some") && known.fields["0"] != nil:
+		case isRecord && known.hasPayload():
 			return known.fields["0"]
 		case v.shape != nil || v.pushed != nil:
 			return &value{typ: t, shape: v.shape, pushed: v.pushed}
@@ -391,6 +393,10 @@ func (e *evaluator) payload(v *value, t *items.Type) *value {
 		return e.retyped(found, t)
 	}
 	return found
+}
+
+func (r *record) hasPayload() bool {
+	return (r.variant == "Ok" || r.variant == "Some") && r.fields["0"] != nil
 }
 
 func isFailure(v *value) bool {

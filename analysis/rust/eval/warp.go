@@ -109,7 +109,9 @@ func (e *evaluator) warpCall(ref items.Ref, c *call) *value {
 			return operands
 		})
 	}
-	if intrinsic != nil || e.program.Device && (strings.Contains(c.name, "thread_idx") || c.name == "lane_id" || c.owner == "thread" && strings.HasPrefix(c.name, "index")) {
+	isThreadIndex := strings.Contains(c.name, "thread_idx") || c.name == "lane_id" ||
+		c.owner == "thread" && strings.HasPrefix(c.name, "index")
+	if intrinsic != nil || e.program.Device && isThreadIndex {
 		e.unfollowed(c)
 		return &value{typ: unknownType, varies: true}
 	}
@@ -118,7 +120,9 @@ func (e *evaluator) warpCall(ref items.Ref, c *call) *value {
 
 func (e *evaluator) noteIntrinsic(intrinsic *abi.Intrinsic, span source.Span, operands func(*outcome) []fact.Operand) {
 	e.note(span, func() (o outcome) {
-		use := &fact.IntrinsicCall{Intrinsic: intrinsic, Span: span, Target: e.program.Target, ArchKnown: e.program.ArchKnown, Tolerated: e.frame.expectsFailure()}
+		use := &fact.IntrinsicCall{
+			Intrinsic: intrinsic, Span: span, Target: e.program.Target, ArchKnown: e.program.ArchKnown, Tolerated: e.frame.expectsFailure(),
+		}
 		if !e.program.Device && intrinsic.MissingIn.Has(use.Target.Toolchain) {
 			use.Target.Toolchain = abi.Newest(abi.RustCUDA) // nothing else tells the backend, and only this one has it
 		}
