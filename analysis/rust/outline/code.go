@@ -17,7 +17,7 @@ import (
 // A question is a form: a name, with the token before or after it if that matters.
 //
 //	.launch(    a method's call, with or without a turbofish
-//	Ptx::from   the end of a path
+//	Ptx::from   the end of a path, with or without a turbofish in it
 //	Self{       a struct literal
 //	"rustc-env  a string that holds this text
 type Code struct {
@@ -64,6 +64,7 @@ func (c *Code) Effects() *index.Effects {
 
 func calleesOf(tokens macro.Tokens) []index.Callee {
 	callees := make([]index.Callee, 0, len(tokens)/2)
+	owners := map[int]string{} // by the index of a name that follows a turbofish, as in `Vec::<u8>::new`
 	for i, token := range tokens {
 		callee := index.Callee{Before: tokens.At(i - 1).Text, Name: token.Text, After: tokens.At(i + 1).Text}
 		switch {
@@ -74,16 +75,35 @@ func calleesOf(tokens macro.Tokens) []index.Callee {
 		case token.Kind != macro.Ident && token.Text != "?":
 			continue
 		case callee.After == "::" && tokens.Is(i+2, "<"):
-			callee.After = "("
+			if next := afterAngles(tokens, i+2); tokens.Is(next, "::") {
+				owners[next+1] = token.Text
+			} else {
+				callee.After = "("
+			}
 		case tokens.At(i+1).Kind == macro.Lifetime:
 			callee.After = "'"
 		}
 		if callee.Before == "::" {
-			callee.Owner = tokens.At(i - 2).Text
+			callee.Owner = cmp.Or(owners[i], tokens.At(i-2).Text)
 		}
 		callees = append(callees, callee)
 	}
 	return callees
+}
+
+// afterAngles is the index after the `>` that closes the `<` at i. It gives up on a long list, so that many unclosed
+// ones do not take quadratic time.
+func afterAngles(tokens macro.Tokens, i int) int {
+	depth := 0
+	for range 64 {
+		if text := tokens.At(i).Text; strings.Trim(text, "<>") == "" {
+			depth += strings.Count(text, "<") - strings.Count(text, ">")
+		}
+		if i = tokens.After(i); depth <= 0 {
+			return i
+		}
+	}
+	return len(tokens)
 }
 
 // parseForm leaves empty what a form does not ask for.
@@ -148,7 +168,12 @@ func mayUse(text string, want index.Callee) bool {
 	case "?":
 		return strings.Contains(text, "?")
 	case launchBrackets:
-		return strings.Contains(text, launchBrackets) || strings.Contains(text, "<< <")
+		for _, rest, found := strings.Cut(text, "<<"); found; _, rest, found = strings.Cut(rest, "<<") {
+			if strings.HasPrefix(rest[macro.SkipBlank(rest, 0):], "<") {
+				return true
+			}
+		}
+		return false
 	}
 	for at := source.IndexWord(text, want.Name); at >= 0; at = source.IndexWord(text, want.Name) {
 		before := strings.TrimRight(text[:at], " \t")
