@@ -55,7 +55,6 @@ func Read(ctx context.Context, module *items.Scope, facts *fact.Facts) {
 		return
 	}
 	e := newEvaluator(ctx, module)
-
 	if crate := e.crate(); module.File.Path == crate.BuildScript {
 		facts.Builds = buildOf(e.files, module.Program.Settings, crate).builds
 		return

@@ -127,16 +127,11 @@ func splitSuffix(literal string) (digits, suffix string) {
 
 func (e *evaluator) borrow(node grammars.Node) *value {
 	v := e.evaluate(node.Field("value"))
-	if node.Child("mutable_specifier").Exists() && !isLaunchList(node, v) {
+	_, isList := peek(v).shape.(*list)
+	if node.Child("mutable_specifier").Exists() && (!isList || !isLaunchArgument(node)) { // a launch only reads its list
 		e.forgetPlace(node.Field("value"))
 	}
 	return v
-}
-
-// isLaunchList reports whether a list is lent to a launch, which only reads it.
-func isLaunchList(borrow grammars.Node, v *value) bool {
-	_, isList := peek(v).shape.(*list)
-	return isList && isLaunchArgument(borrow)
 }
 
 func (e *evaluator) unary(node grammars.Node) *value {

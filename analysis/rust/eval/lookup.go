@@ -207,10 +207,8 @@ func (e *evaluator) settleLookup(l *lookup) (o outcome) {
 	}
 	var sets []*set
 	for _, t := range targets {
-		modules := sources[t.name]
-		if slices.ContainsFunc(modules, isFound) {
-			modules = slices.DeleteFunc(modules, func(m *fact.Module) bool { return isCached(m, true) })
-		}
+		anyKnown := slices.ContainsFunc(sources[t.name], isFound)
+		modules := slices.DeleteFunc(sources[t.name], func(m *fact.Module) bool { return isCached(m, anyKnown) })
 		k := key{e.union(modules), t.group}
 		i := slices.IndexFunc(sets, func(s *set) bool { return s.key == k })
 		if i < 0 {

@@ -20,11 +20,8 @@ func (e *evaluator) textMethod(c *call) *value {
 		return nil
 	}
 	switch c.name {
-	case "push_str":
-		e.assign(c.target, e.concatenate(v, c.argument(0)))
-		return e.unit
-	case "push":
-		if e.bare(c.argument(0).typ).Path == "char" {
+	case "push", "push_str":
+		if c.name == "push_str" || e.bare(c.argument(0).typ).Path == "char" {
 			e.assign(c.target, e.concatenate(v, c.argument(0)))
 		} else {
 			e.assign(c.target, e.joinPath(v, c.argument(0)))
