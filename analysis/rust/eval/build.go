@@ -39,8 +39,8 @@ const exportDirective = "rustc-env="
 type buildScript struct {
 	folder   string
 	builds   []fact.Build
-	options  map[string][]string     // the keys of those of each source
-	matches  map[[2]string][]string  // by a folder and a pattern
+	options  map[string][]string     // by source: the key of each set of options that it is built with
+	matches  map[[2]string][]string  // memoises matchingSources, by folder and pattern
 	outputs  map[string]*fact.Module // by the path that each is written to
 	exported map[string]string       // for `env!`
 	compiles bool                    // it names a compiler for CUDA, even if nothing else could be worked out
@@ -66,7 +66,9 @@ type buildKey string
 func buildOf(files fact.Files, settings *fact.Settings, crate *cargo.Crate) *buildScript {
 	return fact.Shared(files, buildKey(crate.Folder), func(files fact.Files) *buildScript {
 		crate := crate.Through(files)
-		script := &buildScript{folder: crate.Folder, options: map[string][]string{}, matches: map[[2]string][]string{}, outputs: map[string]*fact.Module{}}
+		script := &buildScript{
+			folder: crate.Folder, options: map[string][]string{}, matches: map[[2]string][]string{}, outputs: map[string]*fact.Module{},
+		}
 		if crate.BuildScript == "" {
 			return script
 		}
@@ -128,7 +130,8 @@ func (e *evaluator) buildFunction(c *call) *value {
 }
 
 func (e *evaluator) buildMethod(c *call) *value {
-	if t := e.pointee(c.receiver.typ); !e.inBuildScript || isOwn(t.Def) || t.Kind == items.Primitive || e.isText(t) || e.elementType(t) != nil {
+	t := e.pointee(c.receiver.typ)
+	if !e.inBuildScript || isOwn(t.Def) || t.Kind == items.Primitive || e.isText(t) || e.elementType(t) != nil {
 		return nil
 	}
 	isCommand := false
@@ -185,7 +188,7 @@ func (e *evaluator) configure(run *command, c *call) {
 		}
 	case "flag", "flags", "flag_if_supported", "arg", "args":
 		flags = given
-		// A list that is not known may hold a define. One word that is not known is nearly always a path.
+		// An unknown list, as in `.args(extra)`, may hold a define. One unknown `.arg(x)` is nearly always a path.
 		run.unsure = run.unsure || strings.HasSuffix(c.name, "s") && slices.Equal(given, []string{fact.Hole})
 	case "to_command":
 		run.process = true
@@ -231,7 +234,8 @@ func (s *buildScript) add(c *command, files fact.Files) {
 	key := options.Key()
 	for _, path := range paths {
 		if !slices.Contains(s.options[path], key) {
-			s.options[path], s.builds = append(s.options[path], key), append(s.builds, fact.Build{Path: path, Crate: s.folder, Options: options})
+			s.options[path] = append(s.options[path], key)
+			s.builds = append(s.builds, fact.Build{Path: path, Crate: s.folder, Options: options})
 		}
 	}
 	if len(paths) == 1 && c.output != "" && !strings.Contains(c.output, fact.Hole) {
@@ -249,15 +253,16 @@ func (c *command) readCommandLine() {
 			c.sources = append(c.sources, flag)
 		}
 	}
-	// A script that lists a folder leaves only the flags to tell that the program is nvcc.
-	if len(c.sources) == 0 && slices.Contains(c.flags, fact.Hole) && slices.ContainsFunc(c.flags, func(flag string) bool {
-		return words("ptx cubin fatbin").has(strings.TrimLeft(flag, "-"))
-	}) {
+	// Where the source is unknown, only the flags show that the program is nvcc:
+	//
+	//	for entry in read_dir("gpu")? { Command::new(nvcc).arg("--ptx").arg(entry?.path()).status(); }
+	isOutputKind := func(flag string) bool { return words("ptx cubin fatbin").has(strings.TrimLeft(flag, "-")) }
+	if len(c.sources) == 0 && slices.Contains(c.flags, fact.Hole) && slices.ContainsFunc(c.flags, isOutputKind) {
 		c.sources = []string{fact.Hole}
 	}
 }
 
-// matchingSources lists the files that a path or a glob can mean. One of which nothing is known means the crate's CUDA.
+// matchingSources lists the files that a path or a glob can mean. A wholly unknown one means every .cu under the folder.
 func matchingSources(files fact.Files, folder, pattern string) []string {
 	if pattern == fact.Hole {
 		pattern = "**/*.cu"

@@ -52,10 +52,10 @@ func cudarcType(name string, args ...*items.Type) *items.Type {
 	return outsideType("cudarc::driver::"+name, args...)
 }
 
-// configFields is those of LaunchConfig, which type many a literal.
+// configFields is the fields of LaunchConfig. They often decide the type of a literal that is also an argument.
 func configFields() []items.Field {
 	u32 := items.NewPrimitive("u32")
-	triple := &items.Type{Kind: items.Tuple, Args: []*items.Type{u32, u32, u32}}
+	triple := tupleOf(u32, u32, u32)
 	return []items.Field{{Name: "grid_dim", Type: triple}, {Name: "block_dim", Type: triple}, {Name: "shared_mem_bytes", Type: u32}}
 }
 
@@ -79,7 +79,7 @@ func (e *evaluator) newBuilder(function *value) *value {
 
 func (e *evaluator) isBuilder(v *value) bool { return e.holdsAny(v.typ, builderTypes) }
 
-// isShared is true of a value that changes in place, so that no assignment is needed to follow it.
+// isShared is true of a value that is modelled by reference: its changes are tracked in place, so it needs no havoc.
 func (e *evaluator) isShared(v *value) bool {
 	switch peek(v).shape.(type) {
 	case *table, *command, *closure:
@@ -108,7 +108,8 @@ func (e *evaluator) eachBuilder(v *value, visit func(*builder)) {
 	})
 }
 
-// abandon ends what is known of the builders in a value. A caller may know where they go, if that is a parameter.
+// abandon marks the remaining arguments of the builders in v as unknown, since they escape to code that is not followed.
+// needsCaller says that this code is a parameter, which a caller may know.
 func (e *evaluator) abandon(v *value, to string, needsCaller bool) {
 	if e.isBuilder(v) {
 		e.eachBuilder(v, func(b *builder) {
@@ -127,9 +128,9 @@ func (e *evaluator) cudarcFunction(c *call) *value {
 		}
 		return &value{typ: resultOf(ptx), shape: compiled}
 	case full == "Ptx::from_src" || full == "Ptx::from_binary" || full == "Ptx::from":
-		return &value{typ: ptx, shape: &image{kind: moduleContents, from: c.argument(0), span: c.callee}}
+		return newImage(ptx, moduleContents, c.argument(0), c)
 	case full == "Ptx::from_file":
-		return &value{typ: ptx, shape: &image{kind: modulePath, from: c.argument(0), span: c.callee}}
+		return newImage(ptx, modulePath, c.argument(0), c)
 	case c.owner == "LaunchConfig" && c.name == "for_num_elems":
 		e.unify(c.argument(0).typ, items.NewPrimitive("u32"))
 		return e.opaque(cudarcType("LaunchConfig"))
@@ -205,12 +206,12 @@ func (e *evaluator) loaded(ptx *value, c *call) *value {
 		if _, ok := ptx.shape.(*image); ok {
 			return ptx
 		}
-		return &value{typ: unknownType, shape: &image{kind: moduleContents, from: ptx, span: c.callee}}
+		return newImage(unknownType, moduleContents, ptx, c)
 	})
 }
 
 func (e *evaluator) pushArgument(c *call) *value {
-	// A project may teach the builder a type of its own, which pushes what it likes.
+	// A project's own `impl PushKernelArg<&Layout> for LaunchArgs` may push any number of arguments.
 	if t := e.pointee(c.args[0].typ); isOwn(t.Def) {
 		for _, impl := range e.scope.Impls(items.Def{Path: "cudarc::driver::PushKernelArg"}) {
 			taught := e.pointee(argumentOf(impl.Inner().TraitType(impl.Header().Field("trait"), nil), 0))
@@ -220,9 +221,10 @@ func (e *evaluator) pushArgument(c *call) *value {
 		}
 	}
 	where := c.places[0]
-	isPassedOn := where.node != borrowed(c.nodes[0])
-	where.uncastable = where.uncastable || where.span != where.bare && !isLaunched(c.target) || where.span == where.bare && !isPassedOn
-	if where.frame == e.frame && e.frame.lent && e.isBound(c.args[0].typ) { // a helper for any type is not at fault
+	isPassedOn, isBorrowed := where.node != borrowed(c.nodes[0]), where.span != where.bare
+	where.uncastable = where.uncastable || isBorrowed && !isLaunched(c.target) || !isBorrowed && !isPassedOn
+	// In `fn push<T>(b: &mut LaunchArgs, x: &T)` the caller chose the type, so a fault is reported at its call.
+	if where.frame == e.frame && e.frame.lent && e.isBound(c.args[0].typ) {
 		f := e.frame
 		for f.caller.lent {
 			f = f.caller
@@ -241,7 +243,8 @@ func (e *evaluator) isBound(t *items.Type) bool {
 	})
 }
 
-// pushTo adds to a builder on the current route. Inside a loop, the rest is unknown whichever way one round goes.
+// pushTo adds to a builder under the path condition. A push in a loop that is not unrolled leaves the rest of the list
+// unknown, whichever branch of the loop's body it is in.
 func (e *evaluator) pushTo(b *builder, p push) {
 	p.condition = e.Since(b.since)
 	if len(e.loops) > b.loops && !e.Here.Dead {
@@ -263,7 +266,7 @@ func isLaunched(builder grammars.Node) bool {
 
 func (e *evaluator) cudarcLaunch(c *call, receiver string) *value {
 	last := c.argument(max(len(c.args)-1, 0))
-	unknownReceiver := !e.known(c.receiver.typ)
+	unknownReceiver, endsInTuple := !e.known(c.receiver.typ), e.bare(last.typ).Kind == items.Tuple
 	switch {
 	case len(c.args) == 1 && (receiver == "LaunchArgs" || unknownReceiver && c.receiver.parts["pushed"] != nil):
 		e.each(c.receiver, func(v *value) *value {
@@ -276,7 +279,7 @@ func (e *evaluator) cudarcLaunch(c *call, receiver string) *value {
 			e.noteLaunch(l)
 			return e.unit
 		})
-	case len(c.args) >= 2 && (receiver == "CudaFunction" || unknownReceiver && e.bare(last.typ).Kind == items.Tuple && e.usesCudarc()):
+	case len(c.args) >= 2 && (receiver == "CudaFunction" || unknownReceiver && endsInTuple && e.usesCudarc()):
 		l := &launch{site: site{callee: c.callee}, convention: cudarcConvention, function: c.receiver}
 		e.spread(l, last, c.places[len(c.args)-1])
 		e.noteLaunch(l)
@@ -294,12 +297,13 @@ func (e *evaluator) spread(l *launch, params *value, where place) {
 		switch shape := params.shape.(type) {
 		case *list:
 			elements := shape.elements
-			for len(elements) > 0 && isZero(elements[len(elements)-1]) { // a null is the address of no argument
+			for len(elements) > 0 && isZero(elements[len(elements)-1]) { // a trailing null only ends the list
 				elements = elements[:len(elements)-1]
 			}
 			for _, element := range elements {
 				p := pushOf(element, where)
-				if raw, ok := e.force(element).shape.(*rawArgument); ok && (!raw.asIs || !deviceBuffers.has(outsideName(e.pointee(raw.typ)))) {
+				raw, ok := e.force(element).shape.(*rawArgument)
+				if ok && (!raw.asIs || !deviceBuffers.has(outsideName(e.pointee(raw.typ)))) {
 					p.placed = raw.placed
 				} else {
 					p.value = e.unknown()

@@ -32,7 +32,10 @@ func (e *evaluator) loadPTX(c *call) *value {
 	return e.opaque(resultOf(e.unit.typ))
 }
 
-// loadsByName reports whether a call has a helper load a module that the function being checked then asks for.
+// loadsByName reports whether a call may load a module that the function being checked then asks for by name.
+//
+//	prepare(dev, "step", source); // calls load_ptx, so it must be inlined
+//	dev.get_func("step", "step")
 func (e *evaluator) loadsByName(callee *items.Item, c *call) bool {
 	return e.forcing == 0 && e.searchingStores == 0 && slices.ContainsFunc(c.args, func(v *value) bool { return e.isText(v.typ) }) &&
 		e.frame.root().item.Code().Uses(".get_func(") && e.reaches(callee, index.Loads)
@@ -64,18 +67,21 @@ func (e *evaluator) loadsIn(path string) map[storage][]*value {
 	return e.searchStores(storeSearch{where: path, word: "load_ptx"}, "load_ptx")
 }
 
-// unlisted gives a test of whether the crate loads a module under a name, and never lists a kernel with it.
+// unlisted gives a deferred test of whether the crate loads a module, but never lists a kernel with it.
+//
+//	dev.load_ptx(ptx, "math", &["sin"])?;
+//	dev.get_func("math", "cos") // None, even if the PTX has it
 func (e *evaluator) unlisted(module, kernel *value) func() *fact.Withholding {
 	file, folder, earlier := e.scope.File.Path, e.crate().Folder, slices.Clip(e.events)
 	return func() *fact.Withholding {
 		key, name := storage{name: e.plainText(module), list: true}, e.plainText(kernel)
 		mayList := func(list *value) bool {
 			names, complete := e.strings(list)
-			return !complete || slices.ContainsFunc(names, func(listed string) bool { return listed == name || strings.Contains(listed, fact.Hole) })
+			hasHole := func(listed string) bool { return strings.Contains(listed, fact.Hole) }
+			return !complete || slices.Contains(names, name) || slices.ContainsFunc(names, hasHole)
 		}
-		if key.name == "" || name == "" || slices.ContainsFunc(earlier, func(ev *event) bool {
-			return ev.store != nil && *ev.store == key && mayList(ev.settle().stored)
-		}) || slices.ContainsFunc(e.loadsIn(file)[key], mayList) {
+		listsIt := func(ev *event) bool { return ev.store != nil && *ev.store == key && mayList(ev.settle().stored) }
+		if key.name == "" || name == "" || slices.ContainsFunc(earlier, listsIt) || slices.ContainsFunc(e.loadsIn(file)[key], mayList) {
 			return nil
 		}
 		loads := e.loadsIn(folder)

@@ -127,16 +127,11 @@ func splitSuffix(literal string) (digits, suffix string) {
 
 func (e *evaluator) borrow(node grammars.Node) *value {
 	v := e.evaluate(node.Field("value"))
-	if node.Child("mutable_specifier").Exists() && !isLaunchList(node, v) {
+	_, isList := peek(v).shape.(*list)
+	if node.Child("mutable_specifier").Exists() && (!isList || !isLaunchArgument(node)) { // a launch only reads its list
 		e.forgetPlace(node.Field("value"))
 	}
 	return v
-}
-
-// isLaunchList reports whether a list is lent to a launch, which only reads it.
-func isLaunchList(borrow grammars.Node, v *value) bool {
-	_, isList := peek(v).shape.(*list)
-	return isList && isLaunchArgument(borrow)
 }
 
 func (e *evaluator) unary(node grammars.Node) *value {
@@ -205,7 +200,7 @@ func (e *evaluator) conditionIf(reached *flow.Condition, node grammars.Node) *fl
 
 func (e *evaluator) equal(a, b *value) *flow.Condition {
 	e.unify(a.typ, b.typ)
-	if e.isNumeric(a.typ) { // sizes are compared all the time, and are seldom worth working out
+	if e.isNumeric(a.typ) { // comparisons of sizes are common, and seldom worth forcing a deferred value for
 		a, b = peek(a), peek(b)
 		if a.deferred != nil || b.deferred != nil {
 			return e.compareOpaque(a, b)
@@ -251,7 +246,7 @@ func (e *evaluator) compareOpaque(a, b *value) *flow.Condition {
 	return e.holds(a.inside("=="+b.identity(), boolType).from(a, b))
 }
 
-// peek sees through what force has already worked out.
+// peek is force without the work: it follows only what has been forced already.
 func peek(v *value) *value {
 	for {
 		if element, ok := v.shape.(*placed); ok {
@@ -362,9 +357,10 @@ func wrap(n number, t *items.Type) number {
 }
 
 func (e *evaluator) cast(node grammars.Node) *value {
-	v, t := e.evaluate(node.Field("value")), e.typeAt(node.Field("type"))
-	if e.bare(t).Kind == items.Pointer || node.Field("type").Kind() == "pointer_type" || node.Field("type").Text() == "_" && e.isPointer(v) {
-		return e.pointerCast(node.Field("value"), v, t)
+	operand, written := node.Field("value"), node.Field("type")
+	v, t := e.evaluate(operand), e.typeAt(written)
+	if e.bare(t).Kind == items.Pointer || written.Kind() == "pointer_type" || written.Text() == "_" && e.isPointer(v) {
+		return e.pointerCast(operand, v, t)
 	}
 	result := e.later(t, func() *value {
 		if !isInteger(e.bare(t)) {

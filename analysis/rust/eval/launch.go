@@ -24,7 +24,7 @@ type push struct {
 	placed
 
 	open        string // why nothing is known from here on
-	needsCaller bool   // that is for want of a parameter
+	needsCaller bool   // the reason is a parameter, which a caller may know
 }
 
 func pushOf(v *value, otherwise place) push {
@@ -35,11 +35,12 @@ func pushOf(v *value, otherwise place) push {
 }
 
 func untraced(span source.Span, why string) *fact.Call {
-	return &fact.Call{Span: span, Convention: abi.KernelLink, Open: why, Lookup: &fact.Lookup{Span: span, Space: abi.Kernel, Module: &fact.Module{Unknown: why}}}
+	lookup := &fact.Lookup{Span: span, Space: abi.Kernel, Module: &fact.Module{Unknown: why}}
+	return &fact.Call{Span: span, Convention: abi.KernelLink, Open: why, Lookup: lookup}
 }
 
 func (e *evaluator) noteLaunch(l *launch) {
-	if e.forcing > 0 { // its own function is checked anyway
+	if e.forcing > 0 { // in a lazily inlined call, whose function is checked as a root anyway
 		return
 	}
 	written := l.callee
@@ -59,11 +60,12 @@ type candidate struct {
 	instance string // the types that the generic parameters have
 }
 
+// settleLaunch enumerates the kernels that a launch can mean, and pairs each with the arguments that go with it.
 func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 	var candidates []candidate
 	naming, pushing, before := map[*flow.Decision]bool{}, map[*flow.Decision]bool{}, len(e.Splits)
 	listsHere, loaded := e.listCache(l.pushes, pushing), e.findLookup(l.function, e.isLoaded) != nil
-	read := func(t target) {
+	addCandidate := func(t target) {
 		candidates = append(candidates, candidate{t, listsHere(), e.instance()})
 		for _, d := range e.Splits[before:] {
 			naming[d] = true
@@ -72,42 +74,44 @@ func (e *evaluator) settleLaunch(l *launch) (o outcome) {
 	e.cases(l.function, func(function *value) {
 		switch found, ok := function.shape.(*lookup); {
 		case ok && (!loaded || e.isLoaded(found)):
-			e.targets(found, read)
+			e.targets(found, addCandidate)
 		case !loaded:
-			read(target{
+			addCandidate(target{
 				name: fact.Name{Text: fact.Hole}, span: l.callee, needsCaller: function.fromCaller,
 				module: e.unknownModule("the kernel could not be traced to a look-up by name"),
 			})
 		}
 	})
-	anyKnown := slices.ContainsFunc(candidates, func(r candidate) bool { return isFound(r.module) })
-	candidates = slices.DeleteFunc(candidates, func(r candidate) bool { return isCached(r.module, anyKnown) })
+	anyKnown := slices.ContainsFunc(candidates, func(c candidate) bool { return isFound(c.module) })
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return isCached(c.module, anyKnown) })
 	if len(candidates) == 0 {
 		o.groups = []fact.Group{{untraced(l.callee, "no run was found that reaches it with a kernel")}}
 		return o
 	}
-	several := slices.ContainsFunc(candidates, func(r candidate) bool {
-		return r.name.Text != candidates[0].name.Text || r.module != candidates[0].module
+	several := slices.ContainsFunc(candidates, func(c candidate) bool {
+		return c.name.Text != candidates[0].name.Text || c.module != candidates[0].module
 	})
 	isUntied := several && e.isUntiedToName(l)
 	if several && !isUntied || len(pushing) > 0 {
 		correlated := e.correlation()
-		isUntied, o.isDoubtful = isUntied || several && correlated.involves(naming, pushing), correlated.involves(pushing, naming)
+		isUntied = isUntied || several && correlated.involves(naming, pushing)
+		o.isDoubtful = correlated.involves(pushing, naming)
 	}
-	hasFallback := slices.ContainsFunc(candidates, func(r candidate) bool { return r.probe })
+	hasFallback := slices.ContainsFunc(candidates, func(c candidate) bool { return c.probe })
 	lookups := lookupsByInstance(candidates)
-	for _, r := range candidates {
-		o.needsCaller = o.needsCaller || r.needsCaller || slices.ContainsFunc(r.lists, func(list arguments) bool { return list.needsCaller })
-		kernels := []*fact.Lookup{r.lookup()}
+	for _, c := range candidates {
+		listNeedsCaller := slices.ContainsFunc(c.lists, func(list arguments) bool { return list.needsCaller })
+		o.needsCaller = o.needsCaller || c.needsCaller || listNeedsCaller
+		kernels := []*fact.Lookup{c.lookup()}
 		switch {
 		case !several:
-		// Which list goes with which kernel is not known, or whether a fallback is ever needed, so any that fits will do.
-		case isUntied || r.doubtful || !sameLengths(r.lists) || hasFallback && !r.probe:
-			kernels = lookups[r.instance]
+			// If it is unknown which list goes with which kernel, or whether a fallback is ever taken, any kernel that fits will do.
+		case isUntied || c.doubtful || !sameLengths(c.lists) || hasFallback && !c.probe:
+			kernels = lookups[c.instance]
 		default:
-			r.lists = []arguments{common(r.lists)}
+			c.lists = []arguments{common(c.lists)}
 		}
-		for _, list := range r.lists {
+		for _, list := range c.lists {
 			o.addGroup(kernels, fact.Call{
 				Span: l.callee, Convention: l.convention, Tolerated: e.frame.expectsFailure(),
 				ArgsSpan: l.arguments, Args: list.values, Open: list.open,
@@ -143,16 +147,19 @@ func lookupsByInstance(candidates []candidate) map[string][]*fact.Lookup {
 		module         *fact.Module
 	}
 	lookups, seen := map[string][]*fact.Lookup{}, map[kernel]bool{}
-	for _, r := range candidates {
-		if key := (kernel{r.instance, r.name.Text, r.module}); !seen[key] {
-			seen[key], lookups[r.instance] = true, append(lookups[r.instance], r.lookup())
+	for _, c := range candidates {
+		if key := (kernel{c.instance, c.name.Text, c.module}); !seen[key] {
+			seen[key], lookups[c.instance] = true, append(lookups[c.instance], c.lookup())
 		}
 	}
 	return lookups
 }
 
-// isUntiedToName reports whether a launch is in a branch that has no visible tie to its kernel's name, while the kernel is
-// chosen outside it. The program may well know of one.
+// isUntiedToName reports whether a launch is in a branch that shares no decision with the earlier choice of its kernel.
+// The two may still be related in a way that only the programmer knows, so not every pairing can be assumed to happen.
+//
+//	let f = module.load_function(if self.wide { "gain_f64" } else { "gain_f32" })?;
+//	match data { Data::F64(x) => launch(&f, x), Data::F32(x) => launch(&f, x) }
 func (e *evaluator) isUntiedToName(l *launch) bool {
 	first := func(*lookup) bool { return true }
 	chosen := e.findLookup(l.function, first)
@@ -163,11 +170,13 @@ func (e *evaluator) isUntiedToName(l *launch) bool {
 		return true
 	}
 	return slices.ContainsFunc(e.events, func(other *event) bool {
-		return other.launched != nil && other.here != e.Here && e.findLookup(other.launched, first) == chosen && !e.isTied(l.function, other.here, false)
+		sharesKernel := other.launched != nil && other.here != e.Here && e.findLookup(other.launched, first) == chosen
+		return sharesKernel && !e.isTied(l.function, other.here, false)
 	})
 }
 
-// isTied reports whether the way from another place to here shares a decision with a function's name, or either has none.
+// isTied reports whether the path condition since another route shares a decision with the choice of a kernel. It is also
+// true if either has no decisions. With ignoreTypes, a choice by generic parameters alone counts as none.
 func (e *evaluator) isTied(function *value, other *flow.Route, ignoreTypes bool) bool {
 	here, branch := e.Here, e.Since(other)
 	choosing, naming := map[*flow.Decision]bool{}, map[*flow.Decision]bool{}
@@ -177,7 +186,8 @@ func (e *evaluator) isTied(function *value, other *flow.Route, ignoreTypes bool)
 	e.MoveTo(here)
 	tied, named := len(choosing) == 0, false
 	for d := range naming {
-		tied, named = tied || choosing[d], named || about(d).types == nil || !ignoreTypes
+		tied = tied || choosing[d]
+		named = named || about(d).types == nil || !ignoreTypes
 	}
 	return tied || !named
 }
@@ -221,7 +231,7 @@ func (e *evaluator) findLookup(v *value, test func(*lookup) bool) *lookup {
 	return nil
 }
 
-// sent is what a library copies for a value.
+// sent describes the argument that a library copies to the kernel for a value.
 func (e *evaluator) sent(p placed) (sent fact.Value, needsCaller bool) {
 	t := e.final(e.pointee(e.final(p.typ)))
 	e.walkType(t, 0, func(t *items.Type) {
@@ -235,7 +245,9 @@ func (e *evaluator) sent(p placed) (sent fact.Value, needsCaller bool) {
 		sent.Number = new(int64(n))
 	}
 	sent.Retype = retype(p.place, t)
-	sent.Writable = p.typ.Kind == items.Reference && p.typ.Mutable || p.place.node.Parent().Kind() == "reference_expression" && p.place.node.Parent().Child("mutable_specifier").Exists()
+	parent := p.place.node.Parent()
+	isMutBorrow := parent.Kind() == "reference_expression" && parent.Child("mutable_specifier").Exists()
+	sent.Writable = isMutBorrow || p.typ.Kind == items.Reference && p.typ.Mutable
 	return sent, needsCaller
 }
 

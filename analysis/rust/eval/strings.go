@@ -20,11 +20,8 @@ func (e *evaluator) textMethod(c *call) *value {
 		return nil
 	}
 	switch c.name {
-	case "push_str":
-		e.assign(c.target, e.concatenate(v, c.argument(0)))
-		return e.unit
-	case "push":
-		if e.bare(c.argument(0).typ).Path == "char" {
+	case "push", "push_str":
+		if c.name == "push_str" || e.bare(c.argument(0).typ).Path == "char" {
 			e.assign(c.target, e.concatenate(v, c.argument(0)))
 		} else {
 			e.assign(c.target, e.joinPath(v, c.argument(0)))
@@ -61,8 +58,8 @@ func (e *evaluator) joinPath(folder, name *value) *value {
 	})
 }
 
-// displayed is how a value prints, by the project's own Display impl if that writes just once. Each way to write gives
-// its text as its result.
+// displayed is how an enum prints, by the project's own Display impl if that writes just once. `write!` and `write_str`
+// are modelled as returning their text, so the result of `fmt` is the string.
 func (e *evaluator) displayed(v *value) *value {
 	t := e.pointee(v.typ)
 	if !isOwn(t.Def) || t.Item.Kind != items.Enum {

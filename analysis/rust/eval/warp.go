@@ -109,7 +109,9 @@ func (e *evaluator) warpCall(ref items.Ref, c *call) *value {
 			return operands
 		})
 	}
-	if intrinsic != nil || e.program.Device && (strings.Contains(c.name, "thread_idx") || c.name == "lane_id" || c.owner == "thread" && strings.HasPrefix(c.name, "index")) {
+	isThreadIndex := strings.Contains(c.name, "thread_idx") || c.name == "lane_id" ||
+		c.owner == "thread" && strings.HasPrefix(c.name, "index")
+	if intrinsic != nil || e.program.Device && isThreadIndex {
 		e.unfollowed(c)
 		return &value{typ: unknownType, varies: true}
 	}
@@ -118,7 +120,9 @@ func (e *evaluator) warpCall(ref items.Ref, c *call) *value {
 
 func (e *evaluator) noteIntrinsic(intrinsic *abi.Intrinsic, span source.Span, operands func(*outcome) []fact.Operand) {
 	e.note(span, func() (o outcome) {
-		use := &fact.IntrinsicCall{Intrinsic: intrinsic, Span: span, Target: e.program.Target, ArchKnown: e.program.ArchKnown, Tolerated: e.frame.expectsFailure()}
+		use := &fact.IntrinsicCall{
+			Intrinsic: intrinsic, Span: span, Target: e.program.Target, ArchKnown: e.program.ArchKnown, Tolerated: e.frame.expectsFailure(),
+		}
 		if !e.program.Device && intrinsic.MissingIn.Has(use.Target.Toolchain) {
 			use.Target.Toolchain = abi.Newest(abi.RustCUDA) // nothing else tells the backend, and only this one has it
 		}
@@ -128,7 +132,8 @@ func (e *evaluator) noteIntrinsic(intrinsic *abi.Intrinsic, span source.Span, op
 	})
 }
 
-// operands judges a value. One of several constants, chosen by data, is a run-time value that has each of theirs.
+// operands tells whether an intrinsic's operand is a constant. In `if lane > 0 { 1 } else { 2 }` it is not, although each
+// branch is, because run-time data picks the branch.
 func (e *evaluator) operands(index int, v *value, span source.Span, o *outcome) (found []fact.Operand) {
 	before := len(e.Splits)
 	e.cases(v, func(leaf *value) {
