@@ -10,8 +10,6 @@
 //     one needs a caller: the function is then a wrapper, and is evaluated again from each caller (explore.go).
 //   - A handle is a kernel or a module. One that is kept in a field or a static is traced by a store search (stores.go).
 //   - An item is the project's own or else outside: of a dependency or the standard library.
-//
-// The comments' examples are cut down from testdata/check/rust-launch.
 package eval
 
 import (
