@@ -44,6 +44,9 @@ type Callee struct {
 // Binding reports whether a name is among Binds.
 func (e *Effects) Binding(name string) bool { return has(e.Binds, name) }
 
+// WritesParameter reports whether it may change an object that it is given.
+func (e *Effects) WritesParameter() bool { return slices.ContainsFunc(e.Params, e.Writing) }
+
 // Writing reports whether a place is among Writes.
 func (e *Effects) Writing(place string) bool { return has(e.Writes, place) }
 

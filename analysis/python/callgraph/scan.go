@@ -63,7 +63,7 @@ func (s *scan) run() {
 			v := s.evaluate(flow.From)
 			for _, name := range flow.To {
 				if slices.Contains(flow.Deferred, name) {
-					v = value{gives: v.handle | v.gives}
+					v = v.returned()
 				}
 				changed = name != index.Condition && grow(s.variables, name, v) || changed
 			}
@@ -96,10 +96,7 @@ func (s *scan) bound() iter.Seq2[string, value] {
 			yield(s.Name(), value{base: result.base, gives: result.gives, wants: result.wants})
 		case outline.Function:
 			defined := value{handle: decorator.handle, wants: s.wants()}
-			defined.gives = result.handle | result.gives | s.does&index.Inlines | s.own&index.Declares
-			if len(result.wants) > 0 {
-				defined.gives |= index.Delegates
-			}
+			defined.gives = result.returned().gives | s.does&index.Inlines | s.own&index.Declares
 			yield(s.Name(), defined)
 		}
 	}
@@ -148,7 +145,7 @@ func (s *scan) wants() map[string]Demand {
 // isRebound reports whether a parameter is assigned something other than a library's conversion of itself.
 func (s *scan) isRebound(param string) bool {
 	return slices.ContainsFunc(s.sources[param], func(uses []index.Use) bool {
-		return len(uses) != 1 || uses[0].Name != index.Literal && source.FirstWord(uses[0].Name) != param && !s.isOutside(&uses[0])
+		return len(uses) > 1 || len(uses) == 1 && uses[0].Name != index.Literal && source.FirstWord(uses[0].Name) != param && !s.isOutside(&uses[0])
 	})
 }
 

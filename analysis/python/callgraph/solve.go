@@ -152,7 +152,11 @@ func (s *solver) setMember(of member, v value) {
 	grow(s.attributes, of.name, v)
 	if of.name == "__init__" || of.name == "__call__" || of.name == "__getitem__" || of.name == "__getattr__" {
 		// These are not named where they run, so the class stands for them.
-		s.set(global{of.class.File, of.class.Name()}, value{wants: v.wants, gives: v.gives})
+		class := value{wants: v.wants, gives: v.gives}
+		if of.name == "__call__" && len(v.wants) > 0 { // each instance is a wrapper
+			class.gives |= index.Delegates
+		}
+		s.set(global{of.class.File, of.class.Name()}, class)
 	} else {
 		s.work.Add(node{attribute: of.name})
 	}

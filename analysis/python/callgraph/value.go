@@ -76,6 +76,14 @@ func grow[K comparable](table map[K]value, key K, v value) bool {
 	return true
 }
 
+// returned is a function that returns v.
+func (v value) returned() value {
+	if len(v.wants) > 0 {
+		v.gives |= index.Delegates
+	}
+	return value{gives: v.handle | v.gives}
+}
+
 // attribute is what a dot and a name make of v: `lib.step` is a handle as `lib` is, and `table.get` finds what it holds.
 func (v value) attribute(name string) value {
 	if name == "get" || name == "values" || name == "items" || name == "pop" {

@@ -185,7 +185,9 @@ func (in *Interp) IsDoubtful() bool {
 	meetsAnotherChoice := isChoice && in.splits+in.guards > 1
 	// A caller knows which of a wrapper's kernels suit what it passes.
 	meetsCaller := isChoice && in.frame.function != in.frame.root() && in.frame.sites != nil && !in.frame.isRoot
-	return meetsAnotherChoice || meetsCaller || slices.ContainsFunc(in.assumed(), func(assumed *flow.Condition) bool {
+	// A mixin may test a flag that each subclass sets to suit its own kernel.
+	meetsSubclass := in.inherited && in.guards > 0
+	return meetsAnotherChoice || meetsCaller || meetsSubclass || slices.ContainsFunc(in.assumed(), func(assumed *flow.Condition) bool {
 		step, _ := assumed.About.(*condition)
 		if step == nil {
 			return false
@@ -193,7 +195,9 @@ func (in *Interp) IsDoubtful() bool {
 		question, _ := step.tested.(*Unknown)
 		testsArgument := question != nil && question.about != nil
 		picksFromSharedTable := step.picks && isChoice && step.table != in.frame && !in.frame.isCalledBy(step.table)
-		return testsArgument || picksFromSharedTable
+		// `self.use_blur()` comes before `self.run_blur()`, and `if self.mode == "blur":` before a call of it.
+		assumesState := isChoice && (step.origin == byHistory || step.origin == byConstruction && in.isHelper(in.frame.root()))
+		return testsArgument || picksFromSharedTable || assumesState
 	})
 }
 

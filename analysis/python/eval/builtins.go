@@ -42,7 +42,7 @@ func (in *Interp) builtin(name string) Value {
 		b.Run = func(call *Call) Value { return in.isInstance(call.Arg(0).Value, call.Arg(1).Value) }
 	case "getattr", "hasattr":
 		b.Run = func(call *Call) Value { return in.getattr(call, name == "hasattr") }
-	case "setattr":
+	case "setattr", "object.__setattr__":
 		b.Run = func(call *Call) Value {
 			if attribute, ok := AsText(call.Arg(1).Value); ok && call.Arg(2).Value != nil {
 				in.setAttr(call.Arg(0).Value, attribute, call.Arg(2), call.Whole())

@@ -151,6 +151,12 @@ type partial struct {
 func (in *Interp) evalCall(n grammars.Node) Value {
 	function, list := n.Field("function"), n.Field("arguments")
 	callee := in.eval(function)
+	if !in.Quiet && in.frame.module == in.Main && callee != None {
+		in.visited[n.End()] = true
+	}
+	if in.Unreached != "" && in.frame.caller == nil && !in.mayLaunch(callee) {
+		return nil
+	}
 	call := Call{Span: in.span(function), ArgsSpan: in.span(list), Used: n.Parent().Kind() != "expression_statement"}
 	if name := function.Field("attribute"); name.Exists() {
 		call.name = "." + name.Text()

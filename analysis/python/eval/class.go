@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/callgraph"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
@@ -250,7 +251,7 @@ func (in *Interp) instanceAttr(self *Instance, name string, at source.Span) Valu
 		typical = self
 	}
 	if self.typical != nil && in.frame.on("."+name) == 0 {
-		givesHandle := func(f *Function) bool { return f.summary().Gives }
+		givesHandle := func(f *Function) bool { return f.summary().Gives || f.summary().Does&index.Builds != 0 }
 		if writers := in.attrWriters(self.Class, name); len(writers) > 0 && !slices.ContainsFunc(writers, givesHandle) {
 			return in.unknownAttr(&self.unneeded, name)
 		}
@@ -340,13 +341,21 @@ func (in *Interp) typicalAttr(self *Instance, name string) Value {
 
 func (in *Interp) attrWriters(c *Class, name string) []*Function {
 	var writers []*Function
-	for _, ancestor := range in.Ancestry(c) {
+	replaced := map[string]bool{} // the methods that a subclass overrides without calling them
+	ancestry := in.Ancestry(c)
+	for _, ancestor := range ancestry {
 		class, ok := ancestor.(*Class)
 		if !ok {
 			continue
 		}
 		for _, s := range class.Source.Members {
-			if s.Kind == outline.Function && (s.Writes("self."+name) || class.Module().summary(s).Does != 0 && s.Uses("setattr")) {
+			if s.Kind != outline.Function || replaced[s.Name()] {
+				continue
+			}
+			if class != ancestry[len(ancestry)-1] && len(s.Decorators) == 0 {
+				replaced[s.Name()] = !s.Effects().Any(func(use *index.Use) bool { return outline.LastName(use.Name) == s.Name() })
+			}
+			if s.Writes("self."+name) || class.Module().summary(s).Does != 0 && s.Uses("setattr") {
 				writers = append(writers, &Function{Source: s, parent: class.parent, owner: class})
 			}
 		}
@@ -365,7 +374,9 @@ func (in *Interp) runOn(self *Instance, method *Function) {
 		if method.Name() == "__init__" || method.Name() == "setUp" {
 			in.callBlind(method, self, callgraph.Needed)
 		} else {
-			in.maybe(func() { in.callBlind(method, self, callgraph.Needed) })
+			wasCalled := newCondition()
+			wasCalled.origin = byHistory
+			in.fork(wasCalled, func() Value { in.callBlind(method, self, callgraph.Needed); return None }, func() Value { return None })
 		}
 	})
 }

@@ -14,9 +14,18 @@ type condition struct {
 	value  Value // the constant that its subject equals, or nil
 	tested Value // the value whose truth it is, or nil
 	// picks is set where it chooses an entry of a table, and table is the call that wrote that down.
-	picks bool
-	table *frame
+	picks  bool
+	table  *frame
+	origin conditionOrigin
 }
+
+// A conditionOrigin marks the conditions on which the state of a typical instance depends.
+type conditionOrigin uint8
+
+const (
+	byHistory      conditionOrigin = iota + 1 // whether a method that sets an attribute has been called
+	byConstruction                            // a branch within such a method
+)
 
 // newCondition is tied to no other.
 func newCondition() *condition { return conditionOf(flow.NewFlag()) }
@@ -148,7 +157,9 @@ func (in *Interp) assume(c *condition, holds bool) {
 	for _, assumed := range in.path.Assumed(start) {
 		if own, ok := assumed.About.(*condition); ok && own.rank == 0 {
 			in.ranked++
-			own.rank = in.ranked
+			if own.rank = in.ranked; in.inTypicalRun && own.origin == 0 {
+				own.origin = byConstruction
+			}
 		}
 	}
 }

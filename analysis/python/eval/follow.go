@@ -87,7 +87,9 @@ func (in *Interp) demandOn(f *Function, call *Call) callgraph.Demand {
 				demand = callgraph.Needed
 			}
 		} else if isMutable(item.Value) {
-			demand |= in.frame.on(item.Name)
+			if demand |= in.frame.on(item.Name); item.Name != "" && in.frame.keeps(item.Name) && f.Source.Effects().WritesParameter() {
+				demand |= callgraph.Needed
+			}
 		}
 	}
 	return demand
@@ -104,6 +106,8 @@ func (in *Interp) callFunction(f *Function, call *Call) Value {
 	switch isInner := f.parent.parent != nil; {
 	case summary.Gives && (!isInner || isSite || demand != 0):
 		return in.enter(f, call, in.demandsOf(f, max(demand, callgraph.Needed), true))
+	case !in.Quiet && isSite && call.passes(isWrapper):
+		return in.enter(f, call, everything)
 	case demand != 0 && in.setsUpKernels(f, call):
 		return in.enter(f, call, in.demandsOf(f, callgraph.Text, true))
 	case !summary.Wraps && callsOwnKernel(f, call):
@@ -118,6 +122,12 @@ func (in *Interp) callFunction(f *Function, call *Call) Value {
 		return in.setting(f, call, func() Value { return in.typeOfResult(f, call) })
 	}
 	return in.skip(f, call)
+}
+
+// isWrapper reports whether v is a function that launches what it is given, as a callback may.
+func isWrapper(v Value) bool {
+	f, ok := v.(*Function)
+	return ok && f.parent.parent == nil && f.summary().Wraps && f.summary().Does&index.Launches != 0
 }
 
 // setsUpKernels reports whether a method hands the making of its object's kernels to another:
@@ -253,10 +263,15 @@ func untorn(result Value) Value {
 // skip stands for a call that is not followed, and forgets what that may change.
 func (in *Interp) skip(f *Function, call *Call) Value {
 	if self, ok := call.Arg(0).Value.(*Instance); ok && f.owner != nil {
-		for _, attribute := range in.writesOf(self.Class, f).attributes {
-			if cell := self.attrs.cell(attribute); !isCarried(cell.value) {
+		writes := in.writesOf(self.Class, f)
+		for _, attribute := range writes.attributes {
+			// What has not been read yet of a typical instance will cover this method's writes too.
+			if cell := self.attrs.cell(attribute); !isCarried(cell.value) && (cell.value != nil || self.typical == nil) {
 				in.Store(cell, &Unknown{})
 			}
+		}
+		if writes.byName {
+			in.havoc(self)
 		}
 	}
 	return in.unfollowed(f, call)
@@ -265,6 +280,7 @@ func (in *Interp) skip(f *Function, call *Call) Value {
 // methodWrites is what a method may store in self, itself or through the others that it calls.
 type methodWrites struct {
 	attributes []string
+	byName     bool // it may set any attribute, through `setattr` or `__dict__`
 	handle     bool // a kernel, a module or a library is among it
 }
 
@@ -285,6 +301,7 @@ func (in *Interp) writesOf(c *Class, method *Function) methodWrites {
 		}
 		s.Effects().Any(func(use *index.Use) bool {
 			name := outline.LastName(use.Name)
+			written.byName = written.byName || setsOnSelf(use) || strings.HasPrefix(use.Name, "self.__dict__")
 			if onSelf := use.Name == "self."+name || name == s.Name(); onSelf && use.Called && !called[name] {
 				called[name] = true
 				in.anyMember(c, func(member *outline.Statement) bool {

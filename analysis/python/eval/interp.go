@@ -60,9 +60,13 @@ type dynamic struct {
 	// It gives the value of one.
 	Compiled func() Value
 
+	// Unreached is why the call at hand was not evaluated in its place, or "". It is then only counted.
+	Unreached string
+
 	frame        *frame
 	depth        int
 	inTypicalRun bool // in a method that is run on a typical instance
+	inherited    bool // in a base's method that is run for a subclass
 	trial        bool // in a loop's trial round
 	breadth      int  // the alternatives of the values that are being taken apart, multiplied
 	rounds       int  // of the unrolled loops in progress, multiplied
@@ -106,6 +110,7 @@ type Interp struct {
 	overruns  map[*outline.Statement]bool // following it for its result took too many steps
 	followed  map[*outline.Statement]bool
 	exhausted map[*outline.Statement]bool // it has no parameters, and the top level has called it
+	visited   map[int]bool                // the calls of the main module that were evaluated, by their ends
 	closures  []*Function                 // inner functions that may still have to be run as roots
 	classes   []*Class                    // likewise
 }
@@ -120,7 +125,7 @@ func New(ctx context.Context, file *source.File, files fact.Files, host Host) *I
 		nearby: map[nearbyKey]bool{},
 		active: map[*outline.Statement]int{}, wrapped: map[memoKey]bool{}, untold: map[memoKey]Value{}, followed: map[*outline.Statement]bool{},
 		exhausted: map[*outline.Statement]bool{}, deferred: map[string][]topLevel{}, python2: map[string]bool{},
-		overruns: map[*outline.Statement]bool{},
+		visited: map[int]bool{}, overruns: map[*outline.Statement]bool{},
 	}
 	in.Main = in.newModule(file)
 	in.modules[file.Path] = in.Main

@@ -45,6 +45,10 @@ func (in *Interp) Run(wanted func(*outline.Statement) bool) {
 			in.runDefinition(class.Source, class, false)
 		}
 	}
+	in.takeCensus(m.Outline.Statements)
+	for _, line := range m.Outline.Unclosed() {
+		in.refuse(line, "a bracket is never closed, so the code after it could not be read")
+	}
 }
 
 // bearsOnBoundary reports whether a definition, or a member of it, is worth evaluating.
@@ -86,12 +90,14 @@ func (in *Interp) runInherited(c *Class) {
 			continue
 		}
 		for _, member := range base.Source.Members {
-			if member.Kind != outline.Function || strings.HasPrefix(member.Name(), "test") || !suppliesKernelTo(c, base, member) {
+			if member.Kind != outline.Function || strings.HasPrefix(member.Name(), "test") || !suppliesKernelTo(c, base, member) || in.isForOtherSubclasses(c, base, member) {
 				continue
 			}
 			in.budgeted(c.Source.Span, func() {
 				if f, ok := in.Member(c, member.Name()).(*Function); ok && f.Source == member && f.binding == toInstance {
+					in.inherited = true
 					in.attempt(func() Value { return in.callBlind(f, in.someInstance(c), callgraph.Text) })
+					in.inherited = false
 				}
 			})
 		}
@@ -115,6 +121,22 @@ func suppliesKernelTo(c, base *Class, method *outline.Statement) bool {
 		}
 		return summary.Does&index.Builds != 0 || slices.ContainsFunc(own.Binds(), isRead) || slices.ContainsFunc(own.Effects().Writes, isRead)
 	})
+}
+
+// isForOtherSubclasses reports whether a base's method is called on `self` only in classes that c does not inherit from.
+func (in *Interp) isForOtherSubclasses(c, base *Class, method *outline.Statement) bool {
+	calls := func(s *outline.Statement) bool { return s.Uses("self." + method.Name()) }
+	return !in.anyMember(c, calls) && slices.ContainsFunc(in.files.Mentioning(fact.Python, method.Name()), func(path string) bool {
+		file := in.files.Open(path)
+		return file != nil && slices.ContainsFunc(outline.Of(file).Statements, func(s *outline.Statement) bool {
+			return s.Extends(base.Source.Name()) && slices.ContainsFunc(s.Members, calls)
+		})
+	})
+}
+
+// isHelper reports whether a function, which may be nil, is a method that its own class calls.
+func (in *Interp) isHelper(f *Function) bool {
+	return f != nil && f.owner != nil && slices.ContainsFunc(f.owner.Source.Members, func(s *outline.Statement) bool { return s.Uses("self." + f.Name()) })
 }
 
 // someInstance is the `self` of a method whose caller is not known.

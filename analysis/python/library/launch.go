@@ -138,7 +138,12 @@ func (k *kernel) state(launch *fact.Call) {
 	r.stateCall(launch)
 }
 
-func (r *reader) stateCall(call *fact.Call) { r.AddGroup(r.in.IsDoubtful(), call) }
+func (r *reader) stateCall(call *fact.Call) {
+	if r.in.Unreached != "" {
+		call.Args, call.Result, call.Open = nil, nil, r.in.Unreached
+	}
+	r.AddGroup(r.in.IsDoubtful(), call)
+}
 
 // argument is what is sent for an item. If branches differ on it, only what they agree on is kept.
 func (r *reader) argument(item eval.Item, send sender, retype func(*abi.Type) *fact.Fix) fact.Value {

@@ -256,6 +256,17 @@ func LineAt(file *source.File, offset int) (start int, ok bool) {
 	return 0, false
 }
 
+// Unclosed lists the starts of the logical lines in which a bracket is left open.
+func (o *Outline) Unclosed() (starts []source.Span) {
+	for _, l := range o.lines {
+		if l.isOpen {
+			file := o.Statements[0].File
+			starts = append(starts, file.Span(l.start, file.Line(file.LineAt(l.start)).End))
+		}
+	}
+	return starts
+}
+
 func number(statements []*Statement, last int) int {
 	for _, s := range statements {
 		s.Ordinal = last + 1

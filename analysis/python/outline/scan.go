@@ -6,7 +6,10 @@ import (
 )
 
 // A line is a logical line: its code runs from start up to end, across brackets, strings and backslashes.
-type line struct{ indent, start, end int }
+type line struct {
+	indent, start, end int
+	isOpen             bool // a bracket in it is never closed
+}
 
 // logicalLines yields the lines of text from offset on, without the blank ones and the comments.
 func logicalLines(text string, offset int) iter.Seq[line] {
@@ -16,8 +19,8 @@ func logicalLines(text string, offset int) iter.Seq[line] {
 			if start == len(text) {
 				return
 			}
-			end := endOfLine(text, start)
-			if text[start] != '\n' && text[start] != '#' && !yield(line{start - i, start, end}) {
+			end, isOpen := endOfLine(text, start)
+			if text[start] != '\n' && text[start] != '#' && !yield(line{start - i, start, end, isOpen}) {
 				return
 			}
 			i = end + 1
@@ -35,8 +38,9 @@ func skipBlanks(text string, i int) int {
 var structural = [256]bool{'\n': true, '#': true, '\\': true, '"': true, '\'': true, '(': true, ')': true, '[': true, ']': true, '{': true, '}': true}
 
 // endOfLine finds the newline that ends the logical line at i.
-func endOfLine(text string, i int) int {
-	for depth := 0; i < len(text); i++ {
+func endOfLine(text string, i int) (end int, isOpen bool) {
+	depth := 0
+	for ; i < len(text); i++ {
 		if !structural[text[i]] {
 			continue
 		}
@@ -44,7 +48,7 @@ func endOfLine(text string, i int) int {
 		case '\n':
 			// A bracket left open while typing must not swallow the definitions below it.
 			if depth <= 0 || startsDefinition(text[skipBlanks(text, i+1):]) {
-				return i
+				return i, depth > 0
 			}
 		case '#':
 			i = endOfComment(text, i) - 1
@@ -58,7 +62,7 @@ func endOfLine(text string, i int) int {
 			depth--
 		}
 	}
-	return len(text)
+	return len(text), depth > 0
 }
 
 func startsDefinition(text string) bool {
