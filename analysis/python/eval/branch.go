@@ -103,7 +103,7 @@ func Collapse(v Value) Value {
 	return v
 }
 
-// widen covers what a variable holds before and after any number of a loop's rounds.
+// widen is a value that covers what a variable holds before and after any number of a loop's rounds.
 func widen(before, after Value) Value {
 	if before == nil || same(before, after) {
 		return after
@@ -166,8 +166,13 @@ func (in *Interp) Each(v Value, f func(Value) Value) Value {
 	outer := in.breadth
 	in.breadth = min(max(outer, 1)*choice.count, maxAlternatives)
 	splits, guards := in.splits, in.guards
+	// An early exit that was passed on the way here may be what handles some of these alternatives:
+	//
+	//	kernel = small if n < limit else large
+	//	if fits(x): return kernel(grid, block, (x,))
+	//	kernel(grid, block, (x, n))
 	if in.splits++; in.exited > 0 && choice.on.rank <= in.exited {
-		in.guards++ // the exit may be the way of its other alternatives
+		in.guards++
 	}
 	result := in.each(choice, f)
 	in.splits, in.guards = splits, guards
@@ -201,7 +206,7 @@ func (in *Interp) IsDoubtful() bool {
 	})
 }
 
-// guarded runs f as code that a test leads to, if anything has been assumed since the path had so many steps.
+// guarded runs f, and counts it as being under an undecided test if more than so many conditions are assumed by now.
 func (in *Interp) guarded(steps int, f func() Value) Value {
 	if len(in.assumed()) > steps {
 		in.guards++

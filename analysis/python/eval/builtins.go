@@ -59,7 +59,12 @@ func (in *Interp) builtin(name string) Value {
 			return nil
 		}
 	case "type":
-		b.Run = first(func(v Value) Value { return in.special(v, "__class__") })
+		b.Run = first(func(v Value) Value {
+			if classes, _ := builtinClasses(v); len(classes) > 0 {
+				return in.External("builtins." + classes[0])
+			}
+			return in.special(v, "__class__")
+		})
 	case "locals", "vars":
 		b.Run = in.locals
 	case "globals":

@@ -280,7 +280,7 @@ func (in *Interp) instanceAttr(self *Instance, name string, at source.Span) Valu
 	if self.typical != nil {
 		v = unlessReplaced(v, func() bool { return in.varies(self.Class, name) || in.isField(self.Class, name) })
 	}
-	// Flags and placeholders are there to be changed from outside.
+	// `self.ready = False` and `self.buffer = None` are placeholders, which the object's users overwrite.
 	if number, _ := v.(*Number); v == nil || self.ran == nil && (v == None || number != nil && number.Kind == Bool) {
 		v = &Unknown{}
 	}
@@ -327,7 +327,7 @@ func (in *Interp) typicalAttr(self *Instance, name string) Value {
 		}
 		for _, writer := range writers {
 			if in.active[writer.Source] > 0 && !self.ran[writer.Source] {
-				self.ran[name] = false // it is about to write for itself, and other methods will need that later
+				self.ran[name] = false // the writer is running now, so its stores are gathered when another method asks
 				continue
 			}
 			in.runOn(self, writer)

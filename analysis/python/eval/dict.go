@@ -99,8 +99,8 @@ func isSymbolic(key Value) bool {
 	return !constant
 }
 
-// search finds the entries that a key may match. An entry that was stored under a key which is not known is found by
-// that very key alone: a cache is seen as it is when it misses.
+// search finds the entries that a key may match. One that was stored under an unknown key is found only by that same
+// key, so `if key not in cache:` takes the branch that builds the kernel.
 func (in *Interp) search(content, key Value, hit func(Item) Value, miss func(open bool) Value) Value {
 	t := tableOf(content)
 	in.Spend(len(t.keys) / 8)
@@ -150,8 +150,8 @@ func (in *Interp) get(dict *Dict, key, absent Value) Value {
 	})
 }
 
-// picked notes that a key which is not known chooses among the alternatives of an entry. Code that chooses by an array's
-// dtype is there to take each one.
+// picked marks the conditions by which an unknown key chooses among a table's entries, since the program may ask for only
+// some of them. A table by dtype is exempt, as it is written to be used with each: `kernels[x.dtype]`.
 func picked(key Value, table *frame, entry Value) Value {
 	unknown, _ := key.(*Unknown)
 	for ; unknown != nil; unknown = unknown.owner {

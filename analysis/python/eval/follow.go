@@ -274,6 +274,15 @@ func (in *Interp) skip(f *Function, call *Call) Value {
 			in.havoc(self)
 		}
 	}
+	for _, place := range f.Source.Effects().Writes { // `config.dtype = ...`, on an object of the function's module
+		owner, attribute, _ := strings.Cut(place, ".")
+		if attribute = source.FirstWord(attribute); attribute == "" || f.Source.Effects().Binding(owner) || !in.assigns(f.parent.module, owner) {
+			continue
+		}
+		if object, ok := in.global(f.parent.module, owner).(*Instance); ok && isData(in.Attr(object, attribute)) {
+			in.Store(object.attrs.cell(attribute), &Unknown{})
+		}
+	}
 	return in.unfollowed(f, call)
 }
 

@@ -256,10 +256,10 @@ func (in *Interp) runWriters(m *Module, name string) {
 	}
 	for _, s := range m.writers(name) {
 		if in.active[s] > 0 {
-			m.settled[name] = false // it is about to store for itself, and other functions will need that later
+			m.settled[name] = false // the writer is running now, so its stores are gathered when another function asks
 			continue
 		}
-		// What a function that the top level has called stores, it has stored.
+		// A writer that the top level has already called has left its stores in the cell.
 		key := writerKey{name, s}
 		if m.written[key] || in.followed[s] && in.Main.position < len(in.Main.started) {
 			continue

@@ -9,9 +9,13 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// A function whose callers are not known finds the program in a state that code which was never evaluated has had a
-// part in. This file tells from words alone which values that code may have replaced. It doubts only data, since a
-// kernel that is replaced is nearly always replaced by its like.
+// This file tells which values may have been replaced by code that was not evaluated. A root starts in a state that any
+// such code may have changed:
+//
+//	solver.dtype = np.float64              # anywhere else
+//	def step(self): k(..., self.dtype(x))  # so what __init__ stored is not known to hold
+//
+// Only data is given up, since a kernel that is replaced is nearly always replaced by one with the same parameters.
 
 // isData reports whether v is None, a number, an array or a dtype, whichever alternative it takes.
 func isData(v Value) bool {
