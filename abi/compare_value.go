@@ -1,6 +1,9 @@
 package abi
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // firstPage is the addresses that are never mapped, so a number in it is not meant as one.
 const firstPage = 4096
@@ -15,6 +18,9 @@ func (c *Convention) compareValue(arg, param Value) Mismatch {
 		header = compareSlots(arg, param)
 	}
 	m := c.compareTypes(arg, param)
+	if m.found() && (arg.OnWindows && dependsOnLong(m, param.Type) || param.OnWindows && dependsOnLong(m, arg.Type)) {
+		return Mismatch{}
+	}
 	switch {
 	case header.LinkFails && (header.Kind == ScalarAggregate || !m.found()):
 		return header
@@ -24,6 +30,26 @@ func (c *Convention) compareValue(arg, param Value) Mismatch {
 		return header
 	}
 	return m
+}
+
+// dependsOnLong reports whether a mismatch may be none on Windows, where `long` in the function's type has 32 bits.
+func dependsOnLong(m Mismatch, t *Type) bool {
+	if t.Kind == Pointer {
+		t = t.Elem
+	}
+	return slices.Contains([]MismatchKind{ScalarWidth, Pointee, FieldLayout, RecordSize}, m.Kind) && mayHoldLong(t)
+}
+
+// mayHoldLong goes by names, since a type does not keep what its alias stands for.
+func mayHoldLong(t *Type) bool {
+	switch t.Kind {
+	case Int:
+		isFixed := slices.ContainsFunc([]string{"long long", "64", "size", "ptr"}, func(part string) bool { return strings.Contains(t.Name, part) })
+		return t.Size == 8 && !isFixed || strings.Contains(t.Name, "wchar_t")
+	case Array:
+		return mayHoldLong(t.Elem)
+	}
+	return slices.ContainsFunc(t.Fields, func(f Field) bool { return mayHoldLong(f.Type) })
 }
 
 // compareSlots judges two .params by their spelling alone.
@@ -62,6 +88,8 @@ func (c *Convention) compareResult(read, returned Value) Mismatch {
 	case !reads || !read.Type.Known() || !returned.Type.Known():
 		return Mismatch{} // a host caller may leave a result unread
 	case !returns && read.Unread:
+		return Mismatch{}
+	case read.Dropped && !read.Type.IsAggregate() && !returned.Type.IsAggregate(): // room for a struct may be an argument
 		return Mismatch{}
 	case !returns:
 		m.Severity = Warning
@@ -204,7 +232,9 @@ func (c *Convention) comparePointers(arg, param Value) Mismatch {
 	}
 	switch {
 	case m.found() && !readsAs(param.CastTo, meaning(arg.Type).Elem):
-		m.Behind = true
+		if m.Behind = true; m.Kind == Pointee && arg.IsScratch() && m.Sent.Size >= m.Expected.Size && c.Placement != Converted {
+			m.Severity = Warning
+		}
 		return m
 	case m.found():
 		return Mismatch{}

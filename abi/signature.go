@@ -57,7 +57,18 @@ type Value struct {
 	Rank     int    // an array's number of dimensions, or 0 if that is not known
 	Align    int64  // where the caller packs one buffer, the alignment that it gives the value; 0 for the type's own
 	Refused  string // why the launcher raises on this value instead of sending it
+
+	// Scratch points to true for a buffer that the host never fills or reads as its own type. It may be nil. It is a pointer
+	// because that is known only once the whole caller has been read.
+	Scratch *bool
+	// Dropped is set for a result that every caller throws away.
+	Dropped bool
+	// OnWindows is set where the caller can only run on Windows, and the function was laid out for another host.
+	OnWindows bool
 }
+
+// IsScratch reports whether the value is a buffer whose element type matters to the host only for its size.
+func (v Value) IsScratch() bool { return v.Scratch != nil && *v.Scratch }
 
 // A Signature is a function as its source declares it.
 type Signature struct {

@@ -35,10 +35,15 @@ func (p Pin) Series() (series abi.Version, ok bool) {
 	return series, ok
 }
 
+// Below reports whether one of its environments is held to the releases before a limit.
+func (p Pin) Below(limit abi.Version) bool {
+	return slices.ContainsFunc(p.Requirements, func(r Requirement) bool { return r.Below(limit) })
+}
+
 // A Package is what to search for.
 type Package struct {
 	Stem string // is in the text of every file that names it
-	// Names is what it is published as, with hyphens. A suffix such as "-cu12" is passed over.
+	// Names is what it is published as, with hyphens. A suffix such as "-cu12" or "-cuda12x" is passed over.
 	Names []string
 	// ManifestsOnly is set where a lock file says only what the project's dependencies need: PyTorch brings its own NVRTC.
 	ManifestsOnly bool
@@ -91,6 +96,7 @@ func (p *Package) pinIn(files fact.Files, path string) Pin {
 	}
 	for _, entry := range entriesOf(file) {
 		name, _, _ := strings.Cut(entry.name, "-cu1")
+		name, _, _ = strings.Cut(name, "-cuda1")
 		if slices.Contains(p.Names, name) {
 			if requirement := parseRequirement(entry.requirement); len(requirement) > 0 {
 				pin.Requirements = append(pin.Requirements, requirement)

@@ -2,6 +2,7 @@ package pins
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
@@ -73,4 +74,26 @@ func (r Requirement) Oldest() (oldest abi.Version) {
 		}
 	}
 	return oldest
+}
+
+// Below reports whether every release that it admits is before a limit.
+func (r Requirement) Below(limit abi.Version) bool {
+	return slices.ContainsFunc(r, func(c clause) bool {
+		kept := c.parts // how many of the version's numbers an admitted release shares
+		switch {
+		case strings.ContainsAny(c.operator, ">!"):
+			return false
+		case c.operator == "<":
+			return !limit.Before(c.version)
+		case c.operator == "<=":
+			return c.version.Before(limit)
+		case c.operator == "~=":
+			kept--
+		case c.operator == "^" && c.version[0] > 0:
+			kept = 1
+		case c.operator == "^" || c.operator == "~":
+			kept = min(kept, 2)
+		}
+		return slices.Compare(c.version[:kept], limit[:kept]) < 0
+	})
 }

@@ -93,6 +93,10 @@ func (c clash) wordElements(f *Finding) (effect, cure string) {
 		sent = "a pointer to "
 	}
 	f.Message = fmt.Sprintf("%s, but %s points to %s", c.sends(sent+describe(c.Sent)), c.target(), describe(c.Expected))
+	if c.arg.IsScratch() && c.Severity == abi.Warning {
+		f.Message += "; it may work, since the buffer is large enough and the host never fills or reads it"
+		effect = "It breaks once the host uses the elements."
+	}
 	return effect, cure
 }
 

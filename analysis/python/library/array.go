@@ -3,7 +3,6 @@ package library
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
@@ -27,6 +26,7 @@ const (
 	anyOrder order = iota // not known, or Fortran's on purpose
 	cOrder
 	scattered // a view that is known not to be contiguous in C order
+	unsure    // a view of which not even a further step is known to leave gaps: it may run backwards, or hold one row
 )
 
 // An array is a NumPy, CuPy, PyCUDA or Numba array.
@@ -41,6 +41,9 @@ type array struct {
 	shaped bool
 	order  order
 	items  *eval.Tuple // what it was made from, if that was a sequence
+
+	isGPUArray bool   // PyCUDA's, whose operators are not NumPy's
+	blank      *blank // set if it is memory that was made with nothing but zeros in it, or a slice of that
 }
 
 func (a *array) rank() int {
@@ -83,7 +86,9 @@ func (a *array) pointer() *abi.Type {
 }
 
 // derived is a new array of the same place and dtype, of which nothing else is known.
-func (a *array) derived() *array { return &array{r: a.r, place: a.place, dtype: a.dtype} }
+func (a *array) derived() *array {
+	return &array{r: a.r, place: a.place, dtype: a.dtype, isGPUArray: a.isGPUArray}
+}
 
 func (a *array) with(change func(*array)) *array {
 	changed := *a
@@ -105,6 +110,18 @@ func (a *array) setShape(v eval.Value) {
 	}
 }
 
+// inferExtent works out the one dimension that is not known, as `reshape` does for -1.
+func (a *array) inferExtent(size int64) {
+	at := slices.IndexFunc(a.shape, func(extent eval.Value) bool { _, known := eval.AsInt(extent); return !known })
+	if at < 0 || size < 0 {
+		return
+	}
+	others := &array{shape: slices.Delete(slices.Clone(a.shape), at, at+1), shaped: true}
+	if others.size() > 0 {
+		a.shape[at] = eval.NewInt(size / others.size())
+	}
+}
+
 // extent is a dimension as `.shape` gives it: always a Python int.
 func extent(v eval.Value) eval.Value {
 	if n, known := eval.AsInt(v); known && n >= 0 {
@@ -118,10 +135,10 @@ func anyInt() eval.Value { return &eval.Number{Kind: eval.Int} }
 // Join implements eval.Joiner.
 func (a *array) Join(other eval.Value) eval.Value {
 	b, ok := other.(*array)
-	if !ok || a.place != b.place {
+	if !ok || a.place != b.place || a.isGPUArray != b.isGPUArray {
 		return nil
 	}
-	joined := &array{r: a.r, place: a.place, shaped: a.shaped && a.rank() == b.rank()}
+	joined := &array{r: a.r, place: a.place, isGPUArray: a.isGPUArray, shaped: a.shaped && a.rank() == b.rank()}
 	if a.dtype == b.dtype || a.element() == b.element() {
 		joined.dtype = a.dtype
 	}
@@ -130,6 +147,8 @@ func (a *array) Join(other eval.Value) eval.Value {
 	}
 	if a.order == b.order {
 		joined.order = a.order
+	} else if a.order >= scattered || b.order >= scattered {
+		joined.order = unsure
 	}
 	return joined
 }
@@ -153,7 +172,7 @@ func (a *array) IsVague() bool {
 
 // Abstract implements eval.Abstracted.
 func (a *array) Abstract() string {
-	abstract := fmt.Sprintf("array %p %d %d %d %d %s", a.element(), a.place, a.order, a.rank(), min(a.size(), 2), a.guess)
+	abstract := fmt.Sprintf("array %p %d %d %d %d %s %t", a.element(), a.place, a.order, a.rank(), min(a.size(), 2), a.guess, a.isGPUArray)
 	if a.items != nil || len(eval.Alternatives(a.dtype)) > 1 {
 		abstract += fmt.Sprintf("%p", a)
 	}
@@ -199,10 +218,7 @@ func (a *array) Attr(name string) eval.Value {
 	case "T":
 		return a.transposed()
 	case "real", "imag":
-		if t := a.element(); isComplex(t) {
-			return a.with(func(part *array) { part.dtype, part.order = &dtype{a.r, t.Fields[0].Type}, a.gapped() })
-		}
-		return &array{r: a.r, place: a.place}
+		return a.part()
 	case "data", "gpudata", "gpu_data", "device_ctypes_pointer":
 		if a.place == onDevice || name != "data" {
 			return &memory{address{a}}
@@ -243,10 +259,46 @@ func (a *array) IsInstance(class string) (is, known bool) {
 	return false, strings.HasPrefix(class, "builtins.") && class != "builtins.object"
 }
 
+// part is `.real` or `.imag`, which is a view in NumPy and CuPy, and a copy in PyCUDA.
+func (a *array) part() *array {
+	t := a.element()
+	if !isComplex(t) {
+		return a.with(func(part *array) { part.dtype, part.order = nil, a.viewed() })
+	}
+	return a.with(func(part *array) {
+		if part.dtype, part.order = (&dtype{a.r, t.Fields[0].Type}), a.gapped(); a.isGPUArray {
+			part.order = a.copied(nil, false)
+		}
+	})
+}
+
+// viewed is the order of a view of a, where nothing more is known of it.
+func (a *array) viewed() order {
+	if a.order >= scattered {
+		return unsure
+	}
+	return anyOrder
+}
+
+// reshaped is the order of a result whose shape is not followed. A dimension of unknown length is taken to be long, which
+// must not be said of an array that is known to be small.
+func (a *array) reshaped() order {
+	if a.size() >= 0 {
+		return unsure
+	}
+	return a.viewed()
+}
+
+// elementwise gives a new array a's shape.
+func (a *array) elementwise(result *array) *array {
+	result.shape, result.shaped, result.order = a.shape, a.shaped, a.copied(nil, false)
+	return result
+}
+
 // gapped is the order of a view that skips some of a's bytes between its elements.
 func (a *array) gapped() order {
-	if a.size() == 0 || a.size() == 1 {
-		return anyOrder
+	if a.size() == 0 || a.size() == 1 || a.order == unsure && a.size() < 0 {
+		return unsure
 	}
 	return scattered
 }
@@ -261,10 +313,10 @@ func (a *array) transposed() *array {
 		t.shape = slices.Clone(a.shape)
 		slices.Reverse(t.shape)
 		long := len(slices.DeleteFunc(slices.Clone(a.shape), func(extent eval.Value) bool { return !mayBeLong(extent) }))
-		if a.order == cOrder && long > 1 {
+		if a.order == cOrder && long > 1 && a.size() != 0 {
 			t.order = scattered
 		} else if a.rank() < 0 || long > 1 {
-			t.order = anyOrder
+			t.order = a.viewed()
 		}
 	})
 }
@@ -286,7 +338,7 @@ func (a *array) method(name string, call *eval.Call) eval.Value {
 		})
 	case "view":
 		if given := call.Arg(0, "dtype").Value; given != nil {
-			return &array{r: a.r, place: a.place, dtype: given}
+			return &array{r: a.r, place: a.place, dtype: given, order: a.reshaped(), isGPUArray: a.isGPUArray}
 		}
 		return a
 	case "reshape":
@@ -294,14 +346,17 @@ func (a *array) method(name string, call *eval.Call) eval.Value {
 			if b.setShape(call.Args); len(call.Args.Items) == 1 {
 				b.setShape(call.Arg(0).Value)
 			}
-			b.order = a.copied(call.Arg(-1, "order").Value, false)
+			if b.order = a.copied(call.Arg(-1, "order").Value, false); a.order >= scattered {
+				b.order = unsure
+			}
+			b.inferExtent(a.size())
 		})
 	case "ravel", "flatten":
 		return a.with(func(b *array) { b.setShape(a.Attr("size")); b.order = cOrder })
 	case "copy":
 		return a.with(func(b *array) { b.order = a.copied(call.Arg(0, "order").Value, true) })
 	case "get", "copy_to_host":
-		return a.with(func(b *array) { b.place, b.order = onHost, anyOrder })
+		return a.with(func(b *array) { b.place, b.order, b.isGPUArray = onHost, anyOrder, false })
 	case "transpose":
 		if len(call.Items()) == 0 {
 			return a.transposed()
@@ -323,8 +378,14 @@ func (a *array) method(name string, call *eval.Call) eval.Value {
 		return pythonNumber(a.element())
 	case "argsort", "argmax", "argmin", "nonzero", "cumsum", "sum", "min", "max", "mean", "std", "var", "clip":
 		return a.r.applyRoutine(name, call.With(eval.Item{Value: a}), a.place)
+	case "take", "round", "conj":
+		if a.place == onHost && (name == "take" || a.rank() <= 0) {
+			return &array{r: a.r, dtype: a.dtype} // perhaps a scalar
+		} else if name != "take" {
+			return a.with(func(b *array) { b.order = a.viewed() })
+		}
 	}
-	return a.derived()
+	return a.derived().with(func(b *array) { b.order = a.reshaped() })
 }
 
 func (a *array) permuted(axes *eval.Tuple) *array {
@@ -336,14 +397,16 @@ func (a *array) permuted(axes *eval.Tuple) *array {
 	for _, item := range axes.Items {
 		axis, known := eval.AsInt(item.Value)
 		if !known || axis < 0 || axis >= int64(a.rank()) {
-			return a.derived()
+			return a.derived().with(func(b *array) { b.order = a.reshaped() })
 		}
 		if b.shape = append(b.shape, a.shape[axis]); mayBeLong(a.shape[axis]) {
 			previous, moved = axis, moved || axis < previous
 		}
 	}
-	if b.shaped = len(b.shape) == a.rank(); moved && a.order == cOrder {
+	if b.shaped = len(b.shape) == a.rank(); moved && a.order == cOrder && a.size() != 0 {
 		b.order = scattered
+	} else {
+		b.order = a.viewed()
 	}
 	return b
 }
@@ -351,70 +414,6 @@ func (a *array) permuted(axes *eval.Tuple) *array {
 func pythonNumber(t *abi.Type) eval.Value {
 	if kind, ok := map[abi.Kind]eval.NumberKind{abi.Bool: eval.Bool, abi.Int: eval.Int, abi.Float: eval.Float}[t.Kind]; ok {
 		return &eval.Number{Kind: kind}
-	}
-	return nil
-}
-
-// Operate implements eval.Operand.
-func (a *array) Operate(operator string, other eval.Value, _ bool) eval.Value {
-	result := &array{r: a.r, place: a.place}
-	switch {
-	case a.place != onDevice && a.rank() <= 0:
-		return nil
-	case isComparison(operator):
-		result.dtype = a.r.dtype("bool")
-		return result
-	case strings.HasSuffix(operator, "="):
-		return a
-	}
-	if t := a.r.promote(operator, a.element(), other); t != nil {
-		result.dtype = &dtype{a.r, t}
-	}
-	if _, number := other.(*eval.Number); number || other == nil {
-		result.shape, result.shaped, result.order = a.shape, a.shaped, a.copied(nil, false)
-	} else if b, ok := other.(*array); ok && b.place == onDevice {
-		result.place = onDevice
-	} else if !ok && a.place == onHost {
-		result.place = anywhere
-	}
-	return result
-}
-
-func isComparison(operator string) bool {
-	return slices.Contains([]string{"==", "<", "<=", ">", ">="}, operator)
-}
-
-// promote is the dtype of arithmetic on an array, where NumPy 1 and 2 agree on it, or nil.
-func (r *reader) promote(operator string, t *abi.Type, other eval.Value) *abi.Type {
-	if !isNumeric(t) || t.Kind == abi.Bool {
-		return nil
-	}
-	var u *abi.Type
-	switch other := other.(type) {
-	case nil:
-		u = t
-	case *array:
-		u = other.element()
-	case *scalar:
-		if u = r.layoutOf(other.dtype); u != t {
-			return nil
-		}
-	case *eval.Number:
-		if u = t; other.Kind == eval.Complex {
-			return nil
-		} else if other.Kind == eval.Float && t.Kind == abi.Int {
-			return r.scalar("float64")
-		}
-	}
-	switch {
-	case t.Kind == abi.Int && operator == "/":
-		if u == t && t.Size >= 4 && r.in.DividesTruly() {
-			return r.scalar("float64")
-		}
-	case u == t:
-		return t
-	case u != nil && t.Kind == abi.Float && u.Kind == abi.Float:
-		return r.scalar("f" + strconv.FormatInt(max(t.Size, u.Size), 10))
 	}
 	return nil
 }

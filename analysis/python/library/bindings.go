@@ -39,7 +39,7 @@ var bindingsLaunch = &abi.Convention{Name: "cuda.bindings", Surplus: abi.Warning
 
 var bindingsLibrary = &library{
 	imports: []string{"cuda"},
-	members: map[string]member{
+	members: withDriverLaunchers(map[string]member{
 		"nvrtcCreateProgram":        loadsData,
 		"cuModuleLoadData":          loadsData,
 		"cuModuleLoadDataEx":        loadsData,
@@ -51,7 +51,7 @@ var bindingsLibrary = &library{
 		"cuLaunchKernel":            driverLaunch(0, 9),
 		"cuLaunchCooperativeKernel": driverLaunch(0, 9),
 		"cuLaunchKernelEx":          driverLaunch(1, 2),
-	},
+	}),
 	others: (*reader).bindings,
 }
 

@@ -87,6 +87,9 @@ func convert(declared, actual fact.Value) fact.Value {
 	case d.Name == "c_char_p" && a.Name == "str":
 		actual.Refused = "`argtypes` has c_char_p, which raises ArgumentError on a str, and takes bytes"
 	default:
+		if strings.HasSuffix(d.Name, " array") {
+			actual.Scratch = nil // `ndpointer` raises on another dtype
+		}
 		return refine(declared, actual)
 	}
 	actual.Bare = false // it has its declaration, so that adding one is no cure

@@ -17,9 +17,11 @@ var ctypesLibrary = &library{
 	imports: []string{"ctypes"},
 	members: map[string]member{
 		"CDLL":        {does: index.Loads, eval: (*reader).openLibrary},
-		"WinDLL":      {does: index.Loads, eval: (*reader).openLibrary},
+		"WinDLL":      {does: index.Loads, eval: (*reader).openDLL},
+		"OleDLL":      {does: index.Loads, eval: (*reader).openDLL},
 		"PyDLL":       {does: index.Loads, eval: (*reader).openLibrary},
-		"LoadLibrary": {does: index.Loads, eval: (*reader).openLibrary},
+		"LoadLibrary": {does: index.Loads}, // see ctypes, which knows whose it is
+		"windll":      {attributesDo: index.Loads},
 		"cdll":        {attributesDo: index.Loads},
 		"argtypes":    {does: index.Declares},
 		"restype":     {does: index.Declares},
@@ -119,8 +121,12 @@ func (r *reader) ctypes(name string) eval.Value {
 		})
 
 	}
-	if library, ok := strings.CutPrefix(name, "cdll."); ok && !strings.Contains(library, ".") {
-		return r.libraryAt(library, library, nil)
+	loader, library, _ := strings.Cut(name, ".")
+	if strings.HasSuffix(name, "LoadLibrary") {
+		return eval.Func(func(call *eval.Call) eval.Value { return r.open(call, isWindowsLoader(name)) })
+	}
+	if (loader == "cdll" || loader == "windll") && library != "" && !strings.Contains(library, ".") {
+		return r.libraryAt(library, library, nil, loader == "windll")
 	}
 	return nil
 }

@@ -116,10 +116,30 @@ func (r *reader) coreProgram(call *eval.Call) eval.Value {
 	return p
 }
 
+// coreSendsBools is the release from which a Python bool is sent as one byte, and not as an int. It is also the first
+// that has its names outside `cuda.core.experimental`.
+var coreSendsBools = abi.Version{0, 5}
+
+// coreBool is what a Python bool is sent as, if the pins or the imports tell the release.
+func (r *reader) coreBool() *abi.Type {
+	if r.pinnedBelow(corePackage, coreSendsBools) {
+		return r.scalar("int64").Named("bool")
+	}
+	found := r.pinsOf(corePackage)
+	if r.usesExperimental && (len(found) == 0 || found[0].Requirements[0].Oldest().Before(coreSendsBools)) {
+		return unknownType("a Python bool is sent as 8 bytes before cuda.core 0.5 and as 1 since, and the project allows both")
+	}
+	return r.scalar("bool")
+}
+
 func (r *reader) sendCore(v eval.Value) abi.Value {
 	switch v := v.(type) {
 	case *eval.Number:
-		return r.sendNumber(v)
+		value := r.sendNumber(v)
+		if v.Kind == eval.Bool {
+			value.Type = r.coreBool()
+		}
+		return value
 	case *scalar:
 		return r.sendScalar(v)
 	case *address:

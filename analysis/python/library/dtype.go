@@ -73,6 +73,9 @@ func numpyName(name string, host abi.Host) string {
 
 // scalar is the type that NumPy spells so, or nil. Each is made once, so that they can be compared.
 func (r *reader) scalar(spelling string) *abi.Type {
+	if (spelling == "int" || spelling == "int_" || spelling == "uint") && r.hasNarrowInt() {
+		spelling = strings.TrimSuffix(spelling, "_") + "32"
+	}
 	row, ok := rowOf(numpyName(spelling, r.settings.Host))
 	if !ok {
 		return nil
@@ -129,7 +132,11 @@ func (d *dtype) Call(call *eval.Call) eval.Value {
 	}
 	v := eval.Collapse(d.r.in.Resolve(call.Arg(0).Value))
 	if a, ok := v.(*array); ok && a.rank() != 0 || d.r.in.Sequence(v) != nil {
-		return d.r.convertArray(v, d, onHost)
+		converted := d.r.convertArray(v, d, onHost)
+		if ok && a.rank() < 0 {
+			converted.place = anywhere // an array of no dimensions becomes a scalar
+		}
+		return converted
 	}
 	return &scalar{r: d.r, dtype: d, of: v}
 }

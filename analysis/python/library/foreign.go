@@ -20,6 +20,8 @@ type foreignState struct {
 	// stray is "argtypes" and "restype", if they were set on something that was not traced.
 	stray    map[string]bool
 	restyped []restyping
+	unread   map[source.Span]bool // see isUnread
+	results  []*foreignRef        // the functions that were given a restype
 }
 
 // A restyping is an assignment to `restype`, and the fact that it becomes if the function gets no other.
@@ -44,6 +46,7 @@ type foreignFunction struct {
 	argtypesSet bool
 	argsOpen    bool
 	restype     *fact.Value
+	use         resultUse  // the most that the calls which were evaluated do with the result
 	checked     bool       // an errcheck may replace the result
 	probed      bool       // the program asks whether the library has it
 	stated      bool       // a call or a declaration of it has been
@@ -77,13 +80,15 @@ func (r *reader) Assigned(name string) {
 	}
 }
 
-// openLibrary gives the same library each time that one place loads one path, as a cached loader does.
-func (r *reader) openLibrary(call *eval.Call) eval.Value {
+func (r *reader) openLibrary(call *eval.Call) eval.Value { return r.open(call, false) }
+
+// open gives the same library each time that one place loads one path, as a cached loader does.
+func (r *reader) open(call *eval.Call, byWindowsLoader bool) eval.Value {
 	path, _ := eval.Collapse(r.in.Str(call.Arg(0, "name", "libname").Value)).(*eval.Str)
 	if path == nil {
 		path = eval.Word()
 	}
-	return r.libraryAt(path.Text, fmt.Sprint(call.Span.Path(), call.Span.Start, path.Text), call.Span.File)
+	return r.libraryAt(path.Text, fmt.Sprint(call.Span.Path(), call.Span.Start, path.Text), call.Span.File, byWindowsLoader)
 }
 
 // isSystemLibrary reports whether a path names a library of the system or of the CUDA toolkit. Its functions are none
@@ -94,20 +99,16 @@ func isSystemLibrary(path string) bool {
 	installed := !strings.Contains(path, "/") || strings.HasPrefix(path, "/usr/") || strings.HasPrefix(path, "/lib")
 	return installed && slices.Contains([]string{
 		"c", "m", "dl", "rt", "pthread", "msvcrt", "kernel", "cuda", "nvcuda", "cudart", "nvrtc", "nvvm", "nvidia-ml", "nvToolsExt",
+		"user", "gdi", "shell", "advapi", "ole", "ntdll", "psapi", "winmm", "shcore",
 		"cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "cudnn", "cutensor", "nccl",
 	}, name)
 }
 
-// A systemLibrary is such a library. Nothing that is done with it matters.
-type systemLibrary struct{}
-
-// Attr implements eval.Attributed.
-func (systemLibrary) Attr(string) eval.Value { return systemLibrary{} }
-
-func (r *reader) libraryAt(path, key string, home *source.File) eval.Value {
+func (r *reader) libraryAt(path, key string, home *source.File, byWindowsLoader bool) eval.Value {
 	if isSystemLibrary(path) {
-		return systemLibrary{}
+		return systemLibrary{r}
 	}
+	r.noteLoad(path, byWindowsLoader)
 	if r.libraries == nil {
 		r.libraries = map[string]*sharedLibrary{}
 	}
@@ -193,6 +194,7 @@ func (f *foreignRef) SetAttr(name string, item eval.Item, target source.Span) {
 		if item.Value == eval.None {
 			result.Type = abi.NewVoid("None")
 		}
+		result.OnWindows, r.results = r.movedToWindows, append(r.results, f)
 		if f.restype = &result; f.declaration != nil {
 			f.declaration.Result = f.restype
 		} else if call := r.newCall(ctypesCall, &eval.Call{Span: target}, &eval.Tuple{Span: target}); call != nil && !strings.Contains(f.name(), eval.Hole) {
@@ -248,19 +250,25 @@ func (f *foreignRef) undeclared(attribute string) bool {
 
 // inOtherFile reports whether a file other than the main one holds a word and passes a test.
 func (r *reader) inOtherFile(word string, test func(*source.File) bool) bool {
+	return r.inFileOtherThan(r.in.Main.File, word, test)
+}
+
+func (r *reader) inFileOtherThan(own *source.File, word string, test func(*source.File) bool) bool {
 	return slices.ContainsFunc(r.files.Mentioning(fact.Python, word), func(path string) bool {
 		file := r.files.Open(path)
-		return file != nil && file != r.in.Main.File && test(file)
+		return file != nil && file != own && test(file)
 	})
 }
 
 // Call implements eval.Callable.
 func (f *foreignRef) Call(call *eval.Call) eval.Value {
 	r := f.library.r
+	use := r.useOf(call)
+	f.use = max(f.use, use)
 	if stated := r.newCall(ctypesCall, call, call.Args); stated != nil {
 		f.addArguments(stated, call.Args)
-		if stated.Result = f.restype; f.restype == nil && call.Used && f.undeclared("restype") {
-			stated.Result = &fact.Value{Value: abi.Value{Type: r.scalar("int32").Named("int"), Bare: true, Unread: call.PassedOn}, Span: stated.Span}
+		if stated.Result = f.restype; f.restype == nil && use > dropped && f.undeclared("restype") {
+			stated.Result = &fact.Value{Value: abi.Value{Type: r.scalar("int32").Named("int"), Bare: true, Unread: use == passedOn}, Span: stated.Span}
 		}
 		if f.restype != nil && f.argtypesSet {
 			stated.Result = new(*f.restype)
@@ -302,5 +310,8 @@ func (r *reader) finishForeign() {
 			lone.call.Result, lone.call.Declares, lone.call.Open = f.restype, true, "only its `restype` is declared"
 			f.state(lone.call)
 		}
+	}
+	for _, f := range r.results {
+		f.settleResult()
 	}
 }

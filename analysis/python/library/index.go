@@ -20,6 +20,7 @@ func (a *array) Index(key eval.Value) eval.Value {
 	}
 	view := a.derived()
 	long := false // a dimension of several elements has been kept
+	sure := true  // it is known of each slice whether it keeps several in a row
 	for axis, item := range keys.Items {
 		whole := anyInt()
 		if axis < a.rank() {
@@ -31,11 +32,12 @@ func (a *array) Index(key eval.Value) eval.Value {
 				view.order = scattered
 			}
 		case *eval.Slice:
-			kept, partial, stepped := cut(k, whole)
-			if stepped && mayBeLong(kept) && a.order != scattered || long && partial && a.order == cOrder {
+			c := cutOf(k, whole)
+			several := c.sure && mayBeLong(c.kept)
+			if c.stepped && several && a.order < scattered || long && c.partial && a.order == cOrder {
 				view.order = scattered
 			}
-			view.shape, long = append(view.shape, kept), long || mayBeLong(kept)
+			view.shape, long, sure = append(view.shape, c.kept), long || several, sure && c.sure
 		case *eval.Str:
 			return a.field(k.Text)
 		default:
@@ -45,11 +47,19 @@ func (a *array) Index(key eval.Value) eval.Value {
 	if view.shaped = a.rank() >= len(keys.Items) && !keys.Open; view.shaped {
 		view.shape = append(view.shape, a.shape[len(keys.Items):]...)
 	}
-	if view.order != scattered && len(keys.Items) == 1 && a.order == cOrder {
+	switch view.blank = a.blank; {
+	case view.size() == 0 || view.size() == 1:
 		view.order = cOrder
+	case view.order == scattered:
+	case !sure:
+		view.order = unsure
+	case a.order == cOrder && (len(keys.Items) == 1 || a.size() > 0 && view.size() > 0):
+		view.order = cOrder
+	default:
+		view.order = a.viewed()
 	}
 	switch {
-	case a.place == onDevice || long || view.rank() > 0:
+	case a.place == onDevice || len(view.shape) > 0:
 		return view
 	case view.shaped:
 		return &scalar{r: a.r, dtype: a.dtype}
@@ -57,22 +67,65 @@ func (a *array) Index(key eval.Value) eval.Value {
 	return nil // an element or a row
 }
 
-// cut says what a slice keeps of a dimension, whether it certainly leaves some out, and whether it skips.
-func cut(s *eval.Slice, whole eval.Value) (kept eval.Value, partial, stepped bool) {
+// A cut is what a slice does to one dimension.
+type cut struct {
+	kept    eval.Value // how many elements are left
+	partial bool       // some are left out
+	stepped bool       // it skips, or runs backwards
+	sure    bool       // false where it may be meant to keep one element, as `i:i+1` is, or its step is not known
+}
+
+func cutOf(s *eval.Slice, whole eval.Value) cut {
 	start, startKnown := eval.AsInt(s.Start)
 	stop, stopKnown := eval.AsInt(s.Stop)
 	step, stepKnown := eval.AsInt(s.Step)
 	length, lengthKnown := eval.AsInt(whole)
-	partial = start > 0 || stopKnown && (!lengthKnown || stop < length)
-	switch {
-	case s.Step != eval.None:
-		return anyInt(), partial, stepKnown && step != 1
-	case s.Start == eval.None && s.Stop == eval.None:
-		return whole, false, false
-	case stopKnown && stop >= start && start >= 0 && (startKnown || s.Start == eval.None) && (stop <= length || stop-start == 1):
-		return eval.NewInt(stop - start), partial, false
+	if s.Step == eval.None {
+		step, stepKnown = 1, true
 	}
-	return anyInt(), partial, false
+	c := cut{kept: anyInt(), stepped: step != 1, sure: stepKnown && step != 0 && (startKnown || s.Start == eval.None)}
+	if !c.sure || !stopKnown && s.Stop != eval.None {
+		c.partial = step > 0 && (start > 0 || stop < 0)
+		if lengthKnown && length <= 1 {
+			c.sure = false
+		}
+		return c
+	}
+	if !lengthKnown {
+		length = 1 << 40 // a dimension of unknown length is taken to be long
+	}
+	count := sliceLength(s, step, length)
+	if c.partial = count < length; !c.partial {
+		c.kept = whole
+	} else if lengthKnown || count == 1 {
+		c.kept = eval.NewInt(count)
+	} else if count == 0 {
+		c.sure = false // as `-3:5`, which keeps something of a short dimension only
+	}
+	return c
+}
+
+// sliceLength is `len(range(length)[s])`, for a slice whose bounds are known or left out.
+func sliceLength(s *eval.Slice, step, length int64) int64 {
+	first, last := int64(0), length
+	if step < 0 {
+		first, last = length-1, -1
+	}
+	bound := func(v eval.Value, absent int64) int64 {
+		n, given := eval.AsInt(v)
+		if !given {
+			return absent
+		}
+		if n < 0 {
+			n += length
+		}
+		return min(max(n, min(first, last)), max(first, last))
+	}
+	distance := bound(s.Stop, last) - bound(s.Start, first)
+	if distance == 0 || distance < 0 != (step < 0) {
+		return 0
+	}
+	return (max(distance, -distance)-1)/max(step, -step) + 1
 }
 
 // gathered is the result of an index that is an array, a new axis, an ellipsis, or not known.
@@ -80,7 +133,7 @@ func (a *array) gathered(key eval.Value) eval.Value {
 	if _, fancy := key.(*array); a.place != onDevice && !fancy || a.element().Kind == abi.Struct && !isComplex(a.element()) {
 		return nil // a scalar, or a field
 	}
-	return a.derived()
+	return a.derived().with(func(b *array) { b.order = a.reshaped() })
 }
 
 func (a *array) field(name string) eval.Value {

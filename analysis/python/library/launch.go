@@ -11,7 +11,8 @@ import (
 
 // launching is what a reader keeps of kernels until the end.
 type launching struct {
-	programs []*program
+	programs         []*program
+	usesExperimental bool // a name has been taken from `cuda.core.experimental`
 }
 
 // A kernel is a function of a program, ready to be launched.
@@ -26,7 +27,12 @@ type kernel struct {
 func (*kernel) Carried() {}
 
 func (r *reader) untracedKernel(convention *abi.Convention) *kernel {
-	p := r.unknownProgram("the kernel could not be traced to its source")
+	return r.kernelOf("the kernel could not be traced to its source", convention)
+}
+
+// kernelOf is a kernel that cannot be checked, for some reason.
+func (r *reader) kernelOf(why string, convention *abi.Convention) *kernel {
+	p := r.unknownProgram(why)
 	k := p.kernel(&fact.Lookup{Space: abi.Kernel, Module: p.asModule()})
 	p.convention = convention
 	return k
@@ -138,7 +144,11 @@ func (k *kernel) state(launch *fact.Call) {
 	r.stateCall(launch)
 }
 
-func (r *reader) stateCall(call *fact.Call) { r.AddGroup(r.in.IsDoubtful(), call) }
+func (r *reader) stateCall(call *fact.Call) {
+	r.markHost(call)
+	r.noteSent(call)
+	r.AddGroup(r.in.IsDoubtful(), call)
+}
 
 // argument is what is sent for an item. If branches differ on it, only what they agree on is kept.
 func (r *reader) argument(item eval.Item, send sender, retype func(*abi.Type) *fact.Fix) fact.Value {
@@ -191,6 +201,9 @@ func common(a, b abi.Value) abi.Value {
 	if a.WideText = a.WideText && b.WideText; a.Rank != b.Rank {
 		a.Rank = 0
 	}
+	if a.Scratch != b.Scratch {
+		a.Scratch = nil
+	}
 	a.Bare, a.Address, a.Strided, a.OrScalar = a.Bare || b.Bare, a.Address && b.Address, a.Strided && b.Strided, a.OrScalar || b.OrScalar
 	return a
 }
@@ -242,7 +255,11 @@ func sendArray(a *array) abi.Value {
 	if a == nil {
 		return abi.Value{Type: a.pointer()}
 	}
-	return abi.Value{Type: a.pointer(), Strided: a.order == scattered, Rank: max(a.rank(), 0), OrScalar: a.place == anywhere}
+	value := abi.Value{Type: a.pointer(), Strided: a.order == scattered, Rank: max(a.rank(), 0), OrScalar: a.place == anywhere}
+	if a.blank != nil {
+		value.Scratch = &a.blank.isScratch
+	}
+	return value
 }
 
 func sendNull() abi.Value {

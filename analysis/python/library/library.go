@@ -79,6 +79,7 @@ func under(module string) func(*source.File, string, *index.Use) bool {
 func (r *reader) Named(path string) (v eval.Value) {
 	_, rest, _ := strings.Cut(path, ".")
 	name := outline.LastName(rest)
+	r.usesExperimental = r.usesExperimental || strings.HasPrefix(path, "cuda.core.experimental.")
 	for _, l := range libraries {
 		switch m := l.members[name]; {
 		case v != nil || !l.has(path):

@@ -53,6 +53,7 @@ var numbaCUDALibrary = &library{
 		"jit":                            {does: index.Launches, eval: (*reader).jit, only: hasSignatureOrLink},
 		"CUSource":                       {does: index.Builds, eval: (*reader).linkableSource},
 		"PTXSource":                      {does: index.Builds, eval: (*reader).linkableSource},
+		"launch_kernel":                  unmodelledFunction("launch_kernel", under("cudadrv.")),
 	}),
 	others: (*reader).numbaCUDA,
 	finish: (*reader).finishNumba,

@@ -14,6 +14,7 @@ var numpyLibrary = &library{
 	imports: []string{"numpy"},
 	members: map[string]member{"load_library": {does: index.Loads, eval: (*reader).openLibrary}},
 	others:  func(r *reader, module, name string) eval.Value { return r.numpy(module, name, onHost) },
+	finish:  (*reader).finishScratch,
 }
 
 // numpy is a name that NumPy and CuPy share. They differ in where their arrays live.
@@ -137,6 +138,9 @@ func (r *reader) applyRoutine(name string, call *eval.Call, at residence) eval.V
 		at = r.placeOfData(first) // NumPy hands such a call over to its argument's own library
 	}
 	result := &array{r: r, place: at, dtype: given(call.Arg(-1, "dtype"))}
+	if source != nil && source.size() >= 0 {
+		result.order = source.reshaped()
+	}
 	dtypeAt := 1
 	if strings.HasPrefix(name, "full") {
 		dtypeAt = 2
@@ -149,12 +153,14 @@ func (r *reader) applyRoutine(name string, call *eval.Call, at residence) eval.V
 			result.dtype = r.dtype("float64")
 		}
 		result.setShape(first)
+		result.blank = r.blankFrom(name, call)
 		// `empty(shape).T`, in one expression, is a way to ask for Fortran's order.
 		if call.Then != "T" {
 			result.order = result.copied(call.Arg(dtypeAt+1, "order").Value, true)
 		}
 	case prototyped:
 		result = r.convertArray(first, given(call.Arg(dtypeAt, "dtype")), at).with(func(a *array) {
+			a.blank = r.blankFrom(name, call)
 			if a.order = a.copied(call.Arg(-1, "order").Value, false); given(call.Arg(-1, "shape")) != nil {
 				a.setShape(call.Arg(-1, "shape").Value)
 			}
@@ -179,6 +185,8 @@ func (r *reader) applyRoutine(name string, call *eval.Call, at residence) eval.V
 			}
 		} else if name == "take" && at != onDevice {
 			return nil
+		} else {
+			result.order = unsure // most of these give views
 		}
 	case stacked:
 		if result.dtype == nil {
@@ -224,9 +232,15 @@ func (r *reader) computed(name string, call *eval.Call, result *array) eval.Valu
 	if source != nil && result.dtype == nil && (kind == floating || kind == reduced) && given(call.Arg(outAt, "out")) == nil {
 		if t := source.element(); t.Kind == abi.Float || t.Name == "int64" && (name == "cumsum" || name == "sum") {
 			result.dtype = source.dtype
-		} else if t.Kind == abi.Int && t.Signed && name == "cumsum" {
+		} else if t.Kind == abi.Int && t.Signed && name == "cumsum" && !r.hasNarrowInt() {
 			result.dtype = r.dtype("int64")
 		}
+	}
+	if kind == floating && source != nil && len(call.Items()) == 1 {
+		source.elementwise(result)
+	}
+	if kind == reduced && name != "cumsum" && len(call.Items()) == 1 && !call.Args.Open && !call.OpenKeywords {
+		result.shaped = true
 	}
 	if result.place == onDevice || strings.HasPrefix(name, "from") || name == "cumsum" || kind == floating && source != nil && source.rank() > 0 {
 		return result
@@ -245,7 +259,9 @@ func (r *reader) convertRoutine(name string, call *eval.Call, at residence) *arr
 	a := r.convertArray(data, given(call.Arg(1, "dtype")), at)
 	switch {
 	case name == "ascontiguousarray":
-		a.order = cOrder
+		if a.order = cOrder; a.rank() == 0 {
+			a.shape = []eval.Value{eval.NewInt(1)}
+		}
 	case name == "asfortranarray" || name == "require":
 		a.order = anyOrder
 	case asked != nil || name == "array" || len(call.Args.Items) > 2:
@@ -310,7 +326,10 @@ func (r *reader) dtypeOfData(data eval.Value, depth int) eval.Value {
 	case *scalar:
 		return data.dtype
 	case *eval.Number:
-		return r.dtype([]string{eval.Bool: "bool", eval.Int: "int64", eval.Float: "float64", eval.Complex: "complex128"}[data.Kind])
+		if data.Kind == eval.Int && data.Int != int64(int32(data.Int)) {
+			return r.dtype("int64")
+		}
+		return r.dtype([]string{eval.Bool: "bool", eval.Int: "int", eval.Float: "float64", eval.Complex: "complex128"}[data.Kind])
 	case *eval.Unknown:
 		return r.in.Attr(data, "dtype")
 	case *eval.Tuple, *eval.List:
@@ -327,9 +346,9 @@ func (r *reader) dtypeOfData(data eval.Value, depth int) eval.Value {
 			switch {
 			case !t.Known():
 				return nil
-			case common == nil || common == t || t.Name == "float64" && common.Name == "int64":
+			case common == nil || common == t || t.Name == "float64" && common == r.scalar("int"):
 				common = t
-			case common.Name != "float64" || t.Name != "int64":
+			case common.Name != "float64" || t != r.scalar("int"):
 				return nil
 			}
 		}
@@ -344,7 +363,14 @@ func (r *reader) space(name string, call *eval.Call, result *array) {
 	result.shape, result.shaped, result.order = []eval.Value{anyInt()}, true, cOrder
 	position := map[string]int{"arange": 3, "linspace": 5, "logspace": 5, "eye": 3, "identity": 1}[name]
 	if name == "eye" || name == "identity" {
-		result.shape = append(result.shape, anyInt())
+		result.shape = []eval.Value{extent(call.Arg(0, "N", "n").Value), extent(call.Arg(0, "N", "n").Value)}
+		if columns := given(call.Arg(1, "M")); columns != nil && name == "eye" {
+			result.shape[1] = extent(columns)
+		}
+	} else if name != "arange" {
+		result.shape[0] = extent(call.Arg(2, "num").Value)
+	} else if len(call.Args.Items) == 1 && len(call.Keywords) == 0 || len(call.Items()) == 2 && hasKeyword(call, "dtype") {
+		result.shape[0] = extent(call.Arg(0).Value)
 	}
 	if result.dtype = given(call.Arg(position, "dtype")); result.dtype != nil {
 		return
@@ -353,13 +379,14 @@ func (r *reader) space(name string, call *eval.Call, result *array) {
 	switch {
 	case name == "arange" && len(call.Keywords) == 0:
 		// Narrow NumPy scalars as bounds are widened, by rules that differ between releases.
-		if t := r.layoutOf(r.dtypeOfData(bounds, 0)); t.Size == 8 && !isComplex(t) {
+		if t := r.layoutOf(r.dtypeOfData(bounds, 0)); t.Size == 8 && !isComplex(t) || t == r.scalar("int") {
 			result.dtype = &dtype{r, t}
 		}
 	case name == "eye" || name == "identity":
 		result.dtype = r.dtype("float64")
 	case name != "arange" && len(bounds.Items) >= 2:
-		if bounds.Items = bounds.Items[:2]; r.layoutOf(r.dtypeOfData(bounds, 0)).Size == 8 {
+		bounds.Items = bounds.Items[:2]
+		if t := r.layoutOf(r.dtypeOfData(bounds, 0)); t.Size == 8 && !isComplex(t) || t == r.scalar("int") {
 			result.dtype = r.dtype("float64")
 		}
 	}
@@ -403,6 +430,8 @@ func (r *reader) random(name string, at residence) eval.Value {
 			return a.derived()
 		case name == "randint":
 			a.dtype = r.dtype("long")
+		case name == "permutation" && r.hasNarrowInt():
+			return a.derived()
 		case name == "integers" || name == "permutation":
 			a.dtype = r.dtype("int64")
 		default:

@@ -27,6 +27,8 @@ type program struct {
 	linked   []*program
 	unknown  string
 
+	forSources *eval.Call // the options of a DynamicModule, for each source that is added to it
+
 	// ofAnyModule is set where an unknown `xp` made it. A NumPy array may then come from a path on which that is NumPy.
 	ofAnyModule bool
 	// openInstances is set where it may be asked for template instances beyond those in options.
@@ -232,7 +234,9 @@ func (p *program) Attr(name string) eval.Value {
 			if name == "add_file" {
 				part = p.r.loadProgram(call.Arg(0), "", p.convention)
 			}
-			part.options.ExternC = name == "add_source"
+			if part.options.ExternC = name == "add_source"; part.options.ExternC && p.forSources != nil {
+				part.addPyCUDAOptions(call.Arg(1, "nvcc_options").Value, p.forSources)
+			}
 			p.linked = append(p.linked, part)
 			return p
 		})

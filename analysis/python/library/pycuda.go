@@ -25,7 +25,7 @@ var pycudaLibrary = &library{
 	members: map[string]member{
 		"SourceModule":        {does: index.Builds, eval: (*reader).sourceModule, unique: true},
 		"DynamicSourceModule": {does: index.Builds, eval: (*reader).sourceModule},
-		"DynamicModule":       {does: index.Builds, eval: func(r *reader, _ *eval.Call) eval.Value { return &program{r: r, convention: pycudaLaunch} }},
+		"DynamicModule":       {does: index.Builds, eval: (*reader).dynamicModule},
 		"module_from_file":    {does: index.Builds, eval: func(r *reader, call *eval.Call) eval.Value { return r.loadProgram(call.Arg(0), "", pycudaLaunch) }},
 		"module_from_buffer":  {does: index.Builds, eval: func(r *reader, call *eval.Call) eval.Value { return r.newProgram(call.Arg(0), "", pycudaLaunch) }},
 		"compile": {does: index.Builds, only: under("pycuda.compiler."), eval: func(r *reader, call *eval.Call) eval.Value {
@@ -36,6 +36,9 @@ var pycudaLibrary = &library{
 		"prepared_call":       preparedLaunch,
 		"prepared_async_call": preparedLaunch,
 		"prepared_timed_call": preparedLaunch,
+		"launch_grid":         unmodelledMethod("pycuda"),
+		"launch_grid_async":   unmodelledMethod("pycuda"),
+		"_launch_kernel":      unmodelledMethod("pycuda"),
 	},
 	others: (*reader).pycuda,
 	form: func(call *eval.Call, isKernel bool) *abi.Convention {
@@ -62,17 +65,17 @@ func (r *reader) pycuda(module, name string) eval.Value {
 	case "driver.managed_empty", "driver.managed_zeros", "driver.managed_empty_like", "driver.managed_zeros_like":
 		return r.numpy("", strings.TrimPrefix(name, "managed_"), onDevice)
 	case "gpuarray.to_gpu", "gpuarray.to_gpu_async":
-		return eval.Func(func(call *eval.Call) eval.Value { return r.convertArray(call.Arg(0, "ary").Value, nil, onDevice) })
-	case "gpuarray.empty", "gpuarray.GPUArray", "gpuarray.zeros", "gpuarray.ones":
-		return r.numpy("", "empty", onDevice)
-	case "gpuarray.empty_like", "gpuarray.zeros_like", "gpuarray.ones_like":
-		return r.numpy("", "empty_like", onDevice)
+		return makesGPUArray(func(call *eval.Call) eval.Value { return r.convertArray(call.Arg(0, "ary").Value, nil, onDevice) })
+	case "gpuarray.empty", "gpuarray.GPUArray", "gpuarray.zeros", "gpuarray.ones", "gpuarray.empty_like", "gpuarray.zeros_like", "gpuarray.ones_like":
+		return makesGPUArray(func(call *eval.Call) eval.Value {
+			return r.applyRoutine(strings.Replace(name, "GPUArray", "empty", 1), call, onDevice)
+		})
 	case "curandom.rand":
-		return eval.Func(func(call *eval.Call) eval.Value {
+		return makesGPUArray(func(call *eval.Call) eval.Value {
 			if given(call.Arg(1, "dtype")) == nil {
 				return &array{r: r, place: onDevice, dtype: r.dtype("float32")}
 			}
-			return r.applyRoutine("empty", call, onDevice)
+			return r.applyRoutine("ones", call, onDevice)
 		})
 	case "tools.dtype_to_ctype", "compyte.dtypes.dtype_to_ctype":
 		return r.typeName(map[string]string{"float16": "", "complex64": "pycuda::complex<float>", "complex128": "pycuda::complex<double>"})
@@ -83,6 +86,17 @@ func (r *reader) pycuda(module, name string) eval.Value {
 		return r.vec(name)
 	}
 	return nil
+}
+
+// makesGPUArray is a function whose array is PyCUDA's.
+func makesGPUArray(create func(*eval.Call) eval.Value) *eval.Builtin {
+	return eval.Func(func(call *eval.Call) eval.Value {
+		made := create(call)
+		if a, ok := made.(*array); ok {
+			a.isGPUArray = true
+		}
+		return made
+	})
 }
 
 // copyToDevice is `memcpy_htod(memory, array)`. It tells what raw memory holds, unless several kinds are copied in.
@@ -103,12 +117,21 @@ func (r *reader) sourceModule(call *eval.Call) eval.Value {
 		code.Value = r.in.Str(code.Value)
 	}
 	p := r.newProgram(code, "", pycudaLaunch)
-	bare, known := r.in.Flag(call.Arg(4, "no_extern_c").Value, false)
-	p.options.ExternC = !bare || !known
-	p.addFlags(call.Arg(2, "options").Value)
-	p.addOptions("-arch", call.Arg(5, "arch").Value)
-	p.addOptions("-I", call.Arg(-1, "include_dirs").Value)
+	p.addPyCUDAOptions(call.Arg(2, "options").Value, call.Without(4))
 	return p
+}
+
+func (r *reader) dynamicModule(call *eval.Call) eval.Value {
+	return &program{r: r, convention: pycudaLaunch, forSources: call.Without(3)}
+}
+
+// addPyCUDAOptions reads nvcc's flags, and the arguments from `no_extern_c` on, which both kinds of module take alike.
+func (p *program) addPyCUDAOptions(flags eval.Value, rest *eval.Call) {
+	bare, known := p.r.in.Flag(rest.Arg(0, "no_extern_c").Value, false)
+	p.options.ExternC = !bare || !known
+	p.addFlags(flags)
+	p.addOptions("-arch", rest.Arg(1, "arch").Value)
+	p.addOptions("-I", rest.Arg(4, "include_dirs").Value)
 }
 
 // vec is a dtype of `gpuarray.vec`, such as float4, or the function that makes a value of it.
@@ -216,6 +239,8 @@ func (k *kernel) Attr(name string) eval.Value {
 		return &eval.Builtin{Raw: true, Run: func(call *eval.Call) eval.Value { return k.preparedCall(call, 3) }}
 	case "kernel", "_handle", "handle":
 		return k
+	case "launch_grid", "launch_grid_async", "_launch_kernel", "linear_launch":
+		return k.r.unmodelledLaunch(name)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/pins"
 	"github.com/abilsp/abilsp/analysis/python/eval"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 )
@@ -19,15 +20,33 @@ type reader struct {
 	fact.Builder
 	types   []*fact.TypeName
 	scalars map[string]*abi.Type
+	pins    map[*pins.Package][]pins.Pin
 
 	launching
 	foreignState
+	hostClues
+	scratchState
 	numbaState
 }
 
 // Read gives the facts of a Python file.
 func Read(unit fact.Unit, files fact.Files) *fact.Facts {
-	r := &reader{files: files, settings: unit.Settings, scalars: map[string]*abi.Type{}}
+	r := evaluate(unit, files, false)
+	if unit.Settings.Host != abi.Windows && r.needsWindows() {
+		r = evaluate(unit, files, true)
+	}
+	facts := &fact.Facts{Types: r.types, Refusals: r.in.Refusals, Work: r.in.Work()}
+	r.Finish(facts)
+	return facts
+}
+
+// evaluate runs a file on the host of the settings, or on Windows in spite of them.
+func evaluate(unit fact.Unit, files fact.Files, onWindows bool) *reader {
+	r := &reader{files: files, settings: unit.Settings, scalars: map[string]*abi.Type{}, pins: map[*pins.Package][]pins.Pin{}}
+	if r.movedToWindows = onWindows; onWindows {
+		r.settings = new(*unit.Settings)
+		r.settings.Host = abi.Windows
+	}
 	r.in = eval.New(unit.Context, unit.File, files, r)
 	var wanted func(*outline.Statement) bool
 	if unit.Detail {
@@ -43,9 +62,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 		}
 	}
 	r.fillModules()
-	facts := &fact.Facts{Types: r.types, Refusals: r.in.Refusals, Work: r.in.Work()}
-	r.Finish(facts)
-	return facts
+	return r
 }
 
 // nameType records a name that is bound to a type with a layout.

@@ -1,0 +1,151 @@
+package library
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+)
+
+// This file gives the dtype of arithmetic on arrays.
+
+// Operate implements eval.Operand.
+func (a *array) Operate(operator string, other eval.Value, reflected bool) eval.Value {
+	result := &array{r: a.r, place: a.place, isGPUArray: a.isGPUArray}
+	var t *abi.Type
+	switch {
+	case a.place != onDevice && a.rank() <= 0:
+		return nil
+	case strings.HasSuffix(operator, "=") && !isComparison(operator):
+		return a
+	case a.isGPUArray:
+		t = a.promoteGPUArray(operator, other, reflected)
+	case isComparison(operator):
+		t = a.r.scalar("bool")
+	default:
+		t = a.r.promote(operator, a.element(), other)
+	}
+	if _, number := other.(*eval.Number); number && a.rank() == 0 && a.r.promotesByValue() && a.element().Size < 8 && !isComparison(operator) {
+		t = nil // NumPy 1 takes both for scalars
+	}
+	if t != nil {
+		result.dtype = &dtype{a.r, t}
+	}
+	switch b := other.(type) {
+	case nil, *eval.Number, *scalar:
+		return a.elementwise(result)
+	case *array:
+		if b.place == onDevice {
+			result.place = onDevice
+		}
+		if a.rank() == 0 && a.element() != b.element() && a.r.promotesByValue() && !isComparison(operator) {
+			result.dtype = nil
+		}
+		if a.size() >= 0 && b.size() >= 0 {
+			result.order = unsure // see reshaped
+		}
+	default:
+		if a.place == onHost && !isComparison(operator) {
+			result.place = anywhere
+		}
+	}
+	return result
+}
+
+func isComparison(operator string) bool {
+	return slices.Contains([]string{"==", "!=", "<", "<=", ">", ">="}, operator)
+}
+
+// promoteGPUArray is promote by PyCUDA's rules: a comparison keeps the dtype, and all else has that of a sum.
+func (a *array) promoteGPUArray(operator string, other eval.Value, reflected bool) *abi.Type {
+	t := a.element()
+	if isComparison(operator) {
+		if reflected && isUnknown(other) {
+			return nil // that may be the array whose dtype is kept
+		}
+		return t
+	}
+	sum := a.r.promote("+", t, other)
+	// Adding 0 or dividing by 1 only copies the array.
+	if n, ok := other.(*eval.Number); ok && sum != t && n.Kind == eval.Float && operator != "*" && (!n.Known || n.Float == 0 || n.Float == 1) {
+		return nil
+	}
+	return sum
+}
+
+// promote is the dtype of arithmetic on an array, or nil. Where NumPy 1 and 2 differ, only a pin decides.
+func (r *reader) promote(operator string, t *abi.Type, other eval.Value) *abi.Type {
+	if !isNumeric(t) || t.Kind == abi.Bool {
+		return nil
+	}
+	var u *abi.Type
+	switch other := other.(type) {
+	case nil:
+		u = t
+	case *array:
+		if u = other.element(); u != t && (other.place != onDevice && other.rank() <= 0 || other.rank() == 0 && r.promotesByValue()) {
+			return nil // NumPy 1 takes an array of no dimensions for a scalar
+		}
+	case *scalar:
+		if u = r.layoutOf(other.dtype); u != t {
+			return nil
+		}
+	case *eval.Number:
+		if other.Kind == eval.Float && t.Kind == abi.Int {
+			return r.scalar("float64")
+		}
+		// Other operators find their wider type by other ways.
+		if u = r.withNumber(t, other); u == nil || u != t && operator != "+" && operator != "-" && operator != "*" {
+			return nil
+		}
+		t = u
+	}
+	switch {
+	case t.Kind == abi.Int && operator == "/":
+		if u == t && t.Size >= 4 && r.in.DividesTruly() {
+			return r.scalar("float64")
+		}
+	case u == t:
+		return t
+	case u != nil && t.Kind == abi.Float && u.Kind == abi.Float:
+		return r.scalar("f" + strconv.FormatInt(max(t.Size, u.Size), 10))
+	}
+	return nil
+}
+
+// withNumber is the dtype that holds an array's elements and a Python number of no higher kind, or nil.
+func (r *reader) withNumber(t *abi.Type, n *eval.Number) *abi.Type {
+	switch {
+	case n.Kind == eval.Complex:
+		return nil
+	case n.Kind == eval.Bool || t.Name == "int64" || t.Name == "float64" || t.Name == "complex128":
+		return t
+	case t.Kind == abi.Int && n.Known:
+		return r.widenedFor(t, n.Int) // where this is not t, NumPy 2 raises
+	case !r.promotesByValue():
+		return t
+	case n.Kind == eval.Float && t.Size > 2 && (!n.Known || math.Abs(n.Float) < 3.4e38):
+		return t
+	case n.Known && math.Abs(n.Float) < 65000 && max(n.Int, -n.Int) < 1<<(4*min(t.Size, 4)-1):
+		return t
+	}
+	return nil
+}
+
+// widenedFor is the integer type that NumPy 1 picks for the values of another and for one number, or nil.
+func (r *reader) widenedFor(t *abi.Type, n int64) *abi.Type {
+	size, kind, signBits := t.Size, "u", int64(0)
+	if t.Signed || n < 0 {
+		kind, signBits = "i", 1
+	}
+	if !t.Signed && n < 0 {
+		size *= 2
+	}
+	for size < 8 && max(n, ^n)>>(8*size-signBits) != 0 {
+		size *= 2
+	}
+	return r.scalar(kind + strconv.FormatInt(size, 10))
+}

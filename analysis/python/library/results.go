@@ -1,0 +1,84 @@
+package library
+
+import (
+	"slices"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
+	"github.com/abilsp/abilsp/grammars"
+)
+
+// A resultUse is how much is done with what a foreign function returns. A wrong type harms only those who read it.
+type resultUse uint8
+
+const (
+	uncalled resultUse = iota
+	dropped            // it is thrown away, or assigned to a variable that nothing reads
+	passedOn           // it is returned or collected, so that perhaps nothing reads it
+	read
+)
+
+func (r *reader) useOf(call *eval.Call) resultUse {
+	switch {
+	case !call.Used || call.Target.Exists() && r.isUnread(call.Target):
+		return dropped
+	case call.PassedOn:
+		return passedOn
+	}
+	return read
+}
+
+func (r *reader) isUnread(target source.Span) bool {
+	unread, known := r.unread[target]
+	if !known {
+		if r.unread == nil {
+			r.unread = map[source.Span]bool{}
+		}
+		unread = r.onlyUsed(target, func(n grammars.Node) bool { return n.Parent().Kind() == "delete_statement" })
+		r.unread[target] = unread
+	}
+	return unread
+}
+
+// writtenUse is the most that a file's calls of a method do with its result, whether or not they were evaluated.
+func (r *reader) writtenUse(file *source.File, method string) (use resultUse) {
+	for s := range statementsWith(file, method) {
+		for _, callee := range mentions(s, method, true) {
+			if callee.FieldName() != "function" {
+				continue
+			}
+			user := callee.Parent().Parent()
+			call := &eval.Call{Used: user.Kind() != "expression_statement", PassedOn: user.Kind() == "return_statement"}
+			if user.Kind() == "assignment" {
+				call.Target = file.Span(user.Field("left").Start(), user.Field("left").End())
+			}
+			if use = max(use, r.useOf(call)); use == read {
+				return read
+			}
+		}
+	}
+	return use
+}
+
+// settleResult marks a restype whose result nothing in the project is seen to read.
+func (f *foreignRef) settleResult() {
+	r, result := f.library.r, f.restype
+	// ctypes itself follows a pointer to a string or to an object, and hands any result to `errcheck`.
+	isFollowed := f.checked || slices.Contains([]string{"c_char_p", "c_wchar_p", "py_object"}, result.Type.Name)
+	if !f.stated || f.use == read || isFollowed || result.Type.Kind == abi.Void {
+		return
+	}
+	use := max(f.use, r.writtenUse(r.in.Main.File, f.name()))
+	if use != read && outline.Holds(r.in.Main.File, f.name()) {
+		use = max(use, passedOn) // not every call of it under another name need have been evaluated
+	}
+	if use == read || r.inOtherFile(f.name(), func(file *source.File) bool {
+		use = max(use, r.writtenUse(file, f.name()))
+		return use == read || outline.Holds(file, f.name())
+	}) {
+		return
+	}
+	result.Unread, result.Dropped = true, use == dropped
+}
