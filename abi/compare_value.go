@@ -44,8 +44,8 @@ func dependsOnLong(m Mismatch, t *Type) bool {
 func mayHoldLong(t *Type) bool {
 	switch t.Kind {
 	case Int:
-		isFixed := slices.ContainsFunc([]string{"long long", "64", "size", "ptr"}, func(part string) bool { return strings.Contains(t.Name, part) })
-		return t.Size == 8 && !isFixed || strings.Contains(t.Name, "wchar_t")
+		says := func(part string) bool { return strings.Contains(t.Name, part) }
+		return t.Size == 8 && !slices.ContainsFunc([]string{"long long", "64", "size", "ptr"}, says) || says("wchar_t")
 	case Array:
 		return mayHoldLong(t.Elem)
 	}

@@ -37,7 +37,9 @@ func TestAgainstCtypes(t *testing.T) {
 			library.WriteString(c)
 			program += python
 		}
-		folder := writeProject(t, []txtar.File{{Name: "probe.cu", Data: []byte(library.String())}, {Name: "main.py", Data: []byte(program)}})
+		folder := writeProject(t, []txtar.File{
+			{Name: "probe.cu", Data: []byte(library.String())}, {Name: "main.py", Data: []byte(program)},
+		})
 		compile := exec.CommandContext(t.Context(), compiler, "-x", "c++", "-shared", "-fPIC", "-o", "libprobe.so", "probe.cu")
 		compile.Dir = folder
 		if log, err := compile.CombinedOutput(); err != nil {

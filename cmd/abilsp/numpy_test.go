@@ -138,7 +138,8 @@ func (w *programWriter) subscript() string {
 func (w *programWriter) arrayExpression() string {
 	text := fmt.Sprintf("xp.%s(%s, %s)", w.pick("ones", "zeros"), w.shape(), w.dtype())
 	if w.percent(20) {
-		text = w.pick("xp.arange(6)", "xp.arange(0.5, 600)", "xp.linspace(0, 1, 6)", "xp.eye(3)", "xp.full((2, 3), 1)", "xp.array([[1, 2.5], [3, 4]])")
+		text = w.pick("xp.arange(6)", "xp.arange(0.5, 600)", "xp.linspace(0, 1, 6)", "xp.eye(3)",
+			"xp.full((2, 3), 1)", "xp.array([[1, 2.5], [3, 4]])")
 	}
 	for range 1 + w.IntN(3) {
 		switch n := w.IntN(10); {
@@ -149,9 +150,10 @@ func (w *programWriter) arrayExpression() string {
 			text = fmt.Sprintf("(%s %s %s)", text, w.pick("+", "-", "*", "/", "//", "%", "**", "<", "!="), other)
 		case n < 9:
 			text += w.pick(".T", ".T", ".copy()", ".ravel()", ".reshape(-1)", ".real", ".imag", ".astype("+w.dtype()+")", ".squeeze()",
-				".swapaxes(0, 1)", ".transpose(1, 0, 2)", ".diagonal()", ".cumsum()", ".sum(0)", ".mean(axis=0)", ".argsort()", ".round()", ".conj()")
+				".swapaxes(0, 1)", ".transpose(1, 0, 2)", ".diagonal()",
+				".cumsum()", ".sum(0)", ".mean(axis=0)", ".argsort()", ".round()", ".conj()")
 		default:
-			text = fmt.Sprintf("xp.%s(%s)", w.pick("ascontiguousarray", "asarray", "array", "ones_like", "flip", "sort", "sqrt", "abs"), text)
+			text = "xp." + w.pick("ascontiguousarray", "asarray", "array", "ones_like", "flip", "sort", "sqrt", "abs") + "(" + text + ")"
 		}
 	}
 	return text

@@ -292,6 +292,9 @@ func (a *array) reshaped() order {
 // elementwise gives a new array a's shape.
 func (a *array) elementwise(result *array) *array {
 	result.shape, result.shaped, result.order = a.shape, a.shaped, a.copied(nil, false)
+	if a.order == unsure {
+		result.order = unsure
+	}
 	return result
 }
 

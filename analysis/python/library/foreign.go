@@ -268,7 +268,8 @@ func (f *foreignRef) Call(call *eval.Call) eval.Value {
 	if stated := r.newCall(ctypesCall, call, call.Args); stated != nil {
 		f.addArguments(stated, call.Args)
 		if stated.Result = f.restype; f.restype == nil && use > dropped && f.undeclared("restype") {
-			stated.Result = &fact.Value{Value: abi.Value{Type: r.scalar("int32").Named("int"), Bare: true, Unread: use == passedOn}, Span: stated.Span}
+			result := abi.Value{Type: r.scalar("int32").Named("int"), Bare: true, Unread: use == passedOn}
+			stated.Result = &fact.Value{Value: result, Span: stated.Span}
 		}
 		if f.restype != nil && f.argtypesSet {
 			stated.Result = new(*f.restype)

@@ -28,7 +28,9 @@ func (a *array) Operate(operator string, other eval.Value, reflected bool) eval.
 	default:
 		t = a.r.promote(operator, a.element(), other)
 	}
-	if _, number := other.(*eval.Number); number && a.rank() == 0 && a.r.promotesByValue() && a.element().Size < 8 && !isComparison(operator) {
+	_, number := other.(*eval.Number)
+	mayBeScalar := a.rank() == 0 || a.rank() < 0 && a.order == unsure
+	if number && mayBeScalar && a.element().Size < 8 && !isComparison(operator) && a.r.promotesByValue() {
 		t = nil // NumPy 1 takes both for scalars
 	}
 	if t != nil {
@@ -44,7 +46,7 @@ func (a *array) Operate(operator string, other eval.Value, reflected bool) eval.
 		if a.rank() == 0 && a.element() != b.element() && a.r.promotesByValue() && !isComparison(operator) {
 			result.dtype = nil
 		}
-		if a.size() >= 0 && b.size() >= 0 {
+		if (a.size() >= 0 || a.order == unsure) && (b.size() >= 0 || b.order == unsure) {
 			result.order = unsure // see reshaped
 		}
 	default:
@@ -70,7 +72,8 @@ func (a *array) promoteGPUArray(operator string, other eval.Value, reflected boo
 	}
 	sum := a.r.promote("+", t, other)
 	// Adding 0 or dividing by 1 only copies the array.
-	if n, ok := other.(*eval.Number); ok && sum != t && n.Kind == eval.Float && operator != "*" && (!n.Known || n.Float == 0 || n.Float == 1) {
+	n, _ := other.(*eval.Number)
+	if n != nil && sum != t && n.Kind == eval.Float && operator != "*" && (!n.Known || n.Float == 0 || n.Float == 1) {
 		return nil
 	}
 	return sum

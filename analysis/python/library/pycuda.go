@@ -66,7 +66,8 @@ func (r *reader) pycuda(module, name string) eval.Value {
 		return r.numpy("", strings.TrimPrefix(name, "managed_"), onDevice)
 	case "gpuarray.to_gpu", "gpuarray.to_gpu_async":
 		return makesGPUArray(func(call *eval.Call) eval.Value { return r.convertArray(call.Arg(0, "ary").Value, nil, onDevice) })
-	case "gpuarray.empty", "gpuarray.GPUArray", "gpuarray.zeros", "gpuarray.ones", "gpuarray.empty_like", "gpuarray.zeros_like", "gpuarray.ones_like":
+	case "gpuarray.empty", "gpuarray.GPUArray", "gpuarray.zeros", "gpuarray.ones",
+		"gpuarray.empty_like", "gpuarray.zeros_like", "gpuarray.ones_like":
 		return makesGPUArray(func(call *eval.Call) eval.Value {
 			return r.applyRoutine(strings.Replace(name, "GPUArray", "empty", 1), call, onDevice)
 		})

@@ -30,7 +30,11 @@ func (r *reader) useOf(call *eval.Call) resultUse {
 	return read
 }
 
+// isUnread is only for a variable: C may read a structure's field that Python does not.
 func (r *reader) isUnread(target source.Span) bool {
+	if source.FirstWord(target.Text()) != target.Text() {
+		return false
+	}
 	unread, known := r.unread[target]
 	if !known {
 		if r.unread == nil {

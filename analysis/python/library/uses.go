@@ -63,12 +63,13 @@ func (r *reader) onlyUsed(target source.Span, test func(grammars.Node) bool) boo
 	passes := func(uses []grammars.Node) bool {
 		return !slices.ContainsFunc(uses, func(n grammars.Node) bool { return !isPlainTarget(n) && !test(n) })
 	}
-	if !isAttribute && home.Kind == outline.Function {
+	mayBeLocal := !isAttribute && !outline.Of(file).DeclaresGlobal(name)
+	if mayBeLocal && home.Kind == outline.Function {
 		return passes(mentions(home, name, false))
 	}
 	for s := range statementsWith(file, name) {
 		uses := mentions(s, name, isAttribute)
-		isLocal := !isAttribute && s.Kind == outline.Function && !outline.Of(file).DeclaresGlobal(name) && slices.ContainsFunc(uses, isBinding)
+		isLocal := mayBeLocal && s.Kind == outline.Function && slices.ContainsFunc(uses, isBinding)
 		if !isLocal && !passes(uses) {
 			return false
 		}
