@@ -11,7 +11,8 @@ import (
 
 // launching is what a reader keeps of kernels until the end.
 type launching struct {
-	programs []*program
+	programs         []*program
+	usesExperimental bool // a name has been taken from `cuda.core.experimental`
 }
 
 // A kernel is a function of a program, ready to be launched.
@@ -26,7 +27,12 @@ type kernel struct {
 func (*kernel) Carried() {}
 
 func (r *reader) untracedKernel(convention *abi.Convention) *kernel {
-	p := r.unknownProgram("the kernel could not be traced to its source")
+	return r.kernelOf("the kernel could not be traced to its source", convention)
+}
+
+// kernelOf is a kernel that cannot be checked, for some reason.
+func (r *reader) kernelOf(why string, convention *abi.Convention) *kernel {
+	p := r.unknownProgram(why)
 	k := p.kernel(&fact.Lookup{Space: abi.Kernel, Module: p.asModule()})
 	p.convention = convention
 	return k
@@ -142,6 +148,8 @@ func (r *reader) stateCall(call *fact.Call) {
 	if r.in.Unreached != "" {
 		call.Args, call.Result, call.Open = nil, nil, r.in.Unreached
 	}
+	r.markHost(call)
+	r.noteSent(call)
 	r.AddGroup(r.in.IsDoubtful(), call)
 }
 
@@ -196,6 +204,9 @@ func common(a, b abi.Value) abi.Value {
 	if a.WideText = a.WideText && b.WideText; a.Rank != b.Rank {
 		a.Rank = 0
 	}
+	if a.Scratch != b.Scratch {
+		a.Scratch = nil
+	}
 	a.Bare, a.Address, a.Strided, a.OrScalar = a.Bare || b.Bare, a.Address && b.Address, a.Strided && b.Strided, a.OrScalar || b.OrScalar
 	return a
 }
@@ -247,7 +258,11 @@ func sendArray(a *array) abi.Value {
 	if a == nil {
 		return abi.Value{Type: a.pointer()}
 	}
-	return abi.Value{Type: a.pointer(), Strided: a.order == scattered, Rank: max(a.rank(), 0), OrScalar: a.place == anywhere}
+	value := abi.Value{Type: a.pointer(), Strided: a.order == scattered, Rank: max(a.rank(), 0), OrScalar: a.place == anywhere}
+	if a.blank != nil {
+		value.Scratch = &a.blank.isScratch
+	}
+	return value
 }
 
 func sendNull() abi.Value {
