@@ -70,6 +70,8 @@ func (r reader) classify(item *items.Item) *fact.Symbol {
 	f := &fact.Symbol{Space: abi.HostSide, LinkName: item.Symbol()}
 	exported := item.Has("no_mangle") || item.Has("export_name")
 	switch convention := item.ABI(); {
+	case item.Foreign() && !item.Owner.IsLinked():
+		return nil
 	case convention == "ptx-kernel" || convention == "gpu-kernel":
 		f.Space = abi.Kernel
 	case family != abi.Rustc && item.IsKernel():

@@ -55,10 +55,45 @@ func rustCUDA(files fact.Files, crate *Crate, pinned pin) abi.Toolchain {
 	return chosen(abi.Newest(abi.RustCUDA).Version, why)
 }
 
-func cudaOxide(files fact.Files, crate *Crate) abi.Toolchain {
+// An OxideRelease is what a project says of its cuda-oxide. A checkout keeps the number of the release before it.
+type OxideRelease struct {
+	Version abi.Version // zero if nothing gives one
+	Exact   bool        // it is that release, and no later checkout
+	Head    bool        // nothing holds it back from the newest commit
+	why     string
+}
+
+// OxideReleaseOf reads the release from a crate's manifest and its lock file.
+func OxideReleaseOf(files fact.Files, crate *Crate) OxideRelease {
+	var dependency Dependency
+	for _, name := range []string{"cuda_core", "cuda_host", "cuda_device"} {
+		if found, ok := crate.Uses(name); ok {
+			dependency = found
+		}
+	}
+	if version, err := abi.ParseVersion(strings.TrimPrefix(cmp.Or(dependency.Tag, dependency.Revision), "v")); err == nil &&
+		strings.Contains(dependency.Tag+dependency.Revision, ".") {
+		return OxideRelease{Version: version, Exact: true, why: "the tag in Cargo.toml"}
+	}
+	isPublished := dependency.Package != "" && !dependency.Git && dependency.Folder == ""
 	release, _ := locked(files, crate, "cuda-device")
 	if version, err := abi.ParseVersion(release); err == nil {
-		return abi.Toolchain{Family: abi.CudaOxide, Version: version, Why: "pinned by Cargo.lock"}
+		return OxideRelease{Version: version, Exact: isPublished, why: "pinned by Cargo.lock"}
+	}
+	if version, err := abi.ParseVersion(strings.TrimLeft(dependency.Version, "=^~ ")); err == nil && isPublished {
+		if strings.HasPrefix(dependency.Version, "=") && strings.Count(dependency.Version, ".") == 2 {
+			return OxideRelease{Version: version, Exact: true, why: "pinned by Cargo.toml"}
+		}
+		if abi.Newest(abi.CudaOxide).Version.Before(version) {
+			return OxideRelease{Version: version, why: "the least that Cargo.toml allows"}
+		}
+	}
+	return OxideRelease{Head: dependency.Git && dependency.Tag+dependency.Revision+dependency.Branch == ""}
+}
+
+func cudaOxide(files fact.Files, crate *Crate) abi.Toolchain {
+	if release := OxideReleaseOf(files, crate); release.why != "" {
+		return abi.Toolchain{Family: abi.CudaOxide, Version: release.Version, Why: release.why}
 	}
 	return abi.Newest(abi.CudaOxide)
 }

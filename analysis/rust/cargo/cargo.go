@@ -25,22 +25,35 @@ type Crate struct {
 	BuildScript string   // or ""
 
 	Dependencies map[string]Dependency // of every kind, by the name that code uses
-	Features     map[string]bool       // every feature of the crate: true if `default` turns it on
 
-	keys map[string]string // for each published name, the first in Dependencies that means it
+	entries  []*Dependency       // as written, so one crate may be here for several kinds and targets
+	features map[string][]string // with what each turns on
+	keys     map[string]string   // for each published name, the first in Dependencies that means it
 }
 
 // A Dependency is a crate that another uses.
 type Dependency struct {
-	Package  string // its published name, with underscores
-	Folder   string // of a path dependency
-	Version  string // the requirement: "0.19"
-	Git      bool
-	Revision string
-	Features []string
+	Package     string // its published name, with underscores
+	Folder      string // of a path dependency
+	Version     string // the requirement: "0.19"
+	Git         bool
+	Revision    string
+	Tag, Branch string
+
+	Features   []string
+	Optional   bool
+	NoDefaults bool // `default-features = false`
 
 	ForBuild  bool // only the build script or the tests use it
 	ForTarget bool // only under a `[target.…]` table
+
+	listing
+}
+
+// A listing is where a manifest lists a dependency.
+type listing struct {
+	user, name string // the crate's folder, and the name as written
+	index      int
 }
 
 // IsRoot reports whether path is the root of a library, binary, example, test, benchmark or build script.
@@ -162,10 +175,12 @@ func (c *Crate) readDependencies(manifest, workspace table) {
 	}
 	for _, kind := range []string{"dependencies", "dev-dependencies", "build-dependencies"} {
 		for i, holder := range holders {
-			for name := range holder.table(kind) {
+			for _, name := range slices.Sorted(maps.Keys(holder.table(kind))) {
+				dependency := c.dependency(holder.table(kind), name, workspace)
+				dependency.ForBuild, dependency.ForTarget = kind != "dependencies", i > 0
+				dependency.listing = listing{c.Folder, name, len(c.entries)}
+				c.entries = append(c.entries, &dependency)
 				if _, seen := c.Dependencies[identifier(name)]; !seen {
-					dependency := c.dependency(holder.table(kind), name, workspace)
-					dependency.ForBuild, dependency.ForTarget = kind != "dependencies", i > 0
 					c.Dependencies[identifier(name)] = dependency
 				}
 			}
@@ -174,19 +189,23 @@ func (c *Crate) readDependencies(manifest, workspace table) {
 }
 
 func (c *Crate) dependency(list table, name string, workspace table) Dependency {
-	base, features := c.Folder, list.table(name).texts("features")
-	if list.table(name)["workspace"] == true {
+	own := list.table(name)
+	base, features := c.Folder, own.texts("features")
+	if own["workspace"] == true {
 		list, base = workspace.table("workspace").table("dependencies"), c.Workspace
 		features = append(features, list.table(name).texts("features")...)
 	}
 	entry := list.table(name)
+	// A member can turn on the defaults that its workspace leaves out, but not the reverse.
+	noDefaults := entry.defaults() == false && own.defaults() != true
 	published, version := cmp.Or(entry.text("package"), name), cmp.Or(entry.text("version"), list.text(name))
 	if patch := workspace.table("patch").table("crates-io").table(published); patch != nil && entry["path"] == nil && entry["git"] == nil {
 		entry, base = patch, c.Workspace
 	}
 	dependency := Dependency{
 		Package: identifier(published), Version: version, Features: features,
-		Git: entry["git"] != nil, Revision: entry.text("rev"),
+		Git: entry["git"] != nil, Revision: entry.text("rev"), Tag: entry.text("tag"), Branch: entry.text("branch"),
+		Optional: own["optional"] == true, NoDefaults: noDefaults,
 	}
 	if path := entry.text("path"); filepath.IsAbs(path) {
 		dependency.Folder = filepath.Clean(path)
@@ -196,17 +215,12 @@ func (c *Crate) dependency(list table, name string, workspace table) Dependency 
 	return dependency
 }
 
-func (c *Crate) readFeatures(features table) {
-	c.Features = map[string]bool{}
-	for name := range features {
-		c.Features[name] = false
+// defaults is a dependency's `default-features` in either spelling, or nil.
+func (t table) defaults() any {
+	if value, written := t["default-features"]; written {
+		return value
 	}
-	for pending := []string{"default"}; len(pending) > 0; pending = pending[1:] {
-		if name := pending[0]; !c.Features[name] && !strings.ContainsAny(name, ":/") {
-			c.Features[name] = true
-			pending = append(pending, features.texts(name)...)
-		}
-	}
+	return t["default_features"]
 }
 
 // A table is decoded TOML. Cargo lets most keys take several shapes, so each is asked for by shape.

@@ -45,7 +45,7 @@ func TestCrate(t *testing.T) {
 		"k/top.rs": "",
 	}, "/p/k/src/a/b.rs")
 	dependency := crate.Dependencies["gpu"]
-	if crate.Name != "my_crate" || crate.Lib != filepath.FromSlash("/p/k/top.rs") || !crate.Features["y"] || crate.Features["z"] ||
+	if crate.Name != "my_crate" || crate.Lib != filepath.FromSlash("/p/k/top.rs") || !crate.Declares("z") || crate.Declares("gpu") ||
 		dependency.Package != "gpu_kernels" || dependency.Folder != filepath.FromSlash("/p/gpu") || len(dependency.Features) != 2 {
 		t.Errorf("got %+v", crate)
 	}

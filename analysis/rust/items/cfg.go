@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/rust/cargo"
 	"github.com/abilsp/abilsp/analysis/rust/outline"
 	"github.com/abilsp/abilsp/grammars"
 )
@@ -106,20 +107,25 @@ func (s *Scope) option(name, value string) Truth {
 	return min(Maybe, truth(c.Package.Name != "" || strings.HasPrefix(name, "target_") || name == "debug_assertions" || name == "panic"))
 }
 
-// gpuFeatures are the usual names of the feature that builds a crate's CUDA side. Without it there is nothing to check.
-var gpuFeatures = []string{"cuda", "gpu", "cudarc", "cust"}
-
 func (s *Scope) feature(name string) Truth {
 	pkg := s.Crate.Package
-	asked, _ := s.Program.first.Uses(pkg.Name)
-	switch byDefault, declared := pkg.Features[name]; {
-	case byDefault || slices.Contains(asked.Features, name) || slices.Contains(gpuFeatures, name) && (declared || !s.Program.Device):
+	switch declared := pkg.Declares(name); {
+	case slices.Contains(cargo.GPUFeatures, name) && (declared || !s.Program.Device):
 		return Yes
-	case declared:
-		return Maybe
+	case !declared:
+		return No
 	}
-	return No
+	return s.Program.feature(pkg.Folder, name)
 }
+
+// feature tells whether a crate has a feature in the unit's build. The crate is a folder, or the name of a published one.
+func (p *Program) feature(crate, name string) Truth {
+	features := remember(&p.features, crate, func() cargo.Features { return cargo.FeaturesOf(p.Files, p.first, crate) })
+	return max(truth(features.On[name]), min(Maybe, truth(features.Possible[name])))
+}
+
+// IsOff reports whether a cfg leaves the scope out of the build.
+func (s *Scope) IsOff() bool { return s.enabled == No }
 
 // attributes yields the argument of each attribute of a name, and whether the cfg_attr around it holds.
 func (s *Scope) attributes(written []string, name string) iter.Seq2[string, Truth] {

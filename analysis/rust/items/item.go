@@ -82,6 +82,23 @@ func (it *Item) ABI() string {
 // Foreign reports whether the item is in an extern block.
 func (it *Item) Foreign() bool { return it.ownedBy(ExternBlock) }
 
+// IsLinked reports whether an extern block's names are the linker's. Those of JavaScript, of a WebAssembly host or of
+// a bridge to another language are not, whatever C has under the same name.
+func (it *Item) IsLinked() bool {
+	if slices.Contains([]string{"C++", "Swift", "ExtismHost"}, it.entry.ABI) {
+		return false
+	}
+	for argument := range it.Scope.attributes(it.entry.Attributes, "link") {
+		if outline.NewCode(argument).Uses("wasm_import_module=") {
+			return false
+		}
+	}
+	if module := it.Scope.module.self; module != nil && module.Has("bridge") {
+		return false
+	}
+	return !it.Has("wasm_bindgen") && !slices.ContainsFunc(aliasesIn(it.Scope.File, "wasm_bindgen"), it.Has)
+}
+
 func (it *Item) ownedBy(kind Kind) bool { return it.Owner != nil && it.Owner.Kind == kind }
 
 // QualifiedName is the item's path from its crate's root: "geo::Point".
@@ -152,11 +169,13 @@ func (it *Item) IsKernel() bool {
 	})
 }
 
-type kernelAliasesKey struct{}
-
 // KernelAliases is the other names that a file may give to `kernel`.
-func KernelAliases(file *source.File) []string {
-	return source.Derive(file, kernelAliasesKey{}, func() []string { return outline.Aliases(file.Text, "kernel") })
+func KernelAliases(file *source.File) []string { return aliasesIn(file, "kernel") }
+
+type aliasesKey string
+
+func aliasesIn(file *source.File, name string) []string {
+	return source.Derive(file, aliasesKey(name), func() []string { return outline.Aliases(file.Text, name) })
 }
 
 // ExpectsFailure reports whether the item is, or is inside, a test marked #[should_panic].

@@ -124,12 +124,37 @@ func (p *Program) disjointSlice(t *Type) *abi.Type {
 	if len(t.Args) > 1 {
 		switch space := t.Args[1]; {
 		case space.Is("cuda_device", "Runtime2DIndex", "RuntimeRowMajorTiles"):
-			fields = append(fields, abi.Field{Name: "row_width", Type: p.primitiveLayout("u32")})
+			switch p.hasRowWidth(t) {
+			case Yes:
+				fields = append(fields, abi.Field{Name: "row_width", Type: p.primitiveLayout("u32")})
+			case Maybe:
+				return abi.NewUnknown(t.String(), "`"+t.String()+"` has a row width only after cuda-oxide 0.2.1, and the release is not known")
+			}
 		case !space.Is("cuda_device", "Index1D", "Index2D", "LinearTiles", "RowMajorTiles", "WarpIndex"):
 			return abi.NewUnknown(t.String(), "the index space `"+space.String()+"` is not known")
 		}
 	}
 	return abi.NewRustParts(t.String(), fields)
+}
+
+// oxideWithoutRowWidth is the last release in which every DisjointSlice is two words.
+var oxideWithoutRowWidth = abi.Version{0, 2, 1}
+
+// hasRowWidth tells whether the project's cuda-oxide keeps the width of a row in the slice.
+func (p *Program) hasRowWidth(slice *Type) Truth {
+	if slice.Item != nil { // its source is at hand
+		return truth(slice.Item.Code().Uses("space:"))
+	}
+	if named, ok := p.Settings.Named(abi.CudaOxide); ok {
+		return truth(oxideWithoutRowWidth.Before(named.Version))
+	}
+	switch release := cargo.OxideReleaseOf(p.Files, p.first); {
+	case release.Head || oxideWithoutRowWidth.Before(release.Version):
+		return Yes
+	case release.Exact || release.Version != abi.Version{} && release.Version.Before(oxideWithoutRowWidth):
+		return No
+	}
+	return Maybe
 }
 
 // vekFields names the fields of one of vek's vectors, each by a letter.
@@ -171,29 +196,33 @@ func (p *Program) glamLayout(name string) *abi.Type {
 		return nil
 	}
 	element, count, align := p.primitiveLayout(scalar), int64(lanes[0]-'0'), int64(0)
-	if cuda && count != 3 {
+	if cuda != No && count != 3 {
+		if cuda == Maybe {
+			return abi.NewUnknown(name, "glam's `cuda` feature aligns `"+name+"`, and the project's files do not decide it")
+		}
 		align = min(element.Size*count, 16)
 	}
 	return vector(name, element, align, []string{"x", "y", "z", "w"}[:count]...)
 }
 
-// glamFeatures tells which of the features that change layouts some package of the build turns on.
-func (p *Program) glamFeatures() (cuda, scalarMath bool) {
+// glamFeatures tells which of the features that change layouts the build turns on.
+func (p *Program) glamFeatures() (cuda Truth, scalarMath bool) {
+	cuda = max(truth(p.Target.Toolchain.Family == abi.RustCUDA), p.feature("glam", "cuda"))
 	packages := []*cargo.Crate{p.first}
 	for _, dependency := range p.first.Dependencies {
 		if dependency.Folder != "" && !dependency.ForBuild {
 			packages = append(packages, cargo.At(p.Files, dependency.Folder))
 		}
 	}
-	cuda = p.Target.Toolchain.Family == abi.RustCUDA
 	for _, pkg := range packages {
-		if pkg != nil {
-			glam, _ := pkg.Uses("glam")
-			_, cust := pkg.Uses("cust")
-			_, cudaStd := pkg.Uses("cuda_std")
-			cuda = cuda || cust || cudaStd || slices.Contains(glam.Features, "cuda")
-			scalarMath = scalarMath || slices.Contains(glam.Features, "scalar-math")
+		if pkg == nil {
+			continue
 		}
+		// Rust-CUDA's crates ask for it, though cust does so only through features of its own.
+		cust, usesCust := pkg.Uses("cust")
+		_, usesStd := pkg.Uses("cuda_std")
+		asks := usesCust && (!cust.NoDefaults || slices.Contains(cust.Features, "impl_glam"))
+		cuda = max(cuda, truth(usesStd || asks), min(Maybe, truth(usesCust)))
 	}
-	return cuda, scalarMath
+	return cuda, p.feature("glam", "scalar-math") != No
 }

@@ -38,6 +38,7 @@ type Program struct {
 	first         *cargo.Crate            // the unit's own
 	crates        map[string]*Crate       // by the path of the root
 	modules       map[*source.File]*Scope // nil while a file's place is being looked for
+	features      map[string]cargo.Features
 	switches      map[grammars.Node]map[grammars.Node]Truth
 	macroCrates   map[string]*Crate // by the name that `$crate` became
 	mentions      map[search][]string
