@@ -37,7 +37,18 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 		facts.Partial = module.Gap()
 	}
 	facts.Refusals = append(facts.Refusals, program.Refusals...)
+	if !module.IsOff() && (len(facts.Symbols)+len(facts.Sites) > 0 || mayLink(unit.File.Text) || eval.MayLaunch(module)) {
+		if at, reason := outline.Fault(unit.File); reason != "" {
+			facts.Refusals = append(facts.Refusals, fact.Refusal{Span: at, Reason: "the file could not be parsed: " + reason})
+		}
+	}
 	return facts
+}
+
+// mayLink is writesSymbols without `extern crate`.
+func mayLink(text string) bool {
+	forms := []string{`extern"`, "extern{", "no_mangle", "[kernel]"}
+	return slices.ContainsFunc(forms, func(form string) bool { return outline.MayUse(text, form) })
 }
 
 // compilationOf says how a unit is compiled. In a detailed read, a file in no crate that exports functions is device code.

@@ -61,6 +61,9 @@ func (e *evaluator) call(node grammars.Node) *value {
 	if e.Here.Dead {
 		return e.never
 	}
+	if name := calledName(plain); launchNames.has(name) || slices.Contains(entryPoints, name) {
+		e.passLaunch(c, name)
+	}
 	if result := e.libraryOverride(calledName(plain), c); result != nil {
 		return result
 	}

@@ -27,7 +27,7 @@ func Relevant(file *source.File) bool {
 	return source.Derive(file, relevanceKey{}, func() bool {
 		mayUse := func(form string) bool { return outline.MayUseIn(file, form) }
 		// A build script may leave all its work to a module.
-		return slices.ContainsFunc(formsOf(boundaryActions|index.Inlines), mayUse) ||
+		return slices.ContainsFunc(formsOf(boundaryActions|index.Inlines), mayUse) || slices.ContainsFunc(entryPoints, mayUse) ||
 			mayUse("fn main") && (mayUse("mod") || slices.ContainsFunc(formsOf(index.Builds), mayUse))
 	})
 }

@@ -40,6 +40,7 @@ var cudarcLibrary = &library{
 		".launch(": index.Launches, ".launch_cooperative(": index.Launches, ".launch_on_stream(": index.Launches,
 		"LaunchAsync::": index.Launches, ".load_function(": index.LooksUp, ".get_func(": index.LooksUp, ".load_ptx(": index.Loads,
 	},
+	entryPoints:   []string{"launch_kernel", "launch_cooperative_kernel"},
 	methods:       "arg launch launch_builder load_function load_module slice slice_mut " + allocating + " " + uploading,
 	functionTypes: []string{"CudaFunction"},
 	moduleTypes:   []string{"CudaModule", "Ptx"},

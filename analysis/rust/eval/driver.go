@@ -15,6 +15,12 @@ var driverLibrary = &library{
 		"cuLaunchKernel": index.Launches, "cuLaunchKernelEx": index.Launches, "cuLaunchCooperativeKernel": index.Launches,
 		"result::launch_kernel(": index.Launches, "cuModuleGetFunction": index.LooksUp, "module::get_function(": index.LooksUp,
 	},
+	entryPoints: strings.Fields(`cuLaunchKernel cuLaunchKernel_ptsz cuLaunchKernelEx cuLaunchKernelEx_ptsz cuLaunchCooperativeKernel
+		cuLaunchCooperativeKernel_ptsz cuLaunchCooperativeKernelMultiDevice cuLaunch cuLaunchGrid cuLaunchGridAsync
+		cuGraphAddKernelNode cuGraphAddKernelNode_v2 cuGraphKernelNodeSetParams cuGraphKernelNodeSetParams_v2
+		cuGraphExecKernelNodeSetParams cuGraphExecKernelNodeSetParams_v2
+		cudaLaunchKernel cudaLaunchKernel_ptsz cudaLaunchKernelExC cudaLaunchCooperativeKernel cudaLaunchCooperativeKernelMultiDevice
+		cudaGraphAddKernelNode cudaGraphKernelNodeSetParams cudaGraphExecKernelNodeSetParams`),
 	functionTypes: []string{"CUfunction", "CUfunc_st"},
 	moduleTypes:   []string{"CUmodule", "CUmod_st"},
 	override:      (*evaluator).driverCall,

@@ -21,6 +21,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/flow"
 	"github.com/abilsp/abilsp/analysis/rust/cargo"
 	"github.com/abilsp/abilsp/analysis/rust/items"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // The limits of evaluation. Past the first three a function is refused; past the others a value is unknown.
@@ -58,11 +59,16 @@ func Read(ctx context.Context, module *items.Scope, facts *fact.Facts) {
 		return
 	}
 	var builder fact.Builder
-	for _, root := range e.roots(module) {
+	var settled []source.Span
+	roots := e.roots(module)
+	for _, root := range roots {
 		for _, o := range e.explore(root, func(ev *event) bool { return ev.store == nil }, 0) {
-			o.state(&builder)
+			if o.state(&builder); len(o.groups) > 0 {
+				settled = append(settled, o.span)
+			}
 		}
 	}
+	e.takeCensus(module, roots, settled, &builder)
 	builder.Finish(facts)
 	facts.Work = e.Total()
 	facts.Refusals = slices.Concat(facts.Refusals, e.refusals, e.unfinished)
@@ -96,9 +102,10 @@ type evaluator struct {
 	wrapperNames  []string
 	reached       map[reach]bool // memoises reaches
 	storeSearches map[storeSearch]map[storage][]*value
-	transmuted    map[namedIn]bool  // the buffers that are also viewed as another type
-	commands      []*command        // of a build script
-	exported      map[string]string // by a build script
+	transmuted    map[namedIn]bool        // the buffers that are also viewed as another type
+	passed        map[source.Span]passage // for the census, by the name that is called
+	commands      []*command              // of a build script
+	exported      map[string]string       // by a build script
 
 	inBuildScript   bool
 	searchingStores int // how many searches for stores are under way
@@ -122,7 +129,7 @@ func newEvaluator(ctx context.Context, module *items.Scope) *evaluator {
 		inferences: map[*items.Type]*inference{}, generics: map[generic]*flow.Decision{}, constants: map[constantKey]*value{},
 		fields: map[*items.Item][]items.Field{}, crates: map[string]*cargo.Crate{}, modules: map[string]*fact.Module{},
 		wrappers: map[*items.Item]bool{}, declared: map[*items.Item][]items.Parameter{}, reached: map[reach]bool{},
-		storeSearches: map[storeSearch]map[storage][]*value{}, transmuted: map[namedIn]bool{},
+		storeSearches: map[storeSearch]map[storage][]*value{}, transmuted: map[namedIn]bool{}, passed: map[source.Span]passage{},
 	}
 }
 

@@ -13,7 +13,9 @@ import (
 type library struct {
 	crates  []string                // known by name alone, even if the workspace holds their source
 	members map[string]index.Action // by the form of their use; see outline.Code
-	methods words                   // these mean the library's on any type but the project's own
+	// The functions by which it launches, modelled or not. The census lists each call that evaluation does not settle.
+	entryPoints []string
+	methods     words // these mean the library's on any type but the project's own
 	// The names of its types for a kernel, for a module, and for a list of arguments that changes in place.
 	functionTypes, moduleTypes, builderTypes []string
 	// Each of these evaluates a call, or gives nil if that is not the library's. Any may be nil.
@@ -25,7 +27,7 @@ type library struct {
 // What is derived from the registry.
 var (
 	libraries                                []*library
-	libraryCrates                            []string
+	libraryCrates, entryPoints               []string
 	functionTypes, handleTypes, builderTypes []string // a handle is a kernel or a module
 	formsByAction                            = map[index.Action][]string{}
 )
@@ -35,7 +37,7 @@ func init() {
 	libraries = []*library{buildLibrary, cudarcLibrary, driverLibrary, oxideLibrary, custLibrary, warpLibrary}
 	for _, l := range libraries {
 		libraryCrates, builderTypes = append(libraryCrates, l.crates...), append(builderTypes, l.builderTypes...)
-		functionTypes = append(functionTypes, l.functionTypes...)
+		functionTypes, entryPoints = append(functionTypes, l.functionTypes...), append(entryPoints, l.entryPoints...)
 		handleTypes = slices.Concat(handleTypes, l.functionTypes, l.moduleTypes)
 		for _, form := range slices.Sorted(maps.Keys(l.members)) {
 			formsByAction[l.members[form]] = append(formsByAction[l.members[form]], form)

@@ -47,6 +47,7 @@ func (e *evaluator) macroCall(node grammars.Node) *value {
 	}
 	if e.Spend(expansionCost) {
 		if expansion, _ := e.scope.Expand(node); expansion != nil && e.Spend(len(expansion.File.Text)) {
+			e.pass(e.span(node.Field("macro")), name, passedAsOther)
 			return e.runExpansion(expansion)
 		}
 	}

@@ -11,8 +11,12 @@ import (
 )
 
 var oxideLibrary = &library{
-	crates:   []string{"cuda_core", "cuda_host"},
-	members:  map[string]index.Action{"cuda_launch!": index.Launches, "cuda_launch_async!": index.Launches},
+	crates:  []string{"cuda_async", "cuda_core", "cuda_host"},
+	members: map[string]index.Action{"cuda_launch!": index.Launches, "cuda_launch_async!": index.Launches},
+	entryPoints: []string{
+		"launch_kernel", "launch_kernel_on_stream", "launch_kernel_ex", "launch_kernel_ex_on_stream", "launch_kernel_cooperative",
+		"launch_kernel_cooperative_on_stream", "launch_kernel_ex_cooperative", "launch_kernel_ex_cooperative_on_stream",
+	},
 	function: (*evaluator).oxideFunction,
 	macro:    (*evaluator).oxideLaunch,
 }
