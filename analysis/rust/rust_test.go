@@ -78,7 +78,8 @@ func TestBackendsAndLibraries(t *testing.T) {
 		{"rust-cuda@2026-02-26", "kernel", "Vec3, Vec3A, Mat3, Mat4, IVec4, DVec3", "A4[12] A16[16] A4[36] A16[64] A16[16] A8[24]"},
 		{"rustc@1.95", "no_mangle", "bf16, Complex32, Vec2, IVec4, vek::Vec3<f64>, cust::memory::DevicePointer<u8>", "b32 A4[8] A4[8] A4[16] A8[24] b64"},
 		{"cuda-oxide", "kernel", "&[f32], cuda_device::DisjointSlice<f32>, Point, ()", "u64 u64 u64 u64 A8[16]"},
-		{"cuda-oxide", "kernel", "cuda_device::DisjointSlice<f32,cuda_device::Runtime2DIndex>", "u64 u64 u32"},
+		{"cuda-oxide@0.2.1", "kernel", "cuda_device::DisjointSlice<f32,cuda_device::Runtime2DIndex>", "u64 u64"},
+		{"cuda-oxide@0.3.0", "kernel", "cuda_device::DisjointSlice<f32,cuda_device::Runtime2DIndex>", "u64 u64 u32"},
 		{"cuda-oxide", "kernel", "Key", "it is not established whether cuda-oxide 0.2.1 keeps the alignment of `Key`"},
 		{"cuda-oxide", "device", "Point, &[u8]", "b64 b32 b64 b64"},
 	} {

@@ -60,6 +60,7 @@ type OxideRelease struct {
 	Version abi.Version // zero if nothing gives one
 	Exact   bool        // it is that release, and no later checkout
 	Head    bool        // nothing holds it back from the newest commit
+	Git     bool        // it comes from the repository
 	why     string
 }
 
@@ -78,7 +79,7 @@ func OxideReleaseOf(files fact.Files, crate *Crate) OxideRelease {
 	isPublished := dependency.Package != "" && !dependency.Git && dependency.Folder == ""
 	release, _ := locked(files, crate, "cuda-device")
 	if version, err := abi.ParseVersion(release); err == nil {
-		return OxideRelease{Version: version, Exact: isPublished, why: "pinned by Cargo.lock"}
+		return OxideRelease{Version: version, Exact: isPublished, Git: dependency.Git, why: "pinned by Cargo.lock"}
 	}
 	if version, err := abi.ParseVersion(strings.TrimLeft(dependency.Version, "=^~ ")); err == nil && isPublished {
 		if strings.HasPrefix(dependency.Version, "=") && strings.Count(dependency.Version, ".") == 2 {
@@ -88,7 +89,7 @@ func OxideReleaseOf(files fact.Files, crate *Crate) OxideRelease {
 			return OxideRelease{Version: version, why: "the least that Cargo.toml allows"}
 		}
 	}
-	return OxideRelease{Head: dependency.Git && dependency.Tag+dependency.Revision+dependency.Branch == ""}
+	return OxideRelease{Git: dependency.Git, Head: dependency.Git && dependency.Tag+dependency.Revision+dependency.Branch == ""}
 }
 
 func cudaOxide(files fact.Files, crate *Crate) abi.Toolchain {

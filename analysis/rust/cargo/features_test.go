@@ -79,7 +79,8 @@ func randomProject(r *rand.Rand) project {
 
 // cargoTree gives the features of each crate in a build of c0.
 func cargoTree(t *testing.T, folder string, flags ...string) map[string][]string {
-	command := exec.CommandContext(t.Context(), "cargo", append([]string{"tree", "--offline", "--prefix=none", "--format={p}|{f}"}, flags...)...)
+	arguments := append([]string{"tree", "--offline", "--prefix=none", "--format={p}|{f}"}, flags...)
+	command := exec.CommandContext(t.Context(), "cargo", arguments...)
 	var complaint strings.Builder
 	command.Dir, command.Stderr = filepath.Join(folder, "c0"), &complaint
 	output, err := command.Output()

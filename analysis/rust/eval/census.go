@@ -17,7 +17,7 @@ import (
 type census struct {
 	*evaluator
 	module   *items.Scope
-	roots    []*items.Item // the functions that were evaluated
+	roots    map[source.Span]*items.Item // the functions that were evaluated, by name
 	tokens   macro.Tokens
 	macros   map[string]bool // the file's own that launch
 	settled  []source.Span   // the launches that evaluation stated, in order
@@ -68,7 +68,11 @@ func (e *evaluator) takeCensus(module *items.Scope, roots []*items.Item, settled
 		return
 	}
 	e.scope = module
-	c := &census{evaluator: e, module: module, roots: roots, tokens: macro.Lex(file.Text, 0, len(file.Text)), macros: map[string]bool{}}
+	c := &census{evaluator: e, module: module, tokens: macro.Lex(file.Text, 0, len(file.Text)), macros: map[string]bool{}}
+	c.roots = map[source.Span]*items.Item{}
+	for _, root := range roots {
+		c.roots[root.Span()] = root
+	}
 	c.settled = slices.DeleteFunc(settled, func(span source.Span) bool { return span.File != file })
 	slices.SortFunc(c.settled, source.Span.Compare)
 	c.walk()
@@ -232,11 +236,9 @@ func (c *census) parses(s suspect) bool {
 		return fault == ""
 	}
 	name := c.spanOf(c.tokens[s.function+1:][:1])
-	for _, root := range c.roots {
-		if root.Span() == name && root.Node().HasError() {
-			c.unfinished = appendNew(c.unfinished, fact.Refusal{Span: name, Reason: "`" + root.Name + "` could not be parsed"})
-			return false
-		}
+	if root := c.roots[name]; root != nil && root.Node().HasError() {
+		c.unfinished = appendNew(c.unfinished, fact.Refusal{Span: name, Reason: "`" + root.Name + "` could not be parsed"})
+		return false
 	}
 	return true
 }

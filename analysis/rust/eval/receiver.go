@@ -15,7 +15,8 @@ const maxOrigins = 4
 // An origin is the names in a receiver's chain of calls, and in those of the variables that it starts from.
 type origin struct {
 	names   []string
-	isTyped bool // a type is written for it, or it is made by a type's function or literal
+	field   string // the field that the receiver is, or ""
+	isTyped bool   // a type is written for it, or it is made by a type's function or literal
 }
 
 func (o origin) has(names ...string) bool {
@@ -41,9 +42,10 @@ func (c *census) isLaunchMethod(i, function int) bool {
 	case from.has("launch_builder", "LaunchArgs"):
 		return true
 	case count == 1: // a project's own function may make the builder
-		return !from.isTyped && from.has("arg") && c.usesCudarc() && c.isUnsafe(i, function)
-	case count == 5 && from.has("Stream") && code.Uses("cust", "rustacuda"):
-		return true
+		return !from.isTyped && c.usesCudarc() && c.isUnsafe(i, function) &&
+			(from.has("arg") || c.originOf(i+1+len(arguments[0]), max(function, 0)).has("LaunchConfig"))
+	case count == 5 && code.Uses("cust", "rustacuda"):
+		return from.has("Stream") || !from.isTyped && arguments[0].Is(0, "&") && arguments[3].Is(0, "0") && c.isUnsafe(i, function)
 	case from.has("get_func", "CudaFunction"):
 		return c.usesCudarc()
 	default:
@@ -68,23 +70,23 @@ const maxLookBack = 1 << 12
 func (c *census) originOf(end, floor int) (o origin) {
 	ts := c.tokens
 	var variables []string
+	// The type of `gpu` says nothing of what `gpu.builder()` is.
+	changes := func(name string) bool { return !passesOn.has(name) && !slices.Contains(variables, name) }
 	for range maxOrigins {
 		start := c.chainStart(end, &o)
 		name := ts.At(start).Text
 		switch {
+		case o.field != "" && !slices.ContainsFunc(o.names[:slices.Index(o.names, o.field)], changes):
+			c.addFieldType(o.field, &o)
+			return o
 		case ts.Is(start+1, "::") || ts.Is(start+1, "{"):
 			o.isTyped = true
-			return o
-		case name == "self" && ts.Is(start+1, ".") && !ts.Is(start+3, "("):
-			c.addFieldType(ts.At(start+2).Text, &o)
 			return o
 		case ts.At(start).Kind != macro.Ident || ts.Is(start+1, "("):
 			return o
 		}
-		// The type of `gpu` says nothing of what `gpu.builder()` is.
 		variables = append(variables, name)
-		isPassedOn := !slices.ContainsFunc(o.names, func(n string) bool { return !passesOn.has(n) && !slices.Contains(variables, n) })
-		if end = c.bindingOf(name, start, floor, isPassedOn, &o); end < 0 {
+		if end = c.bindingOf(name, start, floor, !slices.ContainsFunc(o.names, changes), &o); end < 0 {
 			break
 		}
 	}
@@ -110,6 +112,9 @@ func (c *census) chainStart(at int, o *origin) int {
 				return open
 			}
 		case token.Kind == macro.Ident && (ts.Is(at-1, ".") || ts.Is(at-1, "::")):
+			if o.field == "" && ts.Is(at-1, ".") && !ts.Is(at+1, "(") {
+				o.field = token.Text
+			}
 			o.names, at = append(o.names, token.Text), at-2
 		default:
 			o.names = append(o.names, token.Text)

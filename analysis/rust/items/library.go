@@ -145,10 +145,11 @@ func (p *Program) hasRowWidth(slice *Type) Truth {
 	if slice.Item != nil { // its source is at hand
 		return truth(slice.Item.Code().Uses("space:"))
 	}
-	if named, ok := p.Settings.Named(abi.CudaOxide); ok {
-		return truth(oxideWithoutRowWidth.Before(named.Version))
-	}
+	named, isNamed := p.Settings.Named(abi.CudaOxide)
 	switch release := cargo.OxideReleaseOf(p.Files, p.first); {
+	case isNamed && (named.Version != oxideWithoutRowWidth || !release.Git): // later checkouts have that number too
+		return truth(oxideWithoutRowWidth.Before(named.Version))
+	case isNamed:
 	case release.Head || oxideWithoutRowWidth.Before(release.Version):
 		return Yes
 	case release.Exact || release.Version != abi.Version{} && release.Version.Before(oxideWithoutRowWidth):
