@@ -12,6 +12,19 @@ type Arch int
 // DefaultArch is the target when nothing names one.
 const DefaultArch Arch = 75
 
+// DefaultArch is what a toolchain compiles for without -arch.
+func (t Toolchain) DefaultArch() Arch {
+	switch major := t.Version[0]; {
+	case t.Family != NVCC && t.Family != NVRTC || major >= 13:
+		return DefaultArch
+	case major >= 11:
+		return 52
+	case major >= 9:
+		return 30
+	}
+	return 20
+}
+
 var archPattern = regexp.MustCompile(`^(?:sm|compute)_([1-9]\d{1,2})[af]?$`)
 
 // ParseArch reads "sm_90", "sm_90a" or "compute_90".

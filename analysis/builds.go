@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/mattn/go-shellwords"
 
@@ -85,6 +87,7 @@ func (c compileCommand) build(home string) fact.Build {
 		arguments, err = shellwords.Parse(c.Command)
 		build.Unsure = err != nil
 	}
+	build.NotNVCC = !slices.ContainsFunc(arguments, func(word string) bool { return strings.HasPrefix(filepath.Base(word), "nvcc") })
 	build.AddFlags(arguments, folder)
 	return build
 }

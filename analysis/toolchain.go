@@ -30,6 +30,22 @@ func cxxToolchain(unit fact.Unit, files fact.Files) abi.Toolchain {
 	return toolchain
 }
 
+// libraryStandards is the standards that a library may ask for in place of the compiler's default. CuPy has asked for
+// C++17, which is that default, only since 14.
+func libraryStandards(unit fact.Unit, files fact.Files) []string {
+	if unit.Compiler == "" && !unit.File.Composed() {
+		return nil
+	}
+	for _, pin := range cupy.Find(files, filepath.Dir(unit.File.Path)) {
+		if series, ok := pin.Series(); ok && series[0] < 14 {
+			return []string{"c++11", "c++14"}
+		}
+	}
+	return nil
+}
+
+var cupy = &pins.Package{Stem: "cupy", Names: []string{"cupy", "cupy-core", "cupy-cuda11x", "cupy-cuda12x", "cupy-cuda13x"}}
+
 var cudaToolkit = &pins.Package{Stem: "cuda", ManifestsOnly: true, Names: []string{
 	"cuda-version", "cuda-toolkit", "cudatoolkit", "cuda-nvcc", "cuda-nvrtc", "nvidia-cuda-nvcc", "nvidia-cuda-nvrtc",
 }}

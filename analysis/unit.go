@@ -104,12 +104,20 @@ func (s *Snapshot) runFrontEnd(ctx context.Context, unit fact.Unit, files fact.F
 func (s *Snapshot) configured(unit fact.Unit, files fact.Files) fact.Unit {
 	unit.Settings = &s.settingsIn(files, filepath.Dir(unit.File.Path)).Settings
 	unit.Includes = slices.Concat(unit.Includes, unit.Settings.Includes)
+	if unit.Compiler == "" && !unit.NotNVCC && (unit.File.Composed() || fact.Suffix(unit.File.Path) == ".cu") {
+		unit.Defines = fact.SplitLists(unit.Defines)
+	}
 	unit.Defines = slices.Concat(unit.Defines, unit.Settings.Defines)
 	if unit.Language != fact.Python && unit.Language != fact.Rust {
 		unit.Target = abi.Target{Toolchain: cxxToolchain(unit, files), Arch: unit.Settings.Arch, Host: unit.Settings.Host}
-		if !unit.Settings.ArchNamed {
-			unit.Target.Arch = cmp.Or(unit.Arch, unit.Settings.Arch)
+		switch {
+		case unit.Settings.ArchNamed:
+		case unit.Arch != 0:
+			unit.Target.Arch = unit.Arch
+		case unit.Language == fact.CXX:
+			unit.Target.Arch = cuda.DefaultArch(unit, files)
 		}
+		unit.MayUseStandards = slices.Concat(unit.MayUseStandards, libraryStandards(unit, files))
 	}
 	return unit
 }

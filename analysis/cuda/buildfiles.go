@@ -16,6 +16,7 @@ import (
 // option reaches which file: a hint only withholds a finding that some build would not have.
 type buildHints struct {
 	macros         []string
+	standards      []string // as values of -std
 	oldest, newest abi.Arch // by the nearest folder that names any, or 0
 	choosesArch    bool     // a variable or the machine may pick another
 	hip, nvcc      bool     // which compilers the nearest folder with either names
@@ -26,6 +27,7 @@ type buildHintsKey string
 var (
 	definedMacro = lazyPattern(`(?m)(?:^|[\s"'=;,:(])-D ?([A-Za-z_]\w*)`)
 	cmakeDefines = lazyPattern(`(?i)compile_definitions\s*\(([^)]*)`)
+	namedStd     = lazyPattern(`(?i)(?:-std[= ](?:c|gnu)\+\+|(?:CUDA|CXX)_STANDARD[\s"=]+|(?:cuda|cxx)_std_)(\w\w|\$)|-std[= ](\$)`)
 	namesCUDA    = lazyPattern(`(?im)^\s*(?:[^#/\s].*)?(?:cuda|nvcc|\.cu\b)`) // on a line that is no comment
 	namedArch    = lazyPattern(`\b(?:sm_|compute_|CUDA_ARCHITECTURES\s+"?)(\d+)`)
 	chosenArch   = lazyPattern(`(?i)(?:sm_|compute_|arch[= ])(?:\$|native|all)|\?=.*(?:sm_|compute_)|CUDA_ARCHITECTURES|(?m:^-?include)`)
@@ -40,7 +42,7 @@ func hintsFor(files fact.Files, folder string) buildHints {
 	return fact.Shared(files, buildHintsKey(folder), func(files fact.Files) (hints buildHints) {
 		if above := filepath.Dir(folder); above != folder && strings.HasPrefix(above, files.Root()) {
 			hints = hintsFor(files, above)
-			hints.macros = slices.Clip(hints.macros)
+			hints.macros, hints.standards = slices.Clip(hints.macros), slices.Clip(hints.standards)
 		}
 		above := hints
 		hints.oldest, hints.newest, hints.hip, hints.nvcc = 0, 0, false, false
@@ -71,6 +73,7 @@ func (h *buildHints) read(text string) {
 				h.macros = append(h.macros, match[1])
 			}
 		}
+		h.readSwitches(code)
 		if lower := strings.ToLower(code); !strings.Contains(lower, "arch") && !strings.Contains(lower, "sm_") && !strings.Contains(lower, "include ") {
 			continue
 		}
@@ -84,6 +87,27 @@ func (h *buildHints) read(text string) {
 	if strings.Contains(text, "_definitions") || strings.Contains(text, "_DEFINITIONS") {
 		for _, match := range cmakeDefines().FindAllStringSubmatch(text, -1) {
 			h.macros = append(h.macros, strings.FieldsFunc(match[1], func(r rune) bool { return r <= ' ' || strings.ContainsRune(`="$<>:;`, r) })...)
+		}
+	}
+}
+
+// readSwitches notes the standards that a line names, and the macros that its flags imply.
+func (h *buildHints) readSwitches(code string) {
+	if strings.Contains(code, "std") || strings.Contains(code, "_STANDARD") {
+		for _, match := range namedStd().FindAllStringSubmatch(code, -1) {
+			if number := match[1] + match[2]; number == "$" {
+				h.standards = append(h.standards, "c++11", "c++14", "c++20")
+			} else {
+				h.standards = append(h.standards, "c++"+number)
+			}
+		}
+	}
+	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=;:()<>`, r) }) {
+		if word == "-rdc" || word == "--relocatable-device-code" || strings.HasSuffix(word, "SEPARABLE_COMPILATION") {
+			word = "-dc"
+		}
+		if macro := fact.SwitchMacro(word); macro != "" {
+			h.macros = append(h.macros, macro)
 		}
 	}
 }

@@ -49,7 +49,8 @@ type reader struct {
 // Read gives the facts of a unit.
 func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	if !unit.Detail { // `ptx` and hover show a header for the options that the user gave
-		unit.MayDefine = hintsOf(unit, files).macros
+		hints := hintsOf(unit, files)
+		unit.MayDefine, unit.MayUseStandards = hints.macros, slices.Concat(unit.MayUseStandards, hints.standards)
 	}
 	r := newReader(unit, files, passFor(unit))
 	if !unit.Unsure && r.holeAtFileScope() {
@@ -72,7 +73,7 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	if unit.Detail {
 		facts.Types = r.typeNames()
 	}
-	facts.Refusals = slices.Concat(r.outline.Output.Refusals, r.outline.Refusals, r.program.Refusals)
+	facts.Refusals = slices.Concat(r.outline.Output.Refusals, r.outline.Refusals, r.program.Refusals, r.refuseUnclosed())
 	for i := range facts.Refusals {
 		facts.Refusals[i].Span = facts.Refusals[i].Span.Or(unit.File.Span(0, 0))
 	}

@@ -69,7 +69,11 @@ func ownTemplateParams(d *syntax.Decl) (names []string) {
 func (r *reader) weighTarget(call *fact.IntrinsicCall) {
 	switch hints := hintsOf(r.unit, r.files); {
 	case call.Intrinsic.Until != 0:
-		call.Tolerated = call.Tolerated || hints.oldest != 0 && hints.newest < call.Intrinsic.Until
+		newest := hints.newest
+		if newest == 0 && !r.unit.ChoosesArch && !builtForDevice(r.unit, r.files) {
+			newest = call.Target.Toolchain.DefaultArch()
+		}
+		call.Tolerated = call.Tolerated || newest != 0 && newest < call.Intrinsic.Until
 	case call.Target.Arch < call.Intrinsic.Since && !r.unit.Fragment && !r.unit.File.Composed():
 		call.ArchKnown = hints.newest == call.Target.Arch && !hints.choosesArch || hasNoBuild(r.files)
 	}

@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/cuda/preprocess"
+	"github.com/abilsp/abilsp/analysis/cuda/sema"
 	"github.com/abilsp/abilsp/analysis/cuda/syntax"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // partial says why the unit may define functions that were not found, or gives "".
@@ -23,6 +25,8 @@ func (r *reader) partial() string {
 		return "a part of the source is filled in at run time"
 	case o.Unbalanced:
 		return "the source's braces do not match"
+	case o.Unclosed.What != "":
+		return fmt.Sprintf("the source leaves a %s open", o.Unclosed.What)
 	}
 	for _, branch := range r.outline.Skipped {
 		text := strings.TrimSpace(branch.File.Text[branch.Start:branch.End])
@@ -46,6 +50,25 @@ func (r *reader) partial() string {
 		}
 	}
 	return ""
+}
+
+// refuseUnclosed reports what keeps a source with device code from compiling, and so from being read to its end.
+func (r *reader) refuseUnclosed() []fact.Refusal {
+	open := r.outline.Unclosed
+	if !open.Certain || !holdsCUDA(r.unit.File) && !HoldsDeviceCode(open.Span.File) || r.unit.File.Composed() && r.unit.Unsure {
+		return nil
+	}
+	// A header may leave a bracket for its includer to close, but not with a kernel inside, unless that is a namespace's.
+	if r.unit.Fragment && strings.HasPrefix(open.What, "`") && !r.losesKernel(open.Span) {
+		return nil
+	}
+	return []fact.Refusal{{Span: open.Span, Reason: fmt.Sprintf("this %s is never closed, so what follows it may not be read", open.What)}}
+}
+
+// losesKernel reports whether the text after a place marks a kernel, and no function was found there.
+func (r *reader) losesKernel(after source.Span) bool {
+	return strings.Contains(after.File.Text[after.End:], "__global__") &&
+		!slices.ContainsFunc(r.functions, func(f sema.Function) bool { return f.Span.File == after.File && f.Span.Start > after.Start })
 }
 
 // holeAtFileScope reports whether text that is not known stands where it could declare or define anything.

@@ -104,14 +104,24 @@ type Options struct {
 	Compiler  abi.Family // NVRTC for source compiled at run time; "" for nvcc
 	Arch      abi.Arch   // 0 unless the options name one
 	Includes  []string   // absolute folders; the workspace adds the user's
-	Defines   []string   // NAME or NAME=VALUE, where VALUE may hold a Hole; the workspace adds the user's
+	Defines   []string   // in order: NAME, NAME=VALUE or Undefine+NAME, with Holes; the workspace adds the user's
 	Instances []string   // template instances asked for by name: "scale<float>"
 	ExternC   bool       // the whole text is wrapped in extern "C"
+
+	Standard     string   // the value of -std, or ""
+	HostStandard string   // that which -Xcompiler passes on
+	HostDefines  []string // likewise; they come before Defines, wherever they stand
+	Implied      []string // the macros that flags such as -rdc define
+	ArchSuffix   string   // "a" for sm_90a
+	ChoosesArch  bool     // the options pick an architecture, if only as "native"
+	NotNVCC      bool     // the command is another compiler's, which does not cut -D at commas
 
 	// Unsure is set where options or text that could not be worked out may define macros.
 	Unsure bool
 	// MayDefine is the macros that a build file defines for some of its sources, or in some configurations.
 	MayDefine []string
+	// MayUseStandards is the values of -std that a build file or a library may give.
+	MayUseStandards []string
 	// Fragment is set for a header read on its own, whose includer may declare and define anything.
 	Fragment bool
 }

@@ -80,7 +80,7 @@ func takesNoParams(word Word) bool { return wordAlignas <= word && word <= wordD
 
 // skipBody passes the body that open starts, and gives one token for it.
 func (r *reader) skipBody(open Token) Token {
-	s := skip{reader: r, depth: 1, last: open}
+	s := skip{reader: r, depth: 1, open: open, last: open}
 	first := len(r.parts)
 	r.inBody = true
 	for s.depth > 0 && r.kept <= MaxTokens {
@@ -93,6 +93,7 @@ func (r *reader) skipBody(open Token) Token {
 			s.passText(r.top())
 		default:
 			s.depth = 0
+			s.runOff(open)
 		}
 	}
 	r.inBody = false
@@ -107,8 +108,8 @@ func (r *reader) skipBody(open Token) Token {
 // A skip is a body being passed.
 type skip struct {
 	*reader
-	depth int
-	last  Token
+	depth      int
+	open, last Token
 }
 
 func (s *skip) keep(tokens []Token) {
@@ -141,6 +142,7 @@ func (s *skip) expandRest() {
 	for s.depth > 0 && s.kept+len(tokens) <= MaxTokens {
 		t := s.next()
 		if s.depth += braceStep(t); t.Kind == End {
+			s.runOff(s.open)
 			break
 		}
 		t.flags |= painted

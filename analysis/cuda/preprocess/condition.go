@@ -31,12 +31,13 @@ type condition struct {
 	token  Token
 	depth  int
 	broken bool
+
+	sawVersion bool // of the standard
 }
 
-// evaluate gives the value of an #if or #elif. One that cannot be read is false, and in doubt.
-func (r *reader) evaluate(f *frame, d directive) value {
+// evaluateOnce is evaluate under the macros as they stand. A condition that cannot be read is false, and in doubt.
+func (r *reader) evaluateOnce(f *frame, d directive) (v value, sawVersion bool) {
 	tokens := r.lexRest(&lexer{text: f.source.Text[:d.end], pos: int(d.args), file: f.file})
-	var v value
 	c := condition{reader: r, from: f}
 	r.sealedOff(tokens, func() {
 		c.step()
@@ -49,7 +50,7 @@ func (r *reader) evaluate(f *frame, d directive) value {
 		v = value{doubt: r.merge(v.doubt, r.id(Doubt{Macro: cmp.Or(r.texts[c.token.Word], fact.Hole)}))}
 	}
 	r.failed, r.spent = false, 0
-	return v
+	return v, c.sawVersion
 }
 
 func (c *condition) step() { c.token = c.next() }
@@ -215,6 +216,7 @@ func (c *condition) primary(t Token, text string) value {
 		c.broken = c.broken || err != nil && text != `'\0'`
 		return value{bits: int64(char)}
 	}
+	c.sawVersion = c.sawVersion || text == c.edition.version
 	digits := strings.TrimRight(text, "uUlLzZ")
 	number, err := strconv.ParseUint(strings.ReplaceAll(digits, "'", ""), 0, 64)
 	c.broken = c.broken || err != nil

@@ -10,6 +10,7 @@ import (
 
 // An expander replaces the macros in a stream of tokens.
 type expander struct {
+	runaway Token // see runOff
 	*tables
 	now      moment
 	input    func() Token      // the tokens below all contexts
@@ -195,6 +196,13 @@ func (e *expander) invoke(m *macro, name Token) bool {
 	return true
 }
 
+// runOff notes a bracket whose contents were passed up to the end of the input.
+func (e *expander) runOff(open Token) {
+	if e.runaway.Kind == End {
+		e.runaway = open
+	}
+}
+
 // collectArgs reads up to the closing parenthesis, and extends the site to it.
 func (e *expander) collectArgs(call *invocation) {
 	count := max(call.macro.arity, 1)
@@ -206,6 +214,9 @@ func (e *expander) collectArgs(call *invocation) {
 		depth += parenStep(t)
 		if t.Kind == End {
 			depth = 0
+			if e.nesting == 0 {
+				e.runOff(Token{Kind: Punct, Word: '(', file: call.site.file, start: call.site.start, end: call.site.end})
+			}
 		}
 		if depth > 0 && (depth > 1 || t.Word != ',' || index == len(call.args)-1) {
 			tokens = append(tokens, t)

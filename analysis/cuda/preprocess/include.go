@@ -37,6 +37,7 @@ func (r *reader) include(f *frame, d directive) {
 	}
 	switch {
 	case library:
+		r.defineLimits()
 		r.includeLibrary(at)
 		return
 	case file == nil:
@@ -53,6 +54,7 @@ func (r *reader) include(f *frame, d directive) {
 		return
 	}
 	r.unsure = true
+	r.defineLimits()
 	if r.firstTime("?" + at.Name) {
 		r.out.Unresolved = append(r.out.Unresolved, at)
 	}

@@ -11,6 +11,7 @@ import (
 type outline struct {
 	directives []directive
 	braces     []brace
+	leftOpen   opening
 }
 
 type directiveKind uint8
@@ -114,11 +115,17 @@ func newOutline(text string) *outline {
 			o.braces = append(o.braces, brace{offset: int32(i)})
 		case '/':
 			next = max(next, commentEnd(text, i))
+			if next == len(text) && strings.HasPrefix(text[i:], "/*") && !strings.HasSuffix(text[i+2:], "*/") {
+				o.leftOpen = opening{i, i + 2, "comment"}
+			}
 		case '#':
 			if !startsLine(text, i) {
 				break
 			}
 			next = directiveEnd(text, i)
+			if next == len(text) && commentRunsOff(text, i) {
+				o.leftOpen = opening{i, i + 1, "directive's comment"}
+			}
 			name, args := cutWord(text[i+1 : next])
 			if kind := kindOfDirective(name, args); kind != inert {
 				o.directives = append(o.directives, directive{start: int32(i), args: int32(next - len(args)), end: int32(next), kind: kind})
@@ -127,11 +134,20 @@ func newOutline(text string) *outline {
 			}
 		default:
 			next = quoteEnd(text, i)
+			if next == len(text) && isRawQuote(text, i) && !strings.HasSuffix(text, `"`) {
+				o.leftOpen = opening{i, i + 1, "raw string"}
+			}
 		}
 		i = next
 	}
 	o.linkBranches(text)
 	return o
+}
+
+// commentRunsOff reports whether the directive at i ends only because the text does, within a comment.
+func commentRunsOff(text string, i int) bool {
+	rest := text[i:] + "\n\n."
+	return directiveEnd(rest, 0) == len(rest)
 }
 
 var directiveKinds = map[string]directiveKind{
@@ -166,6 +182,10 @@ func (o *outline) linkBranches(text string) {
 		default:
 			o.directives[open[last]].next, open[last] = int32(i), i
 		}
+	}
+	if len(open) > 0 && o.leftOpen.what == "" {
+		d := o.directives[open[len(open)-1]]
+		o.leftOpen = opening{int(d.start), int(d.args), "conditional"}
 	}
 }
 

@@ -2,6 +2,7 @@ package preprocess
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
@@ -10,22 +11,24 @@ import (
 
 // Lists of macros, as NAME=VALUE, or NAME for the value 1.
 const (
-	everywhere = `__STDC__ __STDC_HOSTED__ __FILE__="" __DATE__="" __TIME__="" __CHAR_BIT__=8 __SIZEOF_POINTER__=8
-		CHAR_BIT=8 SCHAR_MIN=(-128) SCHAR_MAX=127 UCHAR_MAX=255 CHAR_MIN=(-128) CHAR_MAX=127 SHRT_MIN=(-32768) SHRT_MAX=32767
+	everywhere = `__STDC__ __STDC_HOSTED__ __FILE__="" __DATE__="" __TIME__=""`
+	onAnyHost  = `__CHAR_BIT__=8 __SIZEOF_POINTER__=8`
+	inLimits   = `CHAR_BIT=8 SCHAR_MIN=(-128) SCHAR_MAX=127 UCHAR_MAX=255 CHAR_MIN=(-128) CHAR_MAX=127 SHRT_MIN=(-32768) SHRT_MAX=32767
 		USHRT_MAX=65535 INT_MIN=(-2147483647-1) INT_MAX=2147483647 UINT_MAX=4294967295U
-		LLONG_MIN=(-9223372036854775807LL-1) LLONG_MAX=9223372036854775807LL ULLONG_MAX=18446744073709551615ULL
-		INT8_MIN=(-128) INT8_MAX=127 UINT8_MAX=255 INT16_MIN=(-32768) INT16_MAX=32767 UINT16_MAX=65535
+		LLONG_MIN=(-9223372036854775807LL-1) LLONG_MAX=9223372036854775807LL ULLONG_MAX=18446744073709551615ULL`
+	inStdint = `INT8_MIN=(-128) INT8_MAX=127 UINT8_MAX=255 INT16_MIN=(-32768) INT16_MAX=32767 UINT16_MAX=65535
 		INT32_MIN=INT_MIN INT32_MAX=INT_MAX UINT32_MAX=UINT_MAX INT64_MIN=LLONG_MIN INT64_MAX=LLONG_MAX UINT64_MAX=ULLONG_MAX
 		SIZE_MAX=ULLONG_MAX UINTPTR_MAX=ULLONG_MAX INTPTR_MAX=LLONG_MAX PTRDIFF_MAX=LLONG_MAX`
-	longIs64 = `__LP64__ _LP64 LONG_MIN=(-9223372036854775807L-1) LONG_MAX=9223372036854775807L ULONG_MAX=18446744073709551615UL`
-	longIs32 = `_WIN64 LONG_MIN=(-2147483647L-1) LONG_MAX=2147483647L ULONG_MAX=4294967295UL`
-	onLinux  = `__linux__ __linux __gnu_linux__ __unix__ __unix __ELF__ __x86_64__ __x86_64 __amd64__ __GNUC__=12 __GNUC_MINOR__=2
+	longIs64 = `LONG_MIN=(-9223372036854775807L-1) LONG_MAX=9223372036854775807L ULONG_MAX=18446744073709551615UL`
+	longIs32 = `LONG_MIN=(-2147483647L-1) LONG_MAX=2147483647L ULONG_MAX=4294967295UL`
+	onLinux  = `_LP64 __linux__ __linux __gnu_linux__ __unix__ __unix __ELF__ __x86_64__ __x86_64 __amd64__ __GNUC__=12 __GNUC_MINOR__=2
 		__GNUC_PATCHLEVEL__=0 __SIZEOF_INT__=4 __SIZEOF_LONG__=8 __SIZEOF_LONG_LONG__=8 __SIZEOF_SIZE_T__=8 __SIZEOF_INT128__=16
 		__ORDER_LITTLE_ENDIAN__=1234 __ORDER_BIG_ENDIAN__=4321 __BYTE_ORDER__=1234 __WORDSIZE=64`
 	onWindows = `_WIN32 _MSC_VER=1940 _M_X64=100 _M_AMD64=100`
-	inCXX     = `__cplusplus=201703L __cpp_constexpr=201603L __cpp_if_constexpr=201606L __cpp_inline_variables=201606L
-		__cpp_variadic_templates=200704L __cpp_rvalue_references=200610L`
-	inC = `__STDC_VERSION__=201710L`
+	inRuntime = `__CUDA_RUNTIME_H__= __CUDA_RUNTIME_API_H__= __DRIVER_TYPES_H__= __VECTOR_TYPES_H__=`
+
+	// Libraries change these by flags of their own, as CuPy does by -ftz.
+	nvrtcMath = `__CUDA_FTZ=0 __CUDA_PREC_DIV __CUDA_PREC_SQRT __USE_FAST_MATH__=0`
 )
 
 // compilersMacros is the names that only a compiler or a system defines, so that their absence is never in doubt.
@@ -45,40 +48,73 @@ func toolkitOf(toolchain abi.Toolchain) abi.Version {
 	return abi.Newest(abi.NVCC).Version
 }
 
-// predefined lists the macros of a compiler in one pass, apart from `__CUDA_ARCH__`.
-func predefined(target abi.Target, pass Pass) []string {
+// predefined lists the macros of a compiler in one pass, apart from those of the standard and the architecture. Limits is
+// those that need a standard header.
+func predefined(target abi.Target, pass Pass) (lists, limits []string) {
 	family, toolkit := target.Toolchain.Family, toolkitOf(target.Toolchain)
-	long, system := longIs64, onLinux
+	model, long, system := "__LP64__", longIs64, onLinux
 	if target.Host == abi.Windows {
-		long, system = longIs32, onWindows
+		model, long, system = "_WIN64", longIs32, onWindows
+	} else if pass != PlainC {
+		system += " __GNUG__=12"
 	}
-	switch pass {
-	case PlainC:
-		return []string{everywhere, long, system, inC}
-	case PlainCXX:
-		return []string{everywhere, long, system, inCXX}
+	if pass == PlainC || pass == PlainCXX {
+		return []string{everywhere, model, onAnyHost, system}, []string{inLimits, long, inStdint}
 	}
-	runtime := fmt.Sprintf("CUDART_VERSION=%[1]d __CUDART_API_VERSION=%[1]d __CUDA_RUNTIME_H__", toolkit[0]*1000+toolkit[1]*10)
-	release := fmt.Sprintf("__CUDACC_VER_MAJOR__=%d __CUDACC_VER_MINOR__=%d __CUDACC_VER_BUILD__=0 __CUDA_ARCH_LIST__=%d",
-		toolkit[0], toolkit[1], target.Arch*10)
-	lists := []string{everywhere, long, inCXX, "__CUDACC__"}
+	runtime := fmt.Sprintf("CUDART_VERSION=%[1]d __CUDART_API_VERSION=%[1]d", toolkit[0]*1000+toolkit[1]*10)
+	release := fmt.Sprintf(`__CUDACC_VER_MAJOR__=%[1]d __CUDACC_VER_MINOR__=%[2]d __CUDACC_VER_BUILD__=0
+		__CUDA_API_VER_MAJOR__=%[1]d __CUDA_API_VER_MINOR__=%[2]d`, toolkit[0], toolkit[1])
+	if !toolkit.Before(abi.Version{11, 5}) {
+		release += fmt.Sprint(" __NVCC_DIAG_PRAGMA_SUPPORT__ __CUDA_ARCH_LIST__=", int(target.Arch)*10)
+	}
+	if !toolkit.Before(abi.Version{12, 8}) {
+		release += " __CUDACC_DEVICE_ATOMIC_BUILTINS__"
+	}
+	lists = []string{everywhere, model, inRuntime, runtime, "__CUDACC__"}
 	switch family {
 	case abi.NVRTC:
-		return append(lists, release, "__CUDACC_RTC__ __NVCC__")
+		return append(lists, release, "__CUDACC_RTC__ __CUDANVVM__ __EDG__"), []string{inLimits, long, inStdint}
 	case abi.Clang, abi.ClangSPIRV:
-		return append(lists, system, runtime, fmt.Sprintf("__clang__ __CUDA__ __clang_major__=%d", target.Toolchain.Version[0]))
+		release = fmt.Sprintf("__clang__ __CUDA__ __clang_major__=%d", target.Toolchain.Version[0])
+	default:
+		release += " __NVCC__"
 	}
-	return append(lists, system, runtime, release, "__NVCC__ __CUDACC_RDC__")
+	return append(lists, onAnyHost, system, inLimits, long, release), []string{inStdint}
+}
+
+// archMacros lists the macros of the device pass that tell the architecture.
+func archMacros(unit fact.Unit) string {
+	arch := int(unit.Target.Arch)
+	list := fmt.Sprint("__CUDA_ARCH__=", arch*10)
+	if unit.Arch != unit.Target.Arch || unit.ArchSuffix == "" {
+		return list
+	}
+	if unit.ArchSuffix == "a" {
+		list += fmt.Sprintf(" __CUDA_ARCH_FEAT_SM%d_ALL", arch)
+	}
+	if !toolkitOf(unit.Target.Toolchain).Before(abi.Version{12, 9}) {
+		if list += fmt.Sprint(" __CUDA_ARCH_FAMILY_SPECIFIC__=", arch*10); unit.ArchSuffix == "a" {
+			list += fmt.Sprint(" __CUDA_ARCH_SPECIFIC__=", arch*10)
+		}
+	}
+	return list
 }
 
 func (r *reader) predefine(unit fact.Unit, pass Pass) {
-	for _, list := range predefined(unit.Target, pass) {
-		for definition := range strings.FieldsSeq(list) {
-			r.defineOption(definition)
-		}
+	var lists []string
+	lists, r.limits = predefined(unit.Target, pass)
+	for _, list := range lists {
+		r.defineList(list, 0)
+	}
+	r.defineStandard(unit, pass)
+	if pass == DevicePass || pass == HostPass {
+		r.defineList(strings.Join(unit.Implied, " "), 0)
 	}
 	if pass == DevicePass {
-		r.define(fmt.Sprint("__CUDA_ARCH__ ", int(unit.Target.Arch)*10), r.id(Doubt{Arch: true}))
+		r.defineList(archMacros(unit), r.id(Doubt{Arch: true}))
+		if unit.Target.Toolchain.Family == abi.NVRTC {
+			r.defineList(nvrtcMath, r.id(Doubt{Macro: "__USE_FAST_MATH__"}))
+		}
 	}
 	for _, m := range [...]struct {
 		name, params string
@@ -93,18 +129,63 @@ func (r *reader) predefine(unit fact.Unit, pass Pass) {
 	r.macros = r.macros[:0] // none of these can write what Search looks for
 	r.mayDefine = unit.MayDefine
 	r.unsure = unit.Unsure || unit.Fragment || unit.File.Composed() && strings.Contains(unit.File.Text, fact.Hole)
-	for _, definition := range unit.Defines {
+	if r.unsure {
+		r.defineLimits()
+	}
+	options := slices.Concat(unit.HostDefines, unit.Defines)
+	for i, definition := range options {
+		if pattern, ok := strings.CutPrefix(definition, fact.Undefine); ok {
+			r.undefineOption(pattern, options[:i])
+			continue
+		}
 		name, _, _ := strings.Cut(definition, "=")
 		r.unsure = r.unsure || strings.Contains(name, fact.Hole)
-		r.defineOption(definition)
+		r.defineOption(definition, 0)
+	}
+}
+
+// undefineOption carries out -U. A name with holes puts in doubt each earlier option that it may mean.
+func (r *reader) undefineOption(pattern string, earlier []string) {
+	if !strings.Contains(pattern, fact.Hole) {
+		r.record(macro{name: r.intern(pattern)})
+		return
+	}
+	for _, definition := range earlier {
+		if name, _ := cutWord(definition); name != "" && fact.Admits(pattern, name) {
+			m := r.entry(r.intern(name))
+			m.doubt = r.id(Doubt{Macro: name})
+			r.record(m)
+		}
+	}
+}
+
+// defineLimits defines the limits of the integers. Which headers bring them in differs by system, so any is taken to.
+func (r *reader) defineLimits() {
+	if !r.firstTime("<limits>") {
+		return
+	}
+	written := len(r.macros)
+	for _, list := range r.limits {
+		for definition := range strings.FieldsSeq(list) {
+			if name, _ := cutWord(definition); !r.entry(r.intern(name)).defined {
+				r.defineOption(definition, 0)
+			}
+		}
+	}
+	r.macros = r.macros[:written]
+}
+
+func (r *reader) defineList(list string, doubt doubtID) {
+	for definition := range strings.FieldsSeq(list) {
+		r.defineOption(definition, doubt)
 	}
 }
 
 // defineOption defines a macro as -D does.
-func (r *reader) defineOption(definition string) {
+func (r *reader) defineOption(definition string, doubt doubtID) {
 	name, text, valued := strings.Cut(definition, "=")
 	if !valued {
 		text = "1"
 	}
-	r.define(name+" "+text, 0)
+	r.define(name+" "+text, doubt)
 }

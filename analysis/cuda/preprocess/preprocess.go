@@ -51,6 +51,7 @@ type Output struct {
 	Unresolved []Include // project headers that were not found
 	Libraries  []Include // standard and CUDA library headers, each once
 	Skipped    []Branch  // branches not taken, outside bodies, in order
+	Unclosed   Unclosed
 
 	*tables
 	end moment
@@ -75,6 +76,8 @@ type tables struct {
 	resolved  map[resolutionKey]resolution
 	libraries uint // a bit for each row of libraryPrefixes that was included
 	toolkit   abi.Version
+	edition   edition
+	limits    []string // lists of the macros that come with the first header which is not read
 
 	work, kept, inclusions int
 }
@@ -111,6 +114,9 @@ func Run(unit fact.Unit, pass Pass, files fact.Files) *Output {
 	r.predefine(unit, pass)
 	r.enter(unit.File, 0, len(unit.File.Text))
 	t.output = r.run().Tokens
+	if len(t.Refusals) == 0 { // what a limit left out may close anything
+		r.checkBrackets()
+	}
 	return r.out
 }
 

@@ -53,6 +53,9 @@ func (r *reader) enter(file *source.File, start, end int) {
 	f := &frame{lexer: lexer{file: r.number(file), inFile: true}, outline: outlineOf(file), source: file, end: end, under: r.under}
 	f.directive, _ = slices.BinarySearchFunc(f.directives, start, func(d directive, start int) int { return int(d.start) - start })
 	f.resume(start)
+	if open := f.leftOpen; open.what != "" && start == 0 {
+		r.noteUnclosed(file.Span(open.start, open.end), open.what, true)
+	}
 	r.frames = append(r.frames, f)
 }
 
