@@ -25,7 +25,7 @@ type buildHints struct {
 type buildHintsKey string
 
 var (
-	definedMacro = lazyPattern(`(?m)(?:^|[\s"'=;,:(])-D ?([A-Za-z_]\w*)`)
+	definedMacro = lazyPattern(`(?m)(?:^|[\s"'=;,:(])(?:-D|--define-macro)[ =]?([A-Za-z_]\w*(?:(?:=[^\s,]*)?,[A-Za-z_]\w*)*)`)
 	cmakeDefines = lazyPattern(`(?i)compile_definitions\s*\(([^)]*)`)
 	namedStd     = lazyPattern(`(?i)(?:-std[= ](?:c|gnu)\+\+|(?:CUDA|CXX)_STANDARD[\s"=]+|(?:cuda|cxx)_std_)(\w\w|\$)|-std[= ](\$)`)
 	namesCUDA    = lazyPattern(`(?im)^\s*(?:[^#/\s].*)?(?:cuda|nvcc|\.cu\b)`) // on a line that is no comment
@@ -68,9 +68,12 @@ func (h *buildHints) read(text string) {
 		code, _, _ := strings.Cut(line, "#")
 		h.hip = h.hip || strings.Contains(code, "hipcc")
 		h.nvcc = h.nvcc || strings.Contains(code, "nvcc")
-		if strings.Contains(code, "-D") {
+		if strings.Contains(code, "-D") || strings.Contains(code, "--define-macro") {
 			for _, match := range definedMacro().FindAllStringSubmatch(code, -1) {
-				h.macros = append(h.macros, match[1])
+				for definition := range strings.SplitSeq(match[1], ",") {
+					name, _, _ := strings.Cut(definition, "=")
+					h.macros = append(h.macros, name)
+				}
 			}
 		}
 		h.readSwitches(code)

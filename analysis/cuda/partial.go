@@ -62,6 +62,10 @@ func (r *reader) refuseUnclosed() []fact.Refusal {
 	if r.unit.Fragment && strings.HasPrefix(open.What, "`") && !r.losesKernel(open.Span) {
 		return nil
 	}
+	// A string's last body hides nothing, and tests leave one open to see the compiler fail.
+	if r.unit.File.Composed() && open.What == "`{`" && !marksDeviceCode(open.Span.File.Text[open.Span.End:]) {
+		return nil
+	}
 	return []fact.Refusal{{Span: open.Span, Reason: fmt.Sprintf("this %s is never closed, so what follows it may not be read", open.What)}}
 }
 

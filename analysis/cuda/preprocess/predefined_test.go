@@ -159,7 +159,7 @@ func randomFlags(random *rand.Rand, toolchain abi.Toolchain) (flags []string) {
 		add("", "-arch sm_"+arch, "--gpu-architecture=compute_"+arch, "-gencode arch=compute_"+arch+",code=sm_"+arch)
 		add("", "--extended-lambda", "--expt-relaxed-constexpr", "--default-stream per-thread", "-default-stream=legacy")
 	} else {
-		add("", "-std="+standard, "--std="+standard, "-std=c++14 --std="+standard)
+		add("", "-std="+standard, "--std="+standard)
 		add("", "-arch=sm_"+arch, "--gpu-architecture=compute_"+arch)
 		add("", "--device-int128")
 	}

@@ -11,22 +11,24 @@ import (
 
 // A standard is an edition of C or C++.
 type standard struct {
-	names   string // what follows "c++", "gnu++", "c" or "gnu" in -std
+	names   string // what follows "c" or "gnu" in -std
 	version string // of `__cplusplus` or `__STDC_VERSION__`
 	adds    string // the macros that differ from the edition before, as far as compilers agree on them
 }
 
 var (
 	cxxStandards = []standard{
-		{"98 03", "199711L", ""},
-		{"11 0x", "201103L", "__cpp_constexpr=200704L __cpp_variadic_templates=200704L __cpp_rvalue_references=200610L"},
-		{"14 1y", "201402L", "__cpp_constexpr=201304L"},
-		{"17 1z", "201703L", "__cpp_constexpr=201603L __cpp_if_constexpr=201606L __cpp_inline_variables=201606L"},
-		{"20 2a", "202002L", "__cpp_constexpr=201907L __cpp_concepts=202002L"},
-		{"23 2b", "202302L", ""},
-		{"26 2c", "202400L", ""},
+		{"++98 ++03", "199711L", ""},
+		{"++11 ++0x", "201103L", "__cpp_constexpr=200704L __cpp_variadic_templates=200704L __cpp_rvalue_references=200610L"},
+		{"++14 ++1y", "201402L", "__cpp_constexpr=201304L"},
+		{"++17 ++1z", "201703L", "__cpp_constexpr=201603L __cpp_if_constexpr=201606L __cpp_inline_variables=201606L"},
+		{"++20 ++2a", "202002L", "__cpp_constexpr=201907L __cpp_concepts=202002L"},
+		{"++23 ++2b", "202302L", ""},
+		{"++26 ++2c", "202400L", ""},
 	}
-	cStandards = []standard{{"89 90", "", ""}, {"99 9x", "199901L", ""}, {"11 1x", "201112L", ""}, {"17 18", "201710L", ""}, {"23 2x", "202311L", ""}}
+	cStandards = []standard{
+		{"89 90", "", ""}, {"99 9x", "199901L", ""}, {"11 1x", "201112L", ""}, {"17 18", "201710L", ""}, {"23 2x", "202311L", ""},
+	}
 )
 
 // commonStandards is what options that were not seen may choose.
@@ -40,11 +42,8 @@ type edition struct {
 
 // findStandard gives the index of a value of -std, or -1 if that is not known or is of the other language.
 func findStandard(table []standard, name string) int {
-	number, _ := strings.CutPrefix(strings.TrimPrefix(strings.TrimPrefix(name, "gnu"), "c"), "++")
-	if strings.Contains(name, "++") != (&table[0] == &cxxStandards[0]) {
-		return -1
-	}
-	return slices.IndexFunc(table, func(s standard) bool { return slices.Contains(strings.Fields(s.names), number) })
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "gnu"), "c")
+	return slices.IndexFunc(table, func(s standard) bool { return slices.Contains(strings.Fields(s.names), name) })
 }
 
 // defaultStandard is what a compiler takes without -std. nvcc leaves it to the host's compiler, and those that its older
