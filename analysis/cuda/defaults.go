@@ -21,7 +21,8 @@ func DefaultArch(unit fact.Unit, files fact.Files) abi.Arch {
 
 // builtForDevice reports whether a Python library may compile the unit, which it does for the GPU at hand.
 func builtForDevice(unit fact.Unit, files fact.Files) bool {
-	if unit.File.Composed() && fact.LanguageOf(unit.File.Path) == fact.Rust || !unit.File.Composed() && unit.Compiler == "" && !unit.ExternC {
+	composed := unit.File.Composed()
+	if composed && fact.LanguageOf(unit.File.Path) == fact.Rust || !composed && unit.Compiler == "" && !unit.ExternC {
 		return false
 	}
 	return slices.ContainsFunc([]string{"cupy", "pycuda", "numba", "torch", "core"}, func(library string) bool {
@@ -32,8 +33,8 @@ func builtForDevice(unit fact.Unit, files fact.Files) bool {
 type picksArchKey struct{}
 
 // picksArch matches a flag, a variable, or a build tool that asks the machine.
-var picksArch = lazyPattern(`(?i)\b(?:sm|compute)_[\d${%]|-arch\b|gpu-architecture|gencode|generate-code|CUDA_?ARCH(?:S|ITECTURES|_LIST)|` +
-	`NVCC_(?:PRE|AP)PEND_FLAGS|cpp_extension|bindgen_cuda|cudaforge`)
+var picksArch = lazyPattern(`(?i)\b(?:sm|compute)_[\d${%]|-arch\b|gpu-architecture|gencode|generate-code|` +
+	`CUDA_?ARCH(?:S|ITECTURES|_LIST)|NVCC_(?:PRE|AP)PEND_FLAGS|cpp_extension|bindgen_cuda|cudaforge`)
 
 func mayPickArch(files fact.Files) bool {
 	return fact.Stable(files, picksArchKey{}, func(a, b bool) bool { return a == b }, func(files fact.Files) bool {

@@ -14,7 +14,8 @@ import (
 // users of a template library are such. It holds only as long as the source mentions none of the headers'
 // MacrosWithFacts, and instantiates none of their kernels.
 func OnlyIncludes(unit fact.Unit, files fact.Files) (headers []*source.File, ok bool) {
-	if HoldsDeviceCode(unit.File) || hasSigns(unit.File.Text) || slices.ContainsFunc(slices.Concat(unit.HostDefines, unit.Defines), mayGiveFacts) {
+	defines := slices.Concat(unit.HostDefines, unit.Defines)
+	if HoldsDeviceCode(unit.File) || hasSigns(unit.File.Text) || slices.ContainsFunc(defines, mayGiveFacts) {
 		return nil, false
 	}
 	return preprocess.Includes(unit, files)

@@ -122,9 +122,10 @@ func compareMacros(t *testing.T, toolchain abi.Toolchain, probe string, compile 
 			sides[name] = "abilsp"
 		}
 		for _, name := range probed.FindAllString(compile(flags), -1) {
-			if sides[name] == "" {
+			switch sides[name] {
+			case "":
 				sides[name] = toolchain.String()
-			} else if sides[name] == "abilsp" {
+			case "abilsp":
 				sides[name] = "both"
 			}
 		}
@@ -148,14 +149,15 @@ func randomFlags(random *rand.Rand, toolchain abi.Toolchain) (flags []string) {
 				"-D"+definition+","+other+"=4", "-U "+name+","+other)
 			continue
 		}
-		add("-D"+definition, "-D "+definition, "-D="+definition, "--define-macro="+definition, "-U"+name, "-U "+name, "--undefine-macro="+name)
+		add("-D"+definition, "-D "+definition, "-D="+definition, "--define-macro="+definition,
+			"-U"+name, "-U "+name, "--undefine-macro="+name)
 	}
 	standard, arch := pick("c++11", "c++14", "c++17", "c++20"), pick("75", "80", "90", "90a")
 	if !toolchain.Version.Before(abi.Version{12, 9}) {
 		arch = pick(arch, arch, "100a", "100f")
 	}
 	if nvcc {
-		add("", "-std="+standard, "--std "+standard, "-std=c++14 --std="+standard, "-Xcompiler -std="+standard)
+		add("", "-std="+standard, "--std "+standard, "-std=c++14 --std="+standard, "-std=c++17 -Xcompiler -std=c++14")
 		add("", "-arch sm_"+arch, "--gpu-architecture=compute_"+arch, "-gencode arch=compute_"+arch+",code=sm_"+arch)
 		add("", "--extended-lambda", "--expt-relaxed-constexpr", "--default-stream per-thread", "-default-stream=legacy")
 	} else {
