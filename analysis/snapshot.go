@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -32,6 +33,9 @@ type Result struct {
 	*pair.Project
 	Findings []rules.Finding // in the order of their places
 	Refusals []fact.Refusal  // likewise
+	Unread   []rules.Finding // a warning for each refusal of what may hold a boundary
+	Silenced []string        // the file of each finding that a comment or a setting keeps out
+	Coverage pair.Coverage   // nil in a check of one file's part
 	Failures []error         // panics, each of which also has a refusal
 }
 
@@ -82,11 +86,32 @@ func (s *Snapshot) conclude(survey *survey) *Result {
 	}
 	var guard shield.Shield
 	result.Project = pair.Join(units, survey, survey.previewing, &guard)
-	result.Findings = rules.Run(&result.Joined, func(path string) map[string]abi.Severity { return s.settingsOf(path).Severity }, &guard)
+	severities := s.severities()
+	result.Findings, result.Silenced = runRules(&result.Joined, severities, &guard)
+	if survey.previewing == "" {
+		result.Coverage = result.Cover(rules.Silencer(severities), &guard)
+	}
 	result.Failures, result.Refusals = append(result.Failures, guard.Failures...), append(result.Refusals, guard.Refusals...)
 	slices.SortStableFunc(result.Refusals, func(a, b fact.Refusal) int { return a.Span.Compare(b.Span) })
 	result.Refusals = slices.Compact(result.Refusals)
+	result.Unread = rules.Unread(slices.DeleteFunc(slices.Clone(result.Refusals), survey.isHarmless), severities)
 	return result
+}
+
+// runRules also gives the file of each finding that was silenced. Run asks for the severities once for each that it finds.
+func runRules(joined *fact.Joined, severities severities, guard *shield.Shield) (findings []rules.Finding, silenced []string) {
+	counts := map[string]int{}
+	findings = rules.Run(joined, func(path string) map[string]abi.Severity {
+		counts[path]++
+		return severities(path)
+	}, guard)
+	for _, finding := range findings {
+		counts[finding.Span.Path()]--
+	}
+	for _, path := range slices.Sorted(maps.Keys(counts)) {
+		silenced = append(silenced, slices.Repeat([]string{path}, max(counts[path], 0))...)
+	}
+	return findings, silenced
 }
 
 // Describe gives the detailed facts of one file, with those of the source in its strings. It reads no more of the

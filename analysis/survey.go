@@ -13,7 +13,6 @@ import (
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/pair"
 	"github.com/abilsp/abilsp/analysis/parallel"
-	"github.com/abilsp/abilsp/analysis/project"
 	"github.com/abilsp/abilsp/analysis/python"
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -33,11 +32,15 @@ type survey struct {
 	byFile   map[string][]*pair.Unit        // whole files, as the project builds them
 	used     map[*pair.Unit]map[string]bool // by symbol; see Used
 	refusals []fact.Refusal
+	harmless map[string]bool // the paths of the refused files that can hold no boundary
 	demands  demands
 }
 
 func newSurvey(s *Snapshot, progress func(done, total int)) *survey {
-	return &survey{Snapshot: s, progress: progress, byKey: map[unitKey]*pair.Unit{}, byFile: map[string][]*pair.Unit{}, used: map[*pair.Unit]map[string]bool{}}
+	return &survey{
+		Snapshot: s, progress: progress, byKey: map[unitKey]*pair.Unit{}, byFile: map[string][]*pair.Unit{},
+		used: map[*pair.Unit]map[string]bool{}, harmless: map[string]bool{},
+	}
 }
 
 func (s *survey) run(ctx context.Context) error {
@@ -54,12 +57,6 @@ func (s *survey) run(ctx context.Context) error {
 	}
 	s.readLoneHeaders(ctx)
 	return ctx.Err()
-}
-
-func (s *survey) refuse(unreadable []project.Unreadable) {
-	for _, u := range unreadable {
-		s.refusals = append(s.refusals, fact.Refusal{Span: source.NewFile(u.Path, "").Span(0, 0), Reason: project.Cause(u.Err)})
-	}
 }
 
 // files loads a language's files, and keeps those that pass a test.

@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/analysis/rules"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -28,7 +30,9 @@ func (r *Report) GitHub(out io.Writer) error {
 		annotate(f.Severity.String(), f.Span, f.Rule.Code, Printable(r.place(f.Span)+": "+f.Message)+"\n"+tables(f, r.place)+Printable(f.Note))
 	}
 	for _, refusal := range r.Refusals {
-		annotate("notice", refusal.Span, "not checked", Printable(refusal.Reason))
+		if !slices.ContainsFunc(r.Findings, func(f rules.Finding) bool { return f.Span == refusal.Span }) {
+			annotate("notice", refusal.Span, "not checked", Printable(refusal.Reason))
+		}
 	}
 	text.WriteString(r.summary() + "\n")
 	_, err := io.WriteString(out, text.String())

@@ -1,10 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
+	"slices"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/pair"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
@@ -19,12 +22,30 @@ type jsonRelated struct {
 	Message string `json:"message"`
 }
 
+type jsonEdit struct {
+	jsonPlace
+	EndLine   int    `json:"endLine"`
+	EndColumn int    `json:"endColumn"`
+	Text      string `json:"text"`
+}
+
+type jsonFix struct {
+	Title string     `json:"title"`
+	Edits []jsonEdit `json:"edits"`
+}
+
 type jsonDiagnostic struct {
 	jsonPlace
 	Severity string        `json:"severity"`
 	Code     string        `json:"code"`
 	Message  string        `json:"message"`
 	Related  []jsonRelated `json:"related"`
+	Fix      *jsonFix      `json:"fix"`
+}
+
+type jsonSkipped struct {
+	jsonPlace
+	Reason string `json:"reason"`
 }
 
 type jsonReport struct {
@@ -33,24 +54,79 @@ type jsonReport struct {
 		Total   int `json:"total"`
 		Checked int `json:"checked"`
 	} `json:"boundaries"`
+	Arguments pair.Tally    `json:"arguments"`
+	Silenced  int           `json:"silenced"`
+	Skipped   []jsonSkipped `json:"skipped"`
 }
 
-// JSON writes the findings and the count of boundaries. A message's first line stands alone, and the rest is Detail.
+type jsonParameter struct {
+	Name string `json:"name"`
+	jsonPlace
+	Uncompared string `json:"uncompared"`
+}
+
+type jsonBoundary struct {
+	jsonPlace
+	Name       string          `json:"name"`
+	Unchecked  string          `json:"unchecked"`
+	Parameters []jsonParameter `json:"parameters"`
+}
+
+type jsonList struct {
+	Boundaries []jsonBoundary `json:"boundaries"`
+	Skipped    []jsonSkipped  `json:"skipped"`
+}
+
+// JSON writes the findings, and how much was looked at. A message's first line stands alone, and the rest is Detail.
 func (r *Report) JSON(out io.Writer) error {
-	placeOf := func(span source.Span) jsonPlace {
-		line, column := span.File.Position(span.Start)
-		return jsonPlace{r.path(span), line, column}
-	}
-	report := jsonReport{Diagnostics: []jsonDiagnostic{}}
+	report := jsonReport{Diagnostics: []jsonDiagnostic{}, Arguments: r.arguments(), Silenced: r.Silenced, Skipped: r.jsonSkipped()}
 	report.Boundaries.Total, report.Boundaries.Checked = len(r.Boundaries), fact.CountChecked(r.Boundaries)
 	for _, f := range r.Findings {
-		diagnostic := jsonDiagnostic{placeOf(f.Span), f.Severity.String(), f.Rule.Code, f.Message + "\n" + Detail(f), []jsonRelated{}}
+		diagnostic := jsonDiagnostic{r.jsonPlace(f.Span), f.Severity.String(), f.Rule.Code, f.Message + "\n" + Detail(f), []jsonRelated{}, nil}
 		for _, related := range f.Related {
-			diagnostic.Related = append(diagnostic.Related, jsonRelated{placeOf(related.Span), related.Message})
+			diagnostic.Related = append(diagnostic.Related, jsonRelated{r.jsonPlace(related.Span), related.Message})
+		}
+		if len(f.Fixes) > 0 {
+			diagnostic.Fix = r.jsonFix(f.Fixes[0])
 		}
 		report.Diagnostics = append(report.Diagnostics, diagnostic)
 	}
 	return writeJSON(out, report)
+}
+
+// ListJSON writes each boundary with its parameters.
+func (r *Report) ListJSON(out io.Writer) error {
+	all := jsonList{[]jsonBoundary{}, r.jsonSkipped()}
+	for _, b := range r.Boundaries {
+		boundary := jsonBoundary{r.jsonPlace(b.Span), cmp.Or(b.Name, "*"), b.Unchecked, []jsonParameter{}}
+		for _, p := range r.Coverage[b] {
+			boundary.Parameters = append(boundary.Parameters, jsonParameter{p.Name, r.jsonPlace(p.Span), pair.Display(p.Why)})
+		}
+		all.Boundaries = append(all.Boundaries, boundary)
+	}
+	return writeJSON(out, all)
+}
+
+func (r *Report) jsonPlace(span source.Span) jsonPlace {
+	line, column := span.File.Position(span.Start)
+	return jsonPlace{r.path(span), line, column}
+}
+
+func (r *Report) jsonFix(fix *fact.Fix) *jsonFix {
+	edits := make([]jsonEdit, len(fix.Edits))
+	for i, edit := range fix.Edits {
+		line, column := edit.Span.File.Position(edit.Span.End)
+		edits[i] = jsonEdit{r.jsonPlace(edit.Span), line, column, edit.Text}
+	}
+	return &jsonFix{fix.Title, edits}
+}
+
+func (r *Report) jsonSkipped() []jsonSkipped {
+	skipped := make([]jsonSkipped, len(r.Refusals))
+	for i, refusal := range r.Refusals {
+		skipped[i] = jsonSkipped{r.jsonPlace(refusal.Span), refusal.Reason}
+	}
+	return slices.Compact(skipped)
 }
 
 func writeJSON(out io.Writer, value any) error {

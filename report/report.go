@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/pair"
 	"github.com/abilsp/abilsp/analysis/rules"
 	"github.com/abilsp/abilsp/analysis/source"
 )
@@ -17,7 +18,9 @@ import (
 type Report struct {
 	Findings   []rules.Finding
 	Boundaries []*fact.Boundary
+	Coverage   pair.Coverage
 	Refusals   []fact.Refusal
+	Silenced   int // findings that a comment or a setting keeps out
 
 	Folder  string // paths are shown relative to it
 	Version string // of abilsp

@@ -62,7 +62,9 @@ func (r *Report) SARIF(out io.Writer) error {
 		"originalUriBaseIds": object{sarifRoot: object{"uri": strings.TrimSuffix(string(uri.File(r.Folder)), "/") + "/"}},
 		"invocations":        list{{"executionSuccessful": true, "toolExecutionNotifications": skipped}},
 		"results":            results,
-		"properties":         object{"boundaries": object{"total": len(r.Boundaries), "checked": fact.CountChecked(r.Boundaries)}},
+		"properties": object{
+			"boundaries": object{"total": len(r.Boundaries), "checked": fact.CountChecked(r.Boundaries)}, "arguments": r.arguments(),
+		},
 	}}})
 }
 

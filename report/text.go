@@ -167,18 +167,8 @@ func (r *Report) summary() string {
 		parts = []string{"No findings"}
 	}
 	summary := strings.Join(parts, ", ") + "; " + r.coverage()
-	if fact.CountChecked(r.Boundaries) < len(r.Boundaries) {
+	if arguments := r.arguments(); fact.CountChecked(r.Boundaries) < len(r.Boundaries) || arguments.Compared < arguments.Total {
 		summary += " (`abilsp list` shows the rest)"
 	}
 	return summary
-}
-
-func (r *Report) coverage() string {
-	switch len(r.Boundaries) {
-	case 0:
-		return "no boundaries found"
-	case 1:
-		return fmt.Sprintf("%d of 1 boundary checked", fact.CountChecked(r.Boundaries))
-	}
-	return fmt.Sprintf("%d of %d boundaries checked", fact.CountChecked(r.Boundaries), len(r.Boundaries))
 }

@@ -3,23 +3,19 @@ package server
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/report"
 )
 
-// argumentTable sets what a call sends beside what its definition expects. Current is the argument to point at, or -1.
-func (p *page) argumentTable(pairing *fact.Pairing, current int) {
+// argumentTable sets what a call sends beside what its definition expects. Doubts has one for each parameter. Current is
+// the argument to point at, or -1.
+func (p *page) argumentTable(pairing *fact.Pairing, doubts []abi.Doubt, current int) {
 	call := pairing.Call
-	p.code("text", report.Aligned(argumentRows(pairing, current)))
-	unexplained := maxShown
-	for i, arg := range call.Args {
-		if !arg.Type.Known() && (i == current || current < 0) && unexplained > 0 {
-			p.say("`%s` is not compared: %s.", argumentName(pairing, arg), arg.Type.Reason)
-			unexplained--
-		}
-	}
+	p.code("text", report.Aligned(argumentRows(pairing, doubts, current)))
+	p.sayDoubts(pairing, doubts, current)
 	if 0 <= current && current < len(pairing.Params) {
 		p.record("Sent", call.Args[current].Type)
 		p.record("Expected", pairing.Params[current].Type)
@@ -30,9 +26,36 @@ func (p *page) argumentTable(pairing *fact.Pairing, current int) {
 	p.sayAt(pairing.Definition.Span, "Defined at")
 }
 
-func argumentRows(pairing *fact.Pairing, current int) [][]string {
+// sayDoubts says why the current argument was not compared, or else gives each reason once, with its arguments.
+func (p *page) sayDoubts(pairing *fact.Pairing, doubts []abi.Doubt, current int) {
+	var distinct []abi.Doubt
+	names := map[abi.Doubt][]string{}
+	for i, doubt := range doubts[:min(len(doubts), len(pairing.Call.Args))] {
+		if doubt.Why == "" || current >= 0 && i != current {
+			continue
+		}
+		if names[doubt] == nil {
+			distinct = append(distinct, doubt)
+		}
+		names[doubt] = append(names[doubt], "`"+argumentName(pairing, pairing.Call.Args[i])+"`")
+	}
+	for _, doubt := range distinct {
+		verb := "is"
+		if len(names[doubt]) > 1 {
+			verb = "are"
+		}
+		p.say("%s %s not compared: %s. %s", strings.Join(names[doubt], ", "), verb, doubt.Why, doubt.Cure)
+	}
+}
+
+func argumentRows(pairing *fact.Pairing, doubts []abi.Doubt, current int) [][]string {
 	call, definition := pairing.Call, pairing.Definition
 	verdicts := map[int]string{}
+	for i, doubt := range doubts {
+		if verdicts[i] = "compared"; doubt.Why != "" {
+			verdicts[i] = "not compared"
+		}
+	}
 	for _, mismatch := range pairing.Mismatches {
 		if mismatch.Severity != abi.Harmless {
 			verdicts[mismatch.Arg] = mismatch.Severity.String()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/pair"
 	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/report"
 )
@@ -102,13 +103,13 @@ func (p *page) parameter(function *fact.Symbol, index int) {
 }
 
 // otherSides shows what a declaration is linked to, or who calls a definition.
-func (p *page) otherSides(function *fact.Symbol, pairings []*fact.Pairing) {
+func (p *page) otherSides(function *fact.Symbol, pairings []*fact.Pairing, coverage pair.Coverage) {
 	if len(pairings) > 0 && pairings[0].Declaration != nil && identify(pairings[0].Declaration) == identify(function) {
 		showSome(p, distinct(pairings, func(p *fact.Pairing) identity { return identify(p.Definition) }), func(pairing *fact.Pairing) {
 			if onDevice(function) {
 				p.definition(pairing.Definition)
 			} else {
-				p.argumentTable(pairing, -1)
+				p.argumentTable(pairing, coverage.Doubts(pairing), -1)
 			}
 		})
 		return

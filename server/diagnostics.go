@@ -91,13 +91,14 @@ func (s *server) gather(f *folder, into map[string]publication) {
 		whole := protocol.Range{Start: protocol.Position{Line: line}, End: protocol.Position{Line: line + 1}}
 		add(bad.Path, newDiagnostic(whole, protocol.DiagnosticSeverityError, "config", bad.Message+"\nNothing is checked until this is mended."))
 	}
-	for _, finding := range f.result.Findings {
+	for _, finding := range slices.Concat(f.result.Findings, f.result.Unread) {
 		if path := finding.Span.Path(); s.speaksFor(f, path) {
 			add(path, s.editor.diagnostic(finding))
 		}
 	}
 	for _, refusal := range f.result.Refusals {
-		if path := refusal.Span.Path(); s.documents[path] != nil && s.speaksFor(f, path) {
+		warned := func(warning rules.Finding) bool { return warning.Span == refusal.Span }
+		if path := refusal.Span.Path(); s.documents[path] != nil && s.speaksFor(f, path) && !slices.ContainsFunc(f.result.Unread, warned) {
 			add(path, newDiagnostic(s.editor.rangeOf(refusal.Span), protocol.DiagnosticSeverityInformation, "not-checked", "Not checked: "+refusal.Reason))
 		}
 	}

@@ -1,12 +1,14 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"github.com/abilsp/abilsp/analysis/pair"
 	"github.com/abilsp/abilsp/report"
 )
 
@@ -18,8 +20,10 @@ const (
 )
 
 type status struct {
-	Checked int `json:"checked"`
-	Total   int `json:"total"`
+	Checked   int        `json:"checked"`
+	Total     int        `json:"total"`
+	Arguments pair.Tally `json:"arguments"`
+	Problem   string     `json:"problem,omitempty"` // the wrong setting that keeps a folder from being checked
 }
 
 type boundary struct {
@@ -32,8 +36,10 @@ type boundary struct {
 func (s *server) announceCheck() {
 	var now status
 	for _, f := range s.folders {
+		now.Problem = cmp.Or(now.Problem, f.checked.problem(f.checked.snapshot.Err()))
 		for _, b := range f.result.Boundaries {
 			if s.speaksFor(f, b.Span.Path()) {
+				now.Arguments.Add(f.result.Coverage[b])
 				now.Total++
 				if b.Unchecked == "" {
 					now.Checked++
@@ -77,6 +83,9 @@ func (s *server) boundaries(jsonrpc2.RawMessage) (answer, error) {
 
 // ptx is what `abilsp ptx` prints for the file, or null if that is nothing.
 func (v *view) ptx(*documentParams) (any, error) {
+	if problem := v.problem(); problem != "" {
+		return "// No headers until this is mended: " + problem + "\n", nil
+	}
 	if headers := report.Headers(report.Emitted(v.describe().Symbols)); headers != "" {
 		return headers, nil
 	}

@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -40,7 +42,7 @@ func (s *server) addFolder(root string, adopted bool) {
 		return
 	}
 	s.removeFolders(func(f *folder) bool { return f.root == root })
-	f := &folder{root: root, adopted: adopted, workspace: analysis.NewWorkspace(root, s.settings.overrides()), stopCheck: func() {}}
+	f := &folder{root: root, adopted: adopted, workspace: analysis.NewWorkspace(root, s.settings.Values), stopCheck: func() {}}
 	for path, doc := range s.documents {
 		f.workspace.Edit(path, doc.text())
 	}
@@ -140,6 +142,14 @@ func (s *server) giveWay(ctx context.Context) {
 
 // noResult stands for a check that was not made.
 var noResult = &analysis.Result{Project: &pair.Project{}}
+
+// problem words a mistake in the settings on one line, or gives "" for none.
+func (r *revision) problem(err error) string {
+	if err == nil {
+		return ""
+	}
+	return oneLine(strings.TrimPrefix(err.Error(), r.root+string(filepath.Separator)))
+}
 
 // check fails only if ctx is cancelled. Wrong settings, which are reported elsewhere, give an empty result.
 func (r *revision) check(ctx context.Context) (*analysis.Result, error) {

@@ -18,7 +18,7 @@ const maxShown = 4
 
 // hover says what is under the cursor, from the inside out: a type, then the argument or the parameter that holds it.
 func (c *cursor) hover() (any, error) {
-	facts, p := c.describe(), c.newPage()
+	facts, p := c.describeAnyway(), c.newPage()
 	place := c.hoverType(p, facts)
 	if !place.Exists() {
 		place = c.hoverIntrinsic(p, facts)
@@ -42,6 +42,12 @@ func (c *cursor) hover() (any, error) {
 			place = place.Or(outer)
 			break
 		}
+	}
+	if problem := c.problem(); problem != "" {
+		p = c.newPage() // the settings that were lost could change all that it said
+		p.say("Nothing is checked or laid out until this is mended: %s", problem)
+		_, call := innermost(c, facts.Calls(), func(call *fact.Call) source.Span { return call.ArgsSpan })
+		place = place.Or(call)
 	}
 	if !place.Exists() {
 		return nil, nil
@@ -131,7 +137,7 @@ func (c *cursor) hoverFunction(p *page, facts *fact.Facts, result *analysis.Resu
 		if index, ok := c.parameterOf(function); ok && !function.Param(index).Span.Contains(function.Span) {
 			p.parameter(function, index)
 		}
-		p.otherSides(function, sides[identify(function)])
+		p.otherSides(function, sides[identify(function)], result.Coverage)
 	})
 	return place
 }
@@ -191,7 +197,7 @@ func (c *cursor) hoverCall(p *page, result *analysis.Result) source.Span {
 		}
 	}
 	showSome(p, distinct(pairings, func(p *fact.Pairing) identity { return identify(p.Definition) }), func(pairing *fact.Pairing) {
-		p.argumentTable(pairing, c.argumentOf(pairing.Call))
+		p.argumentTable(pairing, result.Coverage.Doubts(pairing), c.argumentOf(pairing.Call))
 	})
 	return place
 }

@@ -47,8 +47,8 @@ func (s *server) initialize(params *protocol.InitializeParams) (answer, error) {
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is initialized already")
 	}
 	s.phase, s.editor = running, newEditor(params.Capabilities)
-	s.settings = s.readSettings(params.InitializationOptions)
-	s.editor.status = s.settings.StatusNotifications
+	s.settings = readSettings(params.InitializationOptions)
+	s.editor.status = s.settings.statusNotifications
 	for _, root := range rootsOf(params) {
 		s.addFolder(root, false)
 	}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -15,39 +16,42 @@ const settingsSection = "abilsp"
 
 // settings is the editor's "abilsp" section. The keys are those of abilsp.toml.
 type settings struct {
-	Toolchain, Include, Define list
-	Arch, Host                 string
-
-	StatusNotifications bool // asks for methodStatus; read only from the initialization options
+	config.Values
+	statusNotifications bool // asks for methodStatus; read only from the initialization options
 }
 
-// A list is strings, of which a lone one needs no brackets.
-type list []string
-
-func (l *list) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' {
-		data = slices.Concat([]byte("["), data, []byte("]"))
-	}
-	if err := json.Unmarshal(data, (*[]string)(l)); err != nil {
-		return fmt.Errorf("%s is neither a string nor a list of strings", data)
-	}
-	if *l = slices.DeleteFunc(*l, func(item string) bool { return item == "" }); len(*l) == 0 {
-		*l = nil
-	}
-	return nil
-}
-
-// readSettings takes the section, or an object that holds it.
-func (s *server) readSettings(raw protocol.LSPAny) (read settings) {
+// readSettings takes the section, or an object that holds it. A value of the wrong kind is kept as a mistake, so that
+// nothing is checked without it.
+func readSettings(raw protocol.LSPAny) (read settings) {
 	if section := sectionOf(raw); section != nil {
 		raw = section
 	}
-	if raw.Kind() != '{' {
-		return read
+	var written struct{ Toolchain, Include, Define, Arch, Host, StatusNotifications any }
+	_ = json.Unmarshal(raw, &written) // what is not an object has no settings
+	wrong := func(key, kind string, value any) {
+		read.Mistake = cmp.Or(read.Mistake, fmt.Sprintf("the setting %s.%s must be %s, and is %s", settingsSection, key, kind, asAny(value)))
 	}
-	if err := json.Unmarshal(raw, &read); err != nil {
-		s.showError("cannot read the editor's settings: " + err.Error())
+	one := func(key string, value any) string {
+		text, ok := value.(string)
+		if !ok && value != nil {
+			wrong(key, "a string", value)
+		}
+		return text
 	}
+	many := func(key string, value any) []string {
+		texts, ok := config.Strings(value)
+		if !ok && value != nil {
+			wrong(key, "a string or a list of strings", value)
+		}
+		if texts = slices.DeleteFunc(texts, func(text string) bool { return text == "" }); len(texts) == 0 {
+			return nil
+		}
+		return texts
+	}
+	read.Toolchains = many("toolchain", written.Toolchain)
+	read.Includes, read.Defines = many("include", written.Include), many("define", written.Define)
+	read.Arch, read.Host = one("arch", written.Arch), one("host", written.Host)
+	read.statusNotifications = written.StatusNotifications == true
 	return read
 }
 
@@ -57,14 +61,10 @@ func sectionOf(raw protocol.LSPAny) protocol.LSPAny {
 	return protocol.LSPAny(sections[settingsSection])
 }
 
-func (s settings) overrides() config.Values {
-	return config.Values{Toolchains: s.Toolchain, Arch: s.Arch, Host: s.Host, Includes: s.Include, Defines: s.Define}
-}
-
 // didChangeConfiguration serves editors that send the settings, and those that only say that there are new ones.
 func (s *server) didChangeConfiguration(params *protocol.DidChangeConfigurationParams) {
 	if section := sectionOf(params.Settings); section != nil {
-		s.configure(s.readSettings(section))
+		s.configure(readSettings(section))
 	} else {
 		s.pullSettings()
 	}
@@ -85,19 +85,19 @@ func (s *server) pullSettings() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if turn == s.settingsTurn && s.phase == running {
-			s.configure(s.readSettings(sections[0]))
+			s.configure(readSettings(sections[0]))
 		}
 	}()
 }
 
 func (s *server) configure(next settings) {
 	s.settingsTurn++
-	if reflect.DeepEqual(next.overrides(), s.settings.overrides()) {
+	if reflect.DeepEqual(next.Values, s.settings.Values) {
 		return
 	}
 	s.settings = next
 	for _, f := range s.folders {
-		f.workspace.Configure(next.overrides())
+		f.workspace.Configure(next.Values)
 	}
 	s.revise()
 }

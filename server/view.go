@@ -76,8 +76,20 @@ func (v *view) cursorAt(position protocol.Position) (*cursor, error) {
 	return &cursor{v, v.offset(v.file, position)}, nil
 }
 
-// describe is what the file says on its own. It does not wait for a check.
+// problem is the mistake in the file's settings, or "".
+func (v *view) problem() string { return v.revision.problem(v.revision.snapshot.ErrAt(v.file.Path)) }
+
+// describe is what the file says on its own. It does not wait for a check. Under a wrong setting it is nothing, since
+// the settings that were lost could change any layout.
 func (v *view) describe() *fact.Facts {
+	if v.problem() != "" {
+		return &fact.Facts{}
+	}
+	return v.describeAnyway()
+}
+
+// describeAnyway is describe under such settings as could be read.
+func (v *view) describeAnyway() *fact.Facts {
 	v.server.describing.Add(1)
 	defer func() {
 		v.server.described.Store(new(time.Now()))

@@ -92,8 +92,38 @@ func TestSettings(t *testing.T) {
 	c.notify("workspace/didChangeConfiguration", object{"settings": object{"abilsp": object{"arch": "volta"}}})
 	c.expectMessage("window/showMessage", "volta")
 	c.notify("workspace/didChangeConfiguration", object{"settings": object{"abilsp": object{"toolchain": 7}}})
-	c.expectMessage("window/showMessage", "cannot read the editor's settings")
+	c.expectMessage("window/showMessage", "abilsp.toolchain must be a string or a list of strings, and is 7")
+	c.expect()
+	c.notify("workspace/didChangeConfiguration", object{"settings": object{"abilsp": object{"toolchain": ""}}})
 	c.expect(fault)
+}
+
+func TestWrongSettingIsNoPass(t *testing.T) {
+	for problem, spoil := range map[string]func(*client){
+		`abilsp.toml:1: unknown key`:    func(c *client) { c.save("abilsp.toml", "hots = 'windows'\n") },
+		"abilsp.toml:1: cannot be read": func(c *client) { c.save("abilsp.toml", "host = 'windows'\x00") },
+		"the setting abilsp.host must be a string": func(c *client) {
+			c.notify("workspace/didChangeConfiguration", object{"settings": object{"abilsp": object{"host": []string{"windows"}}}})
+		},
+	} {
+		c := start(t, project+"-- pair.cu --\nstruct Pair { char a; long b; };\n")
+		c.expect(fault)
+		spoil(c)
+		c.expectMessage("abilsp/status", problem)
+		c.awaitCheck(func() { c.open("pair.cu") })
+		c.expectMessage("abilsp/status", problem)
+
+		var headers string
+		c.call("abilsp/ptx", object{"textDocument": c.document("scale.cu")}, &headers)
+		for _, text := range []string{headers, c.hover("scale.cu", "sc‸ale"), c.hover("pair.cu", "Pa‸ir"), c.hover("run.py", "0.‸5")} {
+			if !strings.Contains(text, problem) || strings.Contains(text, ".param") || strings.Contains(text, "size") {
+				t.Errorf("want only %q, got:\n%s", problem, text)
+			}
+		}
+		if twins := c.actions("pair.cu", "Pa‸ir"); len(twins) > 0 {
+			t.Errorf("under %q there are twins: %v", problem, twins)
+		}
+	}
 }
 
 func TestFolders(t *testing.T) {
@@ -105,7 +135,7 @@ func TestFolders(t *testing.T) {
 	c.connect(serve(t))
 	c.initialize(object{"workspaceFolders": []object{c.folder("a"), c.folder("a/inner")}})
 	c.expect("a/inner/"+fault, "a/"+fault)
-	c.expectMessage("abilsp/status", `{"checked":2,"total":2}`)
+	c.expectMessage("abilsp/status", `{"checked":2,"total":2,"arguments":{"total":6,"compared":6}}`)
 	c.notify("workspace/didChangeWorkspaceFolders", object{"event": object{"added": []object{c.folder("b")}, "removed": []object{c.folder("a")}}})
 	c.expect("a/inner/"+fault, "b/"+fault)
 }

@@ -3,6 +3,7 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
@@ -22,6 +23,8 @@ type Values struct {
 	Host       string
 	Includes   []string // a relative folder counts from the project's root
 	Defines    []string
+
+	Mistake string // why some of an editor's settings could not be read, or ""
 }
 
 // A Config is a project's checked settings.
@@ -55,6 +58,9 @@ func Load(root string, file *source.File, overrides Values, codes []string) (*Co
 }
 
 func (c *Config) apply(root string, values Values, why string) error {
+	if values.Mistake != "" {
+		return errors.New(values.Mistake)
+	}
 	settings := &c.Settings
 	for _, text := range values.Toolchains {
 		toolchain, err := abi.ParseToolchain(text)

@@ -24,7 +24,8 @@ var keys = []string{"toolchain", "arch", "host", "include", "define", "exclude",
 func (c *Config) read(root string, file *source.File, codes []string) error {
 	var document map[string]any
 	if err := toml.Unmarshal([]byte(file.Text), &document); err != nil {
-		mistake := &Error{Path: file.Path, Line: 1, Message: strings.TrimPrefix(err.Error(), "toml: ")}
+		message, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "toml: "), ": strconv.") // the rest is in Go's words
+		mistake := &Error{Path: file.Path, Line: 1, Message: message}
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 			mistake.Line, _ = syntax.Position()
 		}
@@ -56,7 +57,7 @@ func (c *Config) set(root, key string, value any) error {
 	if !slices.Contains(keys, key) {
 		return unknown("key", key, keys)
 	}
-	texts, ok := stringsOf(value)
+	texts, ok := Strings(value)
 	var values Values
 	switch {
 	case key == rulesKey:
@@ -96,9 +97,13 @@ func (c *Config) setSeverity(code string, value any, codes []string) error {
 		return unknown("rule", code, codes)
 	}
 	names := []string{abi.Harmless.String(), abi.Warning.String(), abi.Error.String()}
-	severity := slices.Index(names, fmt.Sprint(value))
+	name, isText := value.(string)
+	if !isText {
+		return fmt.Errorf("the severity of %q must be a string (choose from %s)", code, strings.Join(names, ", "))
+	}
+	severity := slices.Index(names, name)
 	if severity < 0 {
-		return fmt.Errorf("%w (choose from %s)", unknown("severity", fmt.Sprint(value), names), strings.Join(names, ", "))
+		return fmt.Errorf("%w (choose from %s)", unknown("severity", name, names), strings.Join(names, ", "))
 	}
 	c.Severity[code] = abi.Severity(severity)
 	return nil
@@ -109,8 +114,8 @@ func unknown(what, word string, choices []string) error {
 	return fmt.Errorf("unknown %s %q: did you mean %q?", what, word, nearest)
 }
 
-// stringsOf reads a string or a list of strings.
-func stringsOf(value any) (texts []string, ok bool) {
+// Strings reads a string or a list of strings.
+func Strings(value any) (texts []string, ok bool) {
 	list, isList := value.([]any)
 	if !isList {
 		list = []any{value}

@@ -6,23 +6,37 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
+	"github.com/abilsp/abilsp/analysis/config"
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-var errNotRegular = errors.New("not a regular file")
+// ErrNotRegular is for a pipe, a device or a folder in the place of a file.
+var ErrNotRegular = errors.New("not a regular file")
+
+var errBrokenLink = errors.New("it is a link to nothing")
+
+// A NotTextError is for a file whose bytes cannot be decoded.
+type NotTextError struct {
+	error
+	Legible string // its bytes without the NULs, to tell what it may be about
+}
 
 // read loads a file. It looks before it opens, because opening a named pipe would block.
 func read(path string) (*source.File, error) {
 	info, err := os.Stat(path)
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && filepath.Base(path) == config.FileName && holds(filepath.Dir(path), config.FileName):
+		return nil, errBrokenLink // which must not pass for a folder without settings
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, errNotRegular
+		return nil, ErrNotRegular
 	case info.Size() > source.MaxFileSize:
 		return nil, source.ErrTooLarge
 	}
@@ -36,7 +50,11 @@ func read(path string) (*source.File, error) {
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) { // it may have shrunk since
 		return nil, err
 	}
-	return source.Decode(path, data[:n])
+	decoded, err := source.Decode(path, data[:n])
+	if err != nil {
+		return nil, &NotTextError{err, strings.ReplaceAll(string(data[:n]), "\x00", "")}
+	}
+	return decoded, nil
 }
 
 // Cause is an error of reading without the path, which the caller shows in its own way.

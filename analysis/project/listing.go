@@ -104,14 +104,16 @@ type walker struct {
 
 // filters is what the folders above one leave out of it.
 type filters struct {
-	ignored    ignoreRules
-	exclusions []exclusion
+	ignored     ignoreRules
+	tracked     tracking
+	onlyTracked bool // the folder is ignored, and is entered for what git tracks in it
+	exclusions  []exclusion
 }
 
 func walk(scope Scope) *Listing {
 	w := &walker{Scope: scope, skipped: map[string]bool{}}
 	w.group.SetLimit(runtime.GOMAXPROCS(0))
-	w.folder(scope.Root, nil, filters{}, false)
+	w.folder(scope.Root, nil, filters{tracked: trackingAround(scope.Root)}, false)
 	_ = w.group.Wait() // no task fails
 	listing := newListing(w.paths, w.unreadable)
 	listing.skipped, listing.exclusions = w.skipped, w.exclusions
@@ -128,6 +130,8 @@ func (w *walker) folder(path string, names []string, rules filters, onlyNamed bo
 			if file, err := read(filepath.Join(path, ignoreFile)); err == nil {
 				rules.ignored = rules.ignored.with(file.Text, names)
 			}
+		case gitFolder:
+			rules.tracked = trackingAround(path)
 		case config.FileName:
 			exclusions = exclusionsOf(path)
 			rules.exclusions = slices.Concat(rules.exclusions, exclusions)
@@ -141,14 +145,17 @@ func (w *walker) folder(path string, names []string, rules filters, onlyNamed bo
 	var files []string
 	for _, entry := range entries {
 		child, childNames := filepath.Join(path, entry.Name()), append(slices.Clip(names), entry.Name())
-		leftOut := (onlyNamed || rules.leaveOut(child, childNames, entry.IsDir())) && !slices.Contains(w.Named, child)
+		isFolder, isNamed := entry.IsDir() || w.isNamedLink(child, entry), slices.Contains(w.Named, child)
+		inner := rules
+		inner.onlyTracked = !isNamed && (rules.onlyTracked || rules.ignored.ignore(childNames, isFolder))
+		leftOut := !isNamed && (onlyNamed || inner.leaveOut(child, isFolder))
 		switch {
-		case !entry.IsDir():
+		case !isFolder:
 			if !leftOut && !w.isAlias(child, entry) {
 				files = append(files, child)
 			}
-		case !leftOut || slices.ContainsFunc(w.Named, func(named string) bool { return Within(named, child) }):
-			task := func() error { w.folder(child, childNames, rules, leftOut); return nil }
+		case !leftOut || w.leadsToNamed(child):
+			task := func() error { w.folder(child, childNames, inner, leftOut); return nil }
 			if !w.group.TryGo(task) {
 				_ = task()
 			}
@@ -173,12 +180,25 @@ func isCatchAll(folder string) bool {
 	return (Within(home, folder) || folder == filepath.Clean(os.TempDir())) && !holds(folder, config.FileName)
 }
 
-func (f filters) leaveOut(path string, names []string, isFolder bool) bool {
-	name := names[len(names)-1]
-	if isFolder && (name[0] == '.' || name == "node_modules") {
+// leaveOut judges a file or a folder by its own filters.
+func (f filters) leaveOut(path string, isFolder bool) bool {
+	if name := filepath.Base(path); isFolder && (name[0] == '.' || name == "node_modules") {
 		return true
 	}
-	return f.ignored.ignore(names, isFolder) || excluded(path, f.exclusions)
+	return excluded(path, f.exclusions) || f.onlyTracked && !f.tracked()[path]
+}
+
+func (w *walker) leadsToNamed(path string) bool {
+	return slices.ContainsFunc(w.Named, func(named string) bool { return Within(named, path) })
+}
+
+// isNamedLink reports whether entry is a link to a folder that the user asked for, or asked for a part of.
+func (w *walker) isNamedLink(path string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 || !w.leadsToNamed(path) {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // isAlias reports whether entry is a link to a folder, or to a file that the project has under its own name.

@@ -36,12 +36,25 @@ func TestCommandLine(t *testing.T) {
 	}{
 		{"finding", "", "check", 1, "7 |     scale((1,), (1,), (x, 2.0))\n  |                           ^^^\n"},
 		{"what the kernel reads", "", "check", 1, "reads 2.0 as 0.0"},
-		{"summary", "", "check .", 1, "1 error; 1 of 2 boundaries checked (`abilsp list` shows the rest)\n"},
+		{"summary", "", "check .", 1, "1 error; 1 of 2 boundaries checked, 1 of 2 arguments compared (`abilsp list` shows the rest)\n"},
 		{"one file finds its other side", "", "check kernels/scale.cu", 1, "app/main.py:7:27"},
 		{"another folder", "", "check clean", 0, "No findings; no boundaries found"},
 		{"lists are never null", "", "check --format json clean", 0, `"diagnostics": []`},
 		{"define", "", "check -DREAL=double", 0, "No findings"},
-		{"list", "", "list", 0, "app/main.py:7:5: scale -> kernels/scale.cu:4:28: checked\napp/main.py:8:5: * -> ?: not checked: "},
+		{"list", "", "list", 0, "app/main.py:7:5: scale -> kernels/scale.cu:4:28: checked\n    x: not compared: "},
+		{"list of the unchecked", "", "list", 0, "\napp/main.py:8:5: * -> ?: not checked: "},
+		{"list as JSON", "", "list --format json", 0, `"name": "by",
+          "file": "kernels/scale.cu",
+          "line": 4,
+          "column": 43,
+          "uncompared": ""`},
+		{"arguments in JSON", "", "check --format json", 1, "\"arguments\": {\n    \"total\": 2,\n    \"compared\": 1\n"},
+		{"fix in JSON", "", "check --format json", 1, `"title": "Wrap in `},
+		{"silenced in JSON", "-- abilsp.toml --\nrules.scalar-width = 'off'", "check --format json", 0, `"silenced": 1`},
+		{"skipped in JSON", "-- blob.cu --\n\x00\x01", "check --format json blob.cu", 1, `"reason": "not text`},
+		{"strict", "", "check --strict -DREAL=double", 1, "abilsp: --strict: app/main.py:8:5: * -> ?: not checked: "},
+		{"strict with all checked", "", "check --strict -DREAL=double kernels", 0, "No findings; 1 of 1 boundary"},
+		{"strict with nothing to check", "", "check --strict clean", 1, "abilsp: --strict: no boundaries found"},
 		{"header", "", "ptx kernels/scale.cu scale", 0, ".visible .entry scale(\n\t.param .u64 scale_param_0,\n\t.param .f32 scale_param_1\n);\n"},
 		{"unknown header", "", "ptx kernels/scale.cu", 0, "// other: unknown, because "},
 		{"help", "", "--help", 0, "--stdio"},
@@ -49,6 +62,7 @@ func TestCommandLine(t *testing.T) {
 
 		{"no command", "", "", 2, "abilsp: name a command"},
 		{"missing path", "", "check nowhere", 2, "abilsp: nowhere: "},
+		{"file of another kind", "-- main.pyx --", "check main.pyx", 2, "abilsp: main.pyx is not CUDA, "},
 		{"bad flag", "", "check --fromat json", 2, "abilsp: unknown flag --fromat"},
 		{"bad toolchain", "", "check --toolchain gcc@12", 2, `abilsp: unknown toolchain "gcc"`},
 		{"bad version", "", "check --toolchain nvcc@new", 2, `"new" is neither a release`},
@@ -74,6 +88,13 @@ func TestCommandLine(t *testing.T) {
 		{"bad severity", "-- abilsp.toml --\n[rules]\nwarp-mode = 'warn'", "list", 2, `abilsp.toml:2: unknown severity "warn"`},
 		{"bad value", "-- abilsp.toml --\n\nhost = 3", "check", 2, `abilsp.toml:2: "host" must be one string`},
 		{"bad syntax", "-- abilsp.toml --\n\narch = sm_90", "ptx kernels/scale.cu", 2, "abilsp.toml:2: "},
+		{"bad number", "-- abilsp.toml --\narch = 99999999999999999999", "check", 2, "abilsp.toml:1: "},
+		{"severity of another kind", "-- abilsp.toml --\nrules.warp-mode = {a = 1}", "check", 2, `the severity of "warp-mode" must be a string`},
+		{"unreadable settings", "-- app/abilsp.toml --\n\x00", "check", 2, "app/abilsp.toml:1: cannot be read: not text"},
+		{"a folder for settings", "-- abilsp.toml/a --", "check", 2, "abilsp.toml:1: cannot be read: not a regular file"},
+		{"unread caller", "-- clean/a.py --\nimport cupy\x00", "check clean", 1, "warning[not-checked]: Not checked: not text"},
+		{"unread kernel", "-- clean/a.cu --\n__global__ void k() {}\x00", "check clean", 1, "warning[not-checked]"},
+		{"unread data", "-- clean/a.py --\n\x00\x01", "check clean", 0, "clean/a.py: skipped: not text"},
 		{"binary file", "-- blob.cu --\n\x00\x01", "list", 0, "blob.cu: skipped: not text"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -82,6 +103,9 @@ func TestCommandLine(t *testing.T) {
 			out, errOut, status := abilsp(folder, strings.Fields(test.arguments)...)
 			if status == statusFailed && (out != "" || strings.Count(errOut, "\n") != 1) {
 				t.Errorf("a failure must be one line on stderr, and got:\n%s%s", out, errOut)
+			}
+			if strings.Contains(errOut, "strconv") {
+				t.Errorf("Go's words in: %s", errOut)
 			}
 			if status != test.status || !strings.Contains(out+errOut, test.says) {
 				t.Errorf("status %d, want %d and %q in:\n%s%s", status, test.status, test.says, out, errOut)

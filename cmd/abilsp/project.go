@@ -38,9 +38,6 @@ func (f settingFlags) describe(terminal *console, name string) (*fact.Facts, err
 	if isFolder {
 		return nil, fmt.Errorf("%s is a folder: name a file", name)
 	}
-	if fact.LanguageOf(path) == fact.NoLanguage {
-		return nil, fmt.Errorf("%s is not CUDA, C++, C, Python, Rust, PTX or NVVM IR, by its suffix", name)
-	}
 	snapshot := f.open(terminal, terminal.rootOf(path), path)
 	if err := snapshot.ErrAt(path); err != nil {
 		return nil, err
@@ -50,15 +47,18 @@ func (f settingFlags) describe(terminal *console, name string) (*fact.Facts, err
 	}
 	facts := snapshot.Describe(path)
 	terminal.warnOfRefusals(facts.Refusals)
-	return facts, nil
+	return facts, panicked(facts.Refusals)
 }
 
-// locate makes a path that the user named absolute, and checks that it is there.
+// locate makes a path that the user named absolute, and checks that it is a folder or a file of a kind that is read.
 func (c *console) locate(name string) (path string, isFolder bool, err error) {
 	path = c.absolute(name)
 	info, err := os.Stat(path)
 	if err != nil {
 		return "", false, fmt.Errorf("%s: %s", name, project.Cause(err))
+	}
+	if !info.IsDir() && fact.LanguageOf(path) == fact.NoLanguage {
+		return "", false, fmt.Errorf("%s is not CUDA, C++, C, Python, Rust, PTX or NVVM IR, by its suffix", name)
 	}
 	return path, info.IsDir(), nil
 }

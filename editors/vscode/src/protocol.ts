@@ -6,6 +6,10 @@ import { type Location, NotificationType, RequestType, RequestType0, type TextDo
 export interface Status {
   checked: number;
   total: number;
+  /** Absent from an older server, which abilsp.serverPath may name. */
+  arguments?: { compared: number; total: number };
+  /** The wrong setting that keeps a folder from being checked. */
+  problem?: string;
 }
 
 /** A place where one language calls another. */

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { boundariesRequest, type Status } from "./protocol";
 
-/** Says how many boundaries were checked, so that silence is never mistaken for a pass. */
+/** Says how many boundaries and arguments were compared, so that silence is never mistaken for a pass. */
 export class StatusItem implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("abilsp.status", vscode.StatusBarAlignment.Left);
 
@@ -19,12 +19,18 @@ export class StatusItem implements vscode.Disposable {
     this.show("$(error) abilsp", "The server is not running. Click to start it.", "abilsp.restart");
   }
 
-  showChecked({ checked, total }: Status): void {
-    this.show(
-      total === 0 ? "abilsp" : `abilsp: ${checked}/${total} checked`,
-      `${checked} of ${total} boundaries with CUDA were checked. Click to list them.`,
-      "abilsp.showBoundaries",
-    );
+  showChecked({ checked, total, arguments: counted, problem }: Status): void {
+    if (problem !== undefined) {
+      this.show("$(warning) abilsp: wrong setting", `Not checked until this is mended: ${problem}`, undefined);
+      return;
+    }
+    let text = `abilsp: ${checked}/${total} checked`;
+    let tooltip = `${checked} of ${total} boundaries with CUDA were checked`;
+    if (counted !== undefined && counted.total > 0) {
+      text += `, ${counted.compared}/${counted.total} arguments`;
+      tooltip += `, and ${counted.compared} of ${counted.total} arguments were compared`;
+    }
+    this.show(total === 0 ? "abilsp" : text, `${tooltip}. Click to list them.`, "abilsp.showBoundaries");
   }
 
   dispose(): void {
