@@ -82,7 +82,8 @@ func (r *Report) JSON(out io.Writer) error {
 	report := jsonReport{Diagnostics: []jsonDiagnostic{}, Arguments: r.arguments(), Silenced: r.Silenced, Skipped: r.jsonSkipped()}
 	report.Boundaries.Total, report.Boundaries.Checked = len(r.Boundaries), fact.CountChecked(r.Boundaries)
 	for _, f := range r.Findings {
-		diagnostic := jsonDiagnostic{r.jsonPlace(f.Span), f.Severity.String(), f.Rule.Code, f.Message + "\n" + Detail(f), []jsonRelated{}, nil}
+		message := f.Message + "\n" + Detail(f)
+		diagnostic := jsonDiagnostic{r.jsonPlace(f.Span), f.Severity.String(), f.Rule.Code, message, []jsonRelated{}, nil}
 		for _, related := range f.Related {
 			diagnostic.Related = append(diagnostic.Related, jsonRelated{r.jsonPlace(related.Span), related.Message})
 		}

@@ -29,7 +29,8 @@ func readSettings(raw protocol.LSPAny) (read settings) {
 	var written struct{ Toolchain, Include, Define, Arch, Host, StatusNotifications any }
 	_ = json.Unmarshal(raw, &written) // what is not an object has no settings
 	wrong := func(key, kind string, value any) {
-		read.Mistake = cmp.Or(read.Mistake, fmt.Sprintf("the setting %s.%s must be %s, and is %s", settingsSection, key, kind, asAny(value)))
+		mistake := fmt.Sprintf("the setting %s.%s must be %s, and is %s", settingsSection, key, kind, asAny(value))
+		read.Mistake = cmp.Or(read.Mistake, mistake)
 	}
 	one := func(key string, value any) string {
 		text, ok := value.(string)

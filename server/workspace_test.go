@@ -115,7 +115,8 @@ func TestWrongSettingIsNoPass(t *testing.T) {
 
 		var headers string
 		c.call("abilsp/ptx", object{"textDocument": c.document("scale.cu")}, &headers)
-		for _, text := range []string{headers, c.hover("scale.cu", "sc‸ale"), c.hover("pair.cu", "Pa‸ir"), c.hover("run.py", "0.‸5")} {
+		hovers := []string{c.hover("scale.cu", "sc‸ale"), c.hover("pair.cu", "Pa‸ir"), c.hover("run.py", "0.‸5")}
+		for _, text := range append(hovers, headers) {
 			if !strings.Contains(text, problem) || strings.Contains(text, ".param") || strings.Contains(text, "size") {
 				t.Errorf("want only %q, got:\n%s", problem, text)
 			}

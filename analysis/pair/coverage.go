@@ -66,7 +66,14 @@ type Silencer func(pairing *fact.Pairing, index int) abi.Doubt
 
 // Cover works out which parameters were compared.
 func (p *Project) Cover(silencer Silencer, guard *shield.Shield) Coverage {
-	c := &coverer{joiner: &joiner{Project: p}, silencer: silencer, rivals: map[*fact.Call]*rivals{}}
+	c := &coverer{&joiner{Project: p}, silencer, map[*fact.Call]*rivals{}, map[source.Span][]*fact.Pairing{}}
+	for _, boundary := range p.Boundaries {
+		for _, pairing := range boundary.Pairings {
+			if at := pairing.Definition.Span; pairing.Call.Declares {
+				c.declarations[at] = append(c.declarations[at], pairing)
+			}
+		}
+	}
 	for _, unit := range p.units {
 		for _, site := range unit.Sites {
 			for _, group := range site.Groups {
@@ -85,8 +92,9 @@ func (p *Project) Cover(silencer Silencer, guard *shield.Shield) Coverage {
 
 type coverer struct {
 	*joiner
-	silencer Silencer
-	rivals   map[*fact.Call]*rivals
+	silencer     Silencer
+	rivals       map[*fact.Call]*rivals
+	declarations map[source.Span][]*fact.Pairing // by the place of their definition
 }
 
 // rivals is all the cases of a group, of which a boundary keeps only those that fit.
@@ -106,7 +114,7 @@ func (c *coverer) noteRivals(group fact.Group) {
 	}
 }
 
-var otherCaseFits = abi.Doubt{Why: "the call may reach another function, which would still fit", Cure: "Call each function in a branch of its own."}
+const callApart = "Call each function in a branch of its own."
 
 // parameters lists those of a boundary. One is compared if some group compares it in every case, since a group is
 // reported only if none of its cases fits.
@@ -147,7 +155,7 @@ func (c *coverer) parametersOfGroup(boundary *fact.Boundary, group []*fact.Pairi
 	}
 	for i, parameter := range parameters {
 		if parameter.Why == "" && cases[parameter.parameterKey] < len(group) {
-			parameters[i].Doubt = otherCaseFits
+			parameters[i].Doubt = abi.Doubt{Why: "the call may reach another function, which would still fit", Cure: callApart}
 		}
 	}
 	return parameters
@@ -160,7 +168,7 @@ func (c *coverer) doubtPairing(pairing *fact.Pairing) abi.Doubt {
 	case pairing.Call.Tolerated:
 		return abi.Doubt{Why: "a failure here is expected or handled, so none is reported"}
 	case r != nil && r.unseen:
-		return abi.Doubt{Why: "the call may reach another function, which is not known", Cure: otherCaseFits.Cure}
+		return abi.Doubt{Why: "the call may reach another function, which is not known", Cure: callApart}
 	case definition.Uncounted:
 		return abi.Doubt{Why: cmp.Or(definition.Unknown, "the parameters could not be counted")}
 	case slices.ContainsFunc(pairing.Mismatches, hidesTypes),
@@ -186,20 +194,38 @@ func (c *coverer) doubtArgument(pairing *fact.Pairing, i int) abi.Doubt {
 	if i >= len(call.Args) {
 		return abi.Doubt{Why: cmp.Or(call.Open, "no argument is known for it")}
 	}
-	if doubt := c.silencer(pairing, i); doubt.Why != "" || slices.ContainsFunc(pairing.Mismatches, func(m abi.Mismatch) bool { return m.Arg == i }) {
+	isAtFault := slices.ContainsFunc(pairing.Mismatches, func(m abi.Mismatch) bool { return m.Arg == i })
+	if doubt := c.silencer(pairing, i); doubt.Why != "" || isAtFault {
 		return doubt
 	}
 	if doubt := call.Convention.Doubt(call.Args[i].Value, param); doubt.Why != "" {
 		return doubt
 	}
+	if call.Args[i].Declared && !call.Declares {
+		return c.doubtDeclared(pairing, i)
+	}
 	differs := func(other *fact.Call) bool {
 		return len(other.Args) == len(call.Args) && !other.Convention.Fits(other.Args[i].Value, param)
 	}
 	if r := c.rivals[call]; r != nil && slices.ContainsFunc(r.byDefinition[pairing.Definition], differs) {
-		return abi.Doubt{Why: "it has one of several types, and any of them would be taken to fit", Cure: "Convert it to one type where it is passed."}
+		return abi.Doubt{Why: "it has one of several types, any of which would pass", Cure: "Convert it to one type where it is passed."}
 	}
 	if premise := call.Args[i].Premise; premise != nil {
 		return abi.Doubt{Why: c.survey.Refutation(premise)}
 	}
 	return abi.Doubt{}
+}
+
+// doubtDeclared judges an argument whose type a declaration decides, since a fault in it is reported only there.
+func (c *coverer) doubtDeclared(pairing *fact.Pairing, i int) abi.Doubt {
+	doubt := abi.Doubt{Why: "a declaration decides its type, and that was not compared"}
+	for _, declaration := range c.declarations[pairing.Definition.Span] {
+		if i >= len(declaration.Params) || keyOf(declaration, i) != keyOf(pairing, i) {
+			continue
+		}
+		if doubt = cmp.Or(c.doubtPairing(declaration), c.doubtArgument(declaration, i)); doubt.Why == "" {
+			break
+		}
+	}
+	return doubt
 }

@@ -30,8 +30,10 @@ func trackingAround(folder string) tracking {
 		for _, entry := range readIndex(folder) {
 			path := filepath.Join(folder, filepath.FromSlash(entry.Name))
 			tracked[path] = true
-			// A build folder that is kept by a placeholder is not worth a walk.
-			for up := filepath.Dir(path); fact.LanguageOf(path) != fact.NoLanguage && !tracked[up] && len(up) > len(folder); up = filepath.Dir(up) {
+			if fact.LanguageOf(path) == fact.NoLanguage {
+				continue // a build folder that a placeholder keeps is not worth a walk
+			}
+			for up := filepath.Dir(path); !tracked[up] && len(up) > len(folder); up = filepath.Dir(up) {
 				tracked[up] = true
 			}
 		}
@@ -57,7 +59,6 @@ func readIndex(repository string) []*index.Entry {
 	}
 	defer file.Close()
 	var decoded index.Index
-	defer func() { _ = recover() }()                             // the decoder trusts the lengths in a damaged index
 	_ = index.NewDecoder(bufio.NewReader(file)).Decode(&decoded) // the entries come before the extensions that it may not know
 	return decoded.Entries
 }

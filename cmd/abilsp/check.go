@@ -91,7 +91,9 @@ func (s selection) check(terminal *console) (*report.Report, error) {
 		root := terminal.rootOf(path)
 		byRoot[root] = append(byRoot[root], path)
 	}
-	gathered := &report.Report{Coverage: pair.Coverage{}, Folder: terminal.folder, Version: currentVersion(), Colour: wantsColour(terminal.out)}
+	gathered := &report.Report{
+		Coverage: pair.Coverage{}, Folder: terminal.folder, Version: currentVersion(), Colour: wantsColour(terminal.out),
+	}
 	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
 		meter := newMeter(terminal.err)
 		result, err := s.open(terminal, root, byRoot[root]...).Check(context.Background(), meter.show)

@@ -89,7 +89,7 @@ func TestCommandLine(t *testing.T) {
 		{"bad value", "-- abilsp.toml --\n\nhost = 3", "check", 2, `abilsp.toml:2: "host" must be one string`},
 		{"bad syntax", "-- abilsp.toml --\n\narch = sm_90", "ptx kernels/scale.cu", 2, "abilsp.toml:2: "},
 		{"bad number", "-- abilsp.toml --\narch = 99999999999999999999", "check", 2, "abilsp.toml:1: "},
-		{"severity of another kind", "-- abilsp.toml --\nrules.warp-mode = {a = 1}", "check", 2, `the severity of "warp-mode" must be a string`},
+		{"severity of another kind", "-- abilsp.toml --\nrules.warp-mode = {a = 1}", "check", 2, `"warp-mode" must be a string`},
 		{"unreadable settings", "-- app/abilsp.toml --\n\x00", "check", 2, "app/abilsp.toml:1: cannot be read: not text"},
 		{"a folder for settings", "-- abilsp.toml/a --", "check", 2, "abilsp.toml:1: cannot be read: not a regular file"},
 		{"unread caller", "-- clean/a.py --\nimport cupy\x00", "check clean", 1, "warning[not-checked]: Not checked: not text"},

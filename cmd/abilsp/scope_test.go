@@ -19,6 +19,7 @@ func TestScope(t *testing.T) {
 	}
 	const (
 		linked  = "mv lib ../real && ln -s ../real src"
+		inner   = "cd lib && git init -q --separate-git-dir ../../inner && git add . && echo '*.cu' >.gitignore"
 		tracked = "git add . && echo lib/ >.gitignore"
 	)
 	for name, test := range map[string]struct {
@@ -32,7 +33,7 @@ func TestScope(t *testing.T) {
 		"untracked beside it":            {tracked + " && cp lib/a.cu lib/b.cu", ".", 1},
 		"tracked and excluded":           {tracked + ` && echo 'exclude = "lib"' >abilsp.toml`, ".", 0},
 		"tracked above the root":         {"git add . && echo '*.cu' >lib/.gitignore && touch lib/abilsp.toml", "lib", 1},
-		"tracked in an inner repository": {"cd lib && git init -q --separate-git-dir ../../inner && git add . && echo '*.cu' >.gitignore", ".", 1},
+		"tracked in an inner repository": {inner, ".", 1},
 		"compressed index":               {tracked + " && git update-index --index-version 4", ".", 1},
 		"damaged index":                  {tracked + " && echo DIRC >.git/index", ".", 0},
 	} {

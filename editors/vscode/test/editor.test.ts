@@ -34,7 +34,7 @@ void test("a finding is seen, followed into CUDA and fixed", async (t) => {
   const code = await open(t, { trusted: true });
   const { keyboard } = code.page;
   await code.see(".squiggly-error");
-  await code.see(status, "1/1 checked");
+  await code.see(status, "1/1 checked, ");
 
   await code.goTo(caller, /(?<=get_function\(")\w+/);
   await keyboard.press("F12");
