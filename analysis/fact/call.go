@@ -44,10 +44,19 @@ type Lookup struct {
 	Space  abi.Space
 	Module *Module // nil if only the symbol ties it to a definition, as for ctypes
 
+	Library Library // that a host function is asked of
+
 	// Withheld is set where the library does not hand the symbol out even if the module defines it.
 	Withheld *Withholding
 	// Tolerated is set where a failure does no harm: a test expects one, or there is a fallback.
 	Tolerated bool
+}
+
+// A Library is where a caller expects a host function: a loaded library, or an extern block. If a front end does not say,
+// all that one file asks for counts as one library.
+type Library struct {
+	Path   string // as it is loaded or linked, with a Hole for each part that is not known
+	Handle string // equal for the names of one handle, where Path is not known
 }
 
 // A Withholding is a library's own words for why it does not hand out a symbol.

@@ -40,6 +40,8 @@ type Symbol struct {
 
 	// Module ties a declaration to its definition's source, as Numba's `link=` does. If nil, the symbol does.
 	Module *Module
+	// Library is where the declaration of a host function expects it.
+	Library Library
 	// AddExternC gives a Mangled function C linkage. It is nil where that cure is not certain.
 	AddExternC *Fix
 	// DeclaredInC is a declaration of a Mangled function's name with C linkage and other parameters. It may be nowhere.

@@ -4,40 +4,72 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 )
 
 func (j *joiner) joinDeclaration(declaration *fact.Symbol, home *Unit) {
-	found := j.find(declaration.Module, declaration.Space, declaration.LinkName, declaration.Span)
+	found := j.find(declaration.Module, declaration.Space, declaration.LinkName, requestBy(declaration))
 	if declaration.Module != nil && len(found.definitions) == 0 {
 		found.definitions = j.builtFor(declaration)
 	}
+	if len(found.definitions) == 0 && !j.joinUndefined(declaration, home, found) {
+		return
+	}
+	v := &verdict{why: found.why, rivals: differ(found.definitions)}
+	for _, definition := range found.definitions {
+		pairing, unchecked := compareDeclaration(declaration, definition)
+		if len(pairing.Mismatches) > 0 && j.isStray(declaration, definition, home) {
+			v.why = "nothing uses the declaration, and the definition may be another program's"
+			continue
+		}
+		v.add(pairing, unchecked)
+	}
+	j.record(boundaryKey{declaration.Span, declaration.LinkName}, declaration.Name, v)
+}
+
+// joinUndefined notes a declaration without a definition as missing, if that is certain. It reports whether the
+// declaration is a boundary, which one of another library's function is not.
+func (j *joiner) joinUndefined(declaration *fact.Symbol, home *Unit, found match) (isBoundary bool) {
 	missing := fact.Missing{
 		Name:     fact.Name{Text: declaration.LinkName, Span: declaration.Span},
 		Language: declaration.Language, Space: declaration.Space, Mangled: found.mangled,
 	}
-	if len(found.definitions) == 0 {
-		switch {
-		case declaration.Tolerated || len(home.named[declaration.LinkName]) > 0:
-			return
-		case declaration.Mangled:
-			if missing.Unmangled = j.unmangledFor(declaration, home); missing.Unmangled != nil {
-				missing.Mangled = declaration
-			} else if missing.Overload = j.overloadFor(declaration, home); missing.Overload == nil {
-				return
-			}
-		case found.mangled == nil && (!found.complete || !declaration.Used):
-			return
-		case found.mangled == nil:
-			missing.Offered = j.offered(declaration.Module, declaration.Space)
+	switch {
+	case declaration.Tolerated || len(home.named[declaration.LinkName]) > 0:
+		return false
+	case declaration.Mangled:
+		if missing.Unmangled = j.unmangledFor(declaration, home); missing.Unmangled != nil {
+			missing.Mangled = declaration
+		} else if missing.Overload = j.overloadFor(declaration, home); missing.Overload == nil {
+			return false
 		}
-		j.Missing = append(j.Missing, missing)
+	case found.mangled != nil:
+		if j.isStray(declaration, found.mangled, home) {
+			return false
+		}
+	case declaration.Space == abi.HostSide:
+		if !j.isOwn(requestBy(declaration), declaration.LinkName) {
+			return false
+		}
+		offered, certain := j.lacks(requestBy(declaration), declaration.LinkName)
+		if missing.Offered = offered; !certain || !j.isUsed(declaration, nil, home) {
+			return true
+		}
+	case !found.complete || !declaration.Used:
+		return declaration.Module != nil && j.mayLinkOwn(declaration.Module)
+	default:
+		missing.Offered = j.offered(declaration.Module, declaration.Space)
 	}
-	v := &verdict{why: found.why}
-	for _, definition := range found.definitions {
-		v.add(compareDeclaration(declaration, definition))
-	}
-	j.record(boundaryKey{declaration.Span, declaration.LinkName}, declaration.Name, v)
+	j.Missing = append(j.Missing, missing)
+	return true
+}
+
+// mayLinkOwn reports whether a module is source, or a binary that the project's Rust may have been built into.
+func (j *joiner) mayLinkOwn(module *fact.Module) bool {
+	units, _ := j.survey.Resolve(module)
+	isRustExport := func(f *fact.Symbol) bool { return f.Language == fact.Rust && f.Space == abi.Device && f.Defined() }
+	return len(units) > 0 || slices.ContainsFunc(j.units, func(u *Unit) bool { return slices.ContainsFunc(u.Symbols, isRustExport) })
 }
 
 // builtFor finds the definitions behind a declaration that links no source. Only Rust is looked for, since it can be
@@ -46,7 +78,7 @@ func (j *joiner) builtFor(declaration *fact.Symbol) []*fact.Symbol {
 	if units, _ := j.survey.Resolve(declaration.Module); len(units) > 0 {
 		return nil
 	}
-	return slices.DeleteFunc(j.findBySymbol(declaration.Space, declaration.LinkName, declaration.Span).definitions,
+	return slices.DeleteFunc(j.findBySymbol(declaration.Space, declaration.LinkName, requestBy(declaration)).definitions,
 		func(f *fact.Symbol) bool { return f.Language != fact.Rust })
 }
 
@@ -55,7 +87,7 @@ func (j *joiner) unmangledFor(declaration *fact.Symbol, home *Unit) *fact.Symbol
 	if home.Partial != "" {
 		return nil
 	}
-	for _, definition := range j.find(nil, declaration.Space, declaration.Name, declaration.Span).definitions {
+	for _, definition := range j.find(nil, declaration.Space, declaration.Name, requestBy(declaration)).definitions {
 		// With other parameters it may as well be an overload that a library defines.
 		if len(definition.Params) == len(declaration.Params) && j.survey.Used(home, declaration) {
 			return definition

@@ -3,13 +3,11 @@ package pair
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
-	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // A match is what a name can mean.
@@ -56,7 +54,7 @@ func indexSymbols(units []*Unit) map[string][]located {
 	return symbols
 }
 
-func (p *Project) find(module *fact.Module, space abi.Space, name string, from source.Span) match {
+func (p *Project) find(module *fact.Module, space abi.Space, name string, from request) match {
 	if module == nil {
 		return p.findBySymbol(space, name, from)
 	}
@@ -140,12 +138,12 @@ func canBeEqual(a, b string) bool {
 		(strings.HasSuffix(last, otherLast) || strings.HasSuffix(otherLast, last))
 }
 
-func (p *Project) findBySymbol(space abi.Space, name string, from source.Span) match {
+func (p *Project) findBySymbol(space abi.Space, name string, from request) match {
 	if hasHole(name) {
 		return match{why: "the function's name is chosen at run time"}
 	}
 	var exact, mangled []*fact.Symbol
-	for _, f := range p.symbols[name] {
+	for _, f := range p.inLibrary(p.symbols[name], from) {
 		switch {
 		case f.Space != space:
 		case f.LinkName == name:
@@ -155,11 +153,15 @@ func (p *Project) findBySymbol(space abi.Space, name string, from source.Span) m
 		}
 	}
 	if len(exact) == 0 && len(mangled) > 0 {
-		if candidate := nearest(mangled, from.Path())[0]; !p.isOfAnotherLibrary(candidate, from.Path()) {
+		if candidate := nearest(mangled, from.path)[0]; !p.isOfAnotherLibrary(candidate, from.path) {
 			return match{mangled: candidate, why: "the name is mangled"}
 		}
 	}
-	return match{definitions: nearest(p.linkedInto(exact, from.Path()), from.Path()), why: "the project does not define `" + Display(name) + "`"}
+	why := "the project does not define `" + Display(name) + "`"
+	if p.libraryOf(from) != nil {
+		why = "the library's sources do not define `" + Display(name) + "`"
+	}
+	return match{definitions: nearest(p.linkedInto(exact, from.path), from.path), why: why}
 }
 
 // isOfAnotherLibrary reports whether most of the symbols that a file looks up are defined nearer to it than a candidate.
@@ -201,10 +203,8 @@ func (p *Project) linkedInto(definitions []*fact.Symbol, path string) []*fact.Sy
 	if len(definitions) < 2 || fact.LanguageOf(path) != fact.Rust {
 		return definitions
 	}
-	for p.built[path] == nil && path != filepath.Dir(path) {
-		path = filepath.Dir(path)
-	}
-	isLeftOut := func(f *fact.Symbol) bool { return !slices.Contains(p.built[path], f.Span.Path()) }
+	built := p.built[p.crateOf(path)]
+	isLeftOut := func(f *fact.Symbol) bool { return !slices.Contains(built, f.Span.Path()) }
 	if linked := slices.DeleteFunc(slices.Clone(definitions), isLeftOut); len(linked) > 0 {
 		return linked
 	}

@@ -15,8 +15,9 @@ func (j *joiner) joinGroup(site source.Span, group fact.Group) {
 	for i, call := range group {
 		names[i], matches[i] = j.resolve(call)
 		isFound := len(matches[i].definitions) > 0
-		// A call into a library that the project does not define is not a boundary.
-		isBoundary = isBoundary || isFound || matches[i].mangled != nil || call.Lookup == nil || call.Lookup.Space != abi.HostSide || hasHole(names[i])
+		// A call into a library that is not the project's is no boundary.
+		isBoundary = isBoundary || isFound || matches[i].mangled != nil || call.Lookup == nil || call.Lookup.Space != abi.HostSide ||
+			hasHole(names[i]) || j.isOwn(requestOf(call.Lookup), names[i])
 		lacksDefinition = lacksDefinition || !isFound
 	}
 	if !isBoundary {
@@ -24,6 +25,7 @@ func (j *joiner) joinGroup(site source.Span, group fact.Group) {
 	}
 	v := &verdict{why: matches[0].why}
 	for i, call := range group {
+		v.rivals = v.rivals || differ(matches[i].definitions)
 		for _, definition := range matches[i].definitions {
 			pairing, unchecked := j.compareUnderPremises(call, definition)
 			// The arguments may have the types of the kernel that was not found, as with `format!("fill_{}", T::NAME)`.
@@ -33,7 +35,24 @@ func (j *joiner) joinGroup(site source.Span, group fact.Group) {
 			v.add(pairing, unchecked)
 		}
 	}
+	if call := group[0]; len(group) == 1 && lacksDefinition && matches[0].mangled == nil && call.Lookup != nil {
+		j.findMissingExport(call, names[0])
+	}
 	j.record(boundaryKey{span: site}, names[0], v)
+}
+
+// findMissingExport reports a call that a fully known library cannot answer. A look-up alone may be of any attribute.
+func (j *joiner) findMissingExport(call *fact.Call, name string) {
+	lookup := call.Lookup
+	if lookup.Space != abi.HostSide || lookup.Module != nil || lookup.Tolerated || call.Tolerated {
+		return
+	}
+	if offered, certain := j.lacks(requestOf(lookup), name); certain {
+		j.Missing = append(j.Missing, fact.Missing{
+			Name:     fact.Name{Text: name, Span: namesOf(lookup)[0].Span.Or(lookup.Span)},
+			Language: fact.LanguageOf(lookup.Span.Path()), Space: abi.HostSide, Offered: offered,
+		})
+	}
 }
 
 // resolve gives the name that a case calls, and what that can mean.
@@ -45,7 +64,7 @@ func (j *joiner) resolve(call *fact.Call) (name string, found match) {
 		return "", match{why: "the kernel could not be traced"}
 	}
 	name = namesOf(call.Lookup)[0].Text
-	return name, j.find(call.Lookup.Module, call.Lookup.Space, name, call.Span)
+	return name, j.find(call.Lookup.Module, call.Lookup.Space, name, request{call.Lookup.Library, call.Span.Path()})
 }
 
 // compareUnderPremises is compareCall, for which an argument is unknown if the premise of its type is refuted. Premises

@@ -13,6 +13,7 @@ type verdict struct {
 	fitting, uncompared []*fact.Pairing
 	closest             []*fact.Pairing // for each list of arguments that fits nothing
 	why                 string          // something was not found or not compared
+	rivals              bool            // libraries define the function differently, and nothing tells which is meant
 }
 
 func (v *verdict) add(pairing *fact.Pairing, unchecked string) {
@@ -40,6 +41,9 @@ func (v *verdict) pairings() (pairings []*fact.Pairing, unchecked string) {
 		if pairings = v.closest; len(v.uncompared) > 0 || len(pairings) == 0 {
 			return v.uncompared, v.why
 		}
+	}
+	if v.rivals && len(v.fitting) > 0 {
+		return pairings, "several libraries define it differently, and no build file tells which is meant"
 	}
 	if slices.ContainsFunc(pairings, func(p *fact.Pairing) bool { return p.Call.Open == "" }) {
 		return pairings, ""

@@ -9,7 +9,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/shield"
 	"github.com/abilsp/abilsp/analysis/source"
@@ -23,6 +25,8 @@ type Survey interface {
 	Used(home *Unit, declaration *fact.Symbol) bool
 	// Refutation tests a premise against the project.
 	Refutation(fact.Premise) string
+	// File gives the file at a path, or nil.
+	File(path string) *source.File
 }
 
 // A Project is the result of a join.
@@ -32,15 +36,20 @@ type Project struct {
 	units   []*Unit
 	built   map[string][]string  // the C++ files that each crate's build script compiles, by the crate's folder
 	symbols map[string][]located // the definitions of what is asked for by symbol alone
+	libraries
+
+	unaskedOnce    sync.Once
+	unaskedExports []*fact.Symbol
 }
 
 // Join pairs the callers in units with their definitions. Given a path, it leaves out the calls and look-ups that
-// have no part in that file.
+// have no part in that file, but for those whose findings may be merged with the file's.
 func Join(units []*Unit, survey Survey, path string, guard *shield.Shield) *Project {
 	j := &joiner{
 		Project: &Project{survey: survey, units: units, built: indexBuilds(units), symbols: indexSymbols(units)},
 		byPlace: map[boundaryKey]*fact.Boundary{},
 	}
+	guard.Run(source.Span{}, j.indexLibraries)
 	for _, unit := range units {
 		j.Symbols = append(j.Symbols, unit.Symbols...)
 		j.Intrinsics = append(j.Intrinsics, unit.Intrinsics...)
@@ -52,7 +61,7 @@ func Join(units []*Unit, survey Survey, path string, guard *shield.Shield) *Proj
 		}
 		for _, site := range unit.Sites {
 			for _, group := range site.Groups {
-				if path == "" || slices.ContainsFunc(group, func(call *fact.Call) bool { return call.Touches(path) }) {
+				if path == "" || slices.ContainsFunc(group, func(call *fact.Call) bool { return call.Touches(path) || passesStruct(call) }) {
 					guard.Run(site.Span, func() { j.joinGroup(site.Span, group) })
 				}
 			}
@@ -66,6 +75,16 @@ func Join(units []*Unit, survey Survey, path string, guard *shield.Shield) *Proj
 	})
 
 	return j.Project
+}
+
+func passesStruct(call *fact.Call) bool {
+	return slices.ContainsFunc(call.Args, func(arg fact.Value) bool {
+		t := arg.Type
+		for t != nil && t.Kind == abi.Pointer {
+			t = t.Elem
+		}
+		return t != nil && fact.OriginOf(t).Span.Exists()
+	})
 }
 
 // A boundaryKey identifies a boundary. One macro invocation may declare many symbols.
@@ -115,7 +134,7 @@ func (j *joiner) findMissing(lookup *fact.Lookup, home *Unit) {
 	missing := fact.Missing{Name: lookup.Names[0], Language: fact.LanguageOf(lookup.Span.Path()), Space: lookup.Space}
 	missing.Name.Span = missing.Name.Span.Or(lookup.Span)
 	for _, name := range slices.Backward(lookup.Names) {
-		found := j.find(lookup.Module, lookup.Space, name.Text, lookup.Span)
+		found := j.find(lookup.Module, lookup.Space, name.Text, requestOf(lookup))
 		mayExist := len(found.definitions) > 0 || found.mangled == nil && !found.complete || hasHole(name.Text) || name.Text == ""
 		if len(found.definitions) > 0 && lookup.Withheld != nil {
 			missing.Withheld = lookup.Withheld
@@ -137,7 +156,7 @@ func (j *joiner) findMissing(lookup *fact.Lookup, home *Unit) {
 func (p *Project) Targets(lookup *fact.Lookup) []*fact.Symbol {
 	var targets []*fact.Symbol
 	for _, name := range namesOf(lookup) {
-		targets = append(targets, p.find(lookup.Module, lookup.Space, name.Text, lookup.Span).definitions...)
+		targets = append(targets, p.find(lookup.Module, lookup.Space, name.Text, requestOf(lookup)).definitions...)
 	}
 	return targets
 }

@@ -50,6 +50,9 @@ func findSwap(pairing *fact.Pairing) (swap abi.Mismatch, found bool) {
 	for i, j := range spell.Crossed(fact.Names(args), fact.Names(params)) {
 		// A wrong type in `argtypes` is reported there, and not at each call.
 		isDeclaredWrong := args[i].Declared && (!fits(i, i) || !fits(j, j))
+		if spell.Opposed(args[i].Name, args[j].Name) && !isBackwards(pairing, i, j) && !isBackwards(pairing, j, i) {
+			continue
+		}
 		if fits(i, j) && fits(j, i) && !isDeclaredWrong && !isTrade(pairing, i, j) && !isTrade(pairing, j, i) {
 			return swapOf(i, j, faults), true
 		}
@@ -73,10 +76,17 @@ func swapOf(i, j int, faults []abi.Mismatch) abi.Mismatch {
 //	__global__ void step(const float* front, float* back)
 //	launch.arg(&back).arg(&mut front)
 func isTrade(pairing *fact.Pairing, written, read int) bool {
-	isConst := func(i int) bool { return strings.Contains(pairing.Params[i].Type.Name, "const ") }
 	args := pairing.Call.Args
-	return args[written].Writable && !args[read].Writable && !isConst(written) && isConst(read)
+	return args[written].Writable && !args[read].Writable && !isConst(pairing.Params[written]) && isConst(pairing.Params[read])
 }
+
+// isBackwards reports whether the buffer that is lent to be written is the one that the function only reads.
+func isBackwards(pairing *fact.Pairing, written, read int) bool {
+	args := pairing.Call.Args
+	return args[written].Writable && !args[read].Writable && isConst(pairing.Params[written]) && !isConst(pairing.Params[read])
+}
+
+func isConst(param fact.Value) bool { return strings.Contains(param.Type.Name, "const ") }
 
 // fitsAnotherCase reports whether a case that the program may take instead has its arguments in order.
 func fitsAnotherCase(boundary *fact.Boundary, pairing *fact.Pairing) bool {

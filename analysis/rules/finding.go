@@ -22,6 +22,8 @@ type Finding struct {
 
 	// anchor is the call or function that Span belongs to. An ignore comment may stand there too.
 	anchor source.Span
+	// cause is equal for findings that one edit cures. It is zero for a finding that stands alone.
+	cause cause
 	// language is that of the code at Span, which may be a string in a file of another.
 	language fact.Language
 }

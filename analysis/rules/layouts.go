@@ -51,6 +51,9 @@ func (c clash) wordLayout(f *Finding) (effect, cure string) {
 			effect = fmt.Sprintf("rustc makes it %s, and the other side reads %d.", plural(mendable.Size, "byte"), c.Expected.Size)
 		}
 	}
+	if f.cause = causeOf(c.Sent, c.Expected); c.Kind == abi.UnfixedLayout {
+		f.cause = causeOf(mendable, mendable)
+	}
 	if origin := fact.OriginOf(mendable); origin.Mend != nil && c.curedBy(mendable, origin.Mended) {
 		f.offer(origin.Mend)
 		cure = origin.Mend.Title + "."

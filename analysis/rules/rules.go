@@ -73,5 +73,6 @@ func Run(joined *fact.Joined, severities func(path string) map[string]abi.Severi
 			findings[i].Severity = severity
 		}
 	}
-	return slices.DeleteFunc(findings, func(f Finding) bool { return f.Severity == abi.Harmless || !f.Span.Exists() || f.ignored() })
+	findings = slices.DeleteFunc(findings, func(f Finding) bool { return f.Severity == abi.Harmless || !f.Span.Exists() || f.ignored() })
+	return onePerCause(findings)
 }

@@ -1,0 +1,74 @@
+package targets
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/analysis/fact"
+)
+
+var (
+	cmakeCommand  = pattern(`(\w+)\s*\(([^()]*)\)`)
+	cmakeKeywords = strings.Fields("SHARED MODULE STATIC OBJECT EXCLUDE_FROM_ALL PUBLIC PRIVATE INTERFACE CONFIGURE_DEPENDS")
+)
+
+func readCMake(folder, text string) (libraries []Library) {
+	known := variables{"CMAKE_CURRENT_SOURCE_DIR": ".", "CMAKE_CURRENT_LIST_DIR": "."}
+	byTarget, reachesOut := map[string]int{}, false
+	for _, match := range cmakeCommand().FindAllStringSubmatch(text, -1) {
+		words := strings.Fields(strings.ReplaceAll(known.expand(match[2]), `"`, ""))
+		words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(cmakeKeywords, word) })
+		if len(words) == 0 {
+			continue
+		}
+		command, first, rest := strings.ToLower(match[1]), words[0], words[1:]
+		if command == "add_library" || command == "cuda_add_library" {
+			byTarget[first], libraries = len(libraries), append(libraries, Library{Name: Stem(first)})
+		}
+		library := &Library{}
+		if i, isTarget := byTarget[first]; isTarget {
+			library = &libraries[i]
+		}
+		switch command {
+		case "project":
+			known["PROJECT_NAME"], known["PROJECT_SOURCE_DIR"] = first, "."
+		case "set":
+			known.set(first, strings.Join(rest, " "))
+		case "list", "file":
+			if len(rest) > 0 {
+				known.set(rest[0], listed(first, rest[1:]))
+			}
+		case "add_subdirectory", "include", "link_libraries":
+			reachesOut = true
+		case "add_library", "cuda_add_library", "target_sources":
+			for _, input := range rest {
+				library.add(folder, input)
+			}
+		case "target_link_libraries":
+			library.Open = library.Open || slices.ContainsFunc(rest, func(name string) bool { return !IsRuntime(name) })
+		case "set_target_properties":
+			if i := slices.Index(rest, "OUTPUT_NAME"); i >= 0 && i+1 < len(rest) {
+				library.Name = Stem(rest[i+1])
+			}
+		}
+	}
+	for i := range libraries {
+		libraries[i].Open = libraries[i].Open || reachesOut
+	}
+	return libraries
+}
+
+// listed is what an operation of `list` or `file` puts in its variable.
+func listed(operation string, items []string) string {
+	switch operation {
+	case "GLOB_RECURSE":
+		for i, item := range items {
+			items[i] = filepath.Join(filepath.Dir(item), "**", filepath.Base(item))
+		}
+	case "GLOB", "APPEND":
+	default:
+		return fact.Hole
+	}
+	return strings.Join(items, " ")
+}
