@@ -22,12 +22,8 @@ func (p *Project) isOwn(r request, name string) bool {
 		return false
 	case p.tied[r.key()] || p.libraryOf(r) != nil:
 		return true
-	case fact.LanguageOf(r.path) != fact.Rust:
-		if len(p.unitsOf(r)) > 0 {
-			return true
-		}
-	case r.stem() == "" || p.archives(p.crateOf(r.path), r.stem()):
-		// The block may be for what the crate's build script compiles, if some of that is not asked for otherwise.
+	case fact.LanguageOf(r.path) != fact.Rust || r.stem() == "" || p.archives(p.crateOf(r.path), r.stem()):
+		// The sources that it may be made of have an export that nothing else accounts for.
 		if slices.ContainsFunc(exportsOf(p.unitsOf(r)), func(f *fact.Symbol) bool { return !p.isAsked(f) }) {
 			return true
 		}

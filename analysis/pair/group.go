@@ -16,8 +16,8 @@ func (j *joiner) joinGroup(site source.Span, group fact.Group) {
 		names[i], matches[i] = j.resolve(call)
 		isFound := len(matches[i].definitions) > 0
 		// A call into a library that is not the project's is no boundary.
-		isBoundary = isBoundary || isFound || matches[i].mangled != nil || call.Lookup == nil || call.Lookup.Space != abi.HostSide ||
-			hasHole(names[i]) || j.isOwn(requestOf(call.Lookup), names[i])
+		isBoundary = isBoundary || isFound || matches[i].mangled != nil || call.Lookup == nil ||
+			call.Lookup.Space != abi.HostSide || hasHole(names[i]) || j.isOwn(requestOf(call.Lookup), names[i])
 		lacksDefinition = lacksDefinition || !isFound
 	}
 	if !isBoundary {

@@ -23,7 +23,7 @@ type request struct {
 
 // stem is the library's name, or "" if too little of it is known. A hole at its end is the platform's suffix.
 func (r request) stem() string {
-	if stem := strings.TrimRight(targets.Stem(r.Path), fact.Hole); !hasHole(stem) {
+	if stem, rest, _ := strings.Cut(targets.Stem(r.Path), fact.Hole); strings.ReplaceAll(rest, fact.Hole, "") == "" {
 		return stem
 	}
 	return ""
@@ -199,7 +199,8 @@ func (p *Project) unitsOf(r request) (units []*Unit) {
 		return units
 	}
 	for path, more := range p.byPath {
-		if r.stem() != "" && targets.Stem(path) == r.stem() {
+		// A source whose exports are asked of another library may only wrap its namesake.
+		if r.stem() != "" && targets.Stem(path) == r.stem() && !slices.ContainsFunc(exportsOf(more), p.isAsked) {
 			units = append(units, more...)
 		}
 	}

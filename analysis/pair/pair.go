@@ -50,6 +50,7 @@ func Join(units []*Unit, survey Survey, path string, guard *shield.Shield) *Proj
 		byPlace: map[boundaryKey]*fact.Boundary{},
 	}
 	guard.Run(source.Span{}, j.indexLibraries)
+	bearsOnPath := func(call *fact.Call) bool { return call.Touches(path) || passesStruct(call) }
 	for _, unit := range units {
 		j.Symbols = append(j.Symbols, unit.Symbols...)
 		j.Intrinsics = append(j.Intrinsics, unit.Intrinsics...)
@@ -61,7 +62,7 @@ func Join(units []*Unit, survey Survey, path string, guard *shield.Shield) *Proj
 		}
 		for _, site := range unit.Sites {
 			for _, group := range site.Groups {
-				if path == "" || slices.ContainsFunc(group, func(call *fact.Call) bool { return call.Touches(path) || passesStruct(call) }) {
+				if path == "" || slices.ContainsFunc(group, bearsOnPath) {
 					guard.Run(site.Span, func() { j.joinGroup(site.Span, group) })
 				}
 			}

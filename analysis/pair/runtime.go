@@ -10,11 +10,13 @@ import (
 // isRuntimeFunction reports whether a name is of the C runtime or the CUDA toolkit. Any library's handle reaches those,
 // since the loader searches its dependencies too.
 func isRuntimeFunction(name string) bool {
-	return runtimePrefix().MatchString(name) || slices.Contains(cFunctions, name) || slices.Contains(cFunctions, strings.TrimSuffix(name, "f"))
+	return runtimePrefix().MatchString(name) || slices.Contains(cFunctions, name) ||
+		slices.Contains(cFunctions, strings.TrimSuffix(name, "f"))
 }
 
 var runtimePrefix = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:cu|cuda|cublas|cufft|curand|cusolver|cusparse|cudnn|nvrtc|nvml|nvtx|nccl|hip)[A-Z]|_|(?:omp|pthread|posix)_)`)
+	const toolkit = "cu|cuda|cublas|cufft|curand|cusolver|cusparse|cudnn|nvrtc|nvml|nvtx|nccl|hip"
+	return regexp.MustCompile(`^(?:(?:` + toolkit + `)[A-Z]|__|(?:omp|pthread|posix)_)`)
 })
 
 // cFunctions is those that a caller may borrow from another library's handle.

@@ -8,8 +8,11 @@ import (
 	"github.com/abilsp/abilsp/analysis/source"
 )
 
-// A cause is two types that disagree, wherever they meet.
-type cause struct{ sent, expected definedType }
+// A cause is two types that disagree, wherever they meet, or a host function that one file asks for in vain.
+type cause struct {
+	sent, expected definedType
+	name, asker    string
+}
 
 // A definedType has a size beside its place, since one definition may have many instances.
 type definedType struct {
@@ -23,7 +26,7 @@ func causeOf(sent, expected *abi.Type) cause {
 	if !a.Exists() || !b.Exists() {
 		return cause{}
 	}
-	return cause{definedType{a, sent.Size}, definedType{b, expected.Size}}
+	return cause{sent: definedType{a, sent.Size}, expected: definedType{b, expected.Size}}
 }
 
 // onePerCause keeps one finding of each cause, and relates the other places to it. It comes after the ignore comments,
@@ -50,7 +53,8 @@ func onePerCause(findings []Finding) []Finding {
 	for i := range findings {
 		f := &findings[i]
 		if first := kept[key{f.Rule, f.cause}]; first != nil && first != f {
-			first.relate(f.Span, "It also crosses here")
+			first.relate(f.Span, "The same fault shows here")
+			first.merged = append(first.merged, *f)
 			f.Rule = nil
 		}
 	}

@@ -24,6 +24,8 @@ type Finding struct {
 	anchor source.Span
 	// cause is equal for findings that one edit cures. It is zero for a finding that stands alone.
 	cause cause
+	// merged is the other findings of that cause. A comment must silence each of them too.
+	merged []Finding
 	// language is that of the code at Span, which may be a string in a file of another.
 	language fact.Language
 }

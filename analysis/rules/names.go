@@ -36,6 +36,9 @@ func (p *Pass) reportMissing(isOwn func(fact.Missing) bool, word func(*Finding, 
 			if m.Withheld != nil {
 				effect = m.Withheld.Effect
 			}
+			if m.Space == abi.HostSide {
+				f.cause = cause{name: m.Name.Text, asker: f.Span.Path()}
+			}
 			cure := word(&f, m)
 			f.Note = prose(effect, cure)
 			p.Report(f)
@@ -46,14 +49,14 @@ func (p *Pass) reportMissing(isOwn func(fact.Missing) bool, word func(*Finding, 
 func wordMangled(f *Finding, m fact.Missing) (cure string) {
 	mangled := m.Mangled
 
-	cause, cure := "has C++ linkage", "Add `extern \"C\"`."
+	reason, cure := "has C++ linkage", "Add `extern \"C\"`."
 	switch mangled.Language {
 	case fact.Rust:
-		cause, cure = "has no `#[no_mangle]`", "Add `#[no_mangle]`."
+		reason, cure = "has no `#[no_mangle]`", "Add `#[no_mangle]`."
 	case fact.Python:
-		cause, cure = "is compiled under Numba's own ABI", "Pass `abi=\"c\"`: it is the default of `compile`, but not of `compile_ptx`."
+		reason, cure = "is compiled under Numba's own ABI", "Pass `abi=\"c\"`: it is the default of `compile`, but not of `compile_ptx`."
 	}
-	f.Message = fmt.Sprintf("%s %s, so its symbol is mangled and this name does not reach it", quote(mangled.Name), cause)
+	f.Message = fmt.Sprintf("%s %s, so its symbol is mangled and this name does not reach it", quote(mangled.Name), reason)
 	if mangled.LinkName != "" {
 		f.Sides = []Side{{Label: "asked for", Text: m.Name.Text}, {"defined as", mangled.LinkName, mangled.Span}}
 	}

@@ -35,7 +35,7 @@ func readCommands(folder, text string) (libraries []Library) {
 			automatic = strings.NewReplacer("$@", target, "$^", needs, "$<", first)
 		}
 		words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(automatic.Replace(line)))
-		reachesOut = reachesOut || slices.ContainsFunc(words, func(word string) bool { return word == "cd" || strings.TrimLeft(word, "-") == "include" })
+		reachesOut = reachesOut || slices.ContainsFunc(words, leadsElsewhere)
 		if i := slices.Index(words, "-o"); i > 0 && i+1 < len(words) && isShared(words[i+1]) {
 			libraries = append(libraries, linkedBy(folder, words, words[i+1]))
 		}
@@ -45,6 +45,8 @@ func readCommands(folder, text string) (libraries []Library) {
 	}
 	return libraries
 }
+
+func leadsElsewhere(word string) bool { return strings.TrimLeft(word, "@(") == "cd" || strings.TrimLeft(word, "-") == "include" }
 
 func isShared(path string) bool {
 	return slices.Contains([]string{".so", ".dll", ".dylib"}, fact.Suffix(path)) || strings.Contains(path, ".so.")

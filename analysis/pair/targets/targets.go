@@ -50,7 +50,8 @@ func IsRuntime(name string) bool {
 	return slices.Contains(runtimes, strings.TrimSuffix(strings.TrimPrefix(name, "CUDA::"), "_static"))
 }
 
-var runtimes = strings.Fields("c m dl rt pthread stdc++ gomp cuda cuda_driver cudart cudadevrt nvrtc cublas cublasLt cufft curand cusolver cusparse")
+var runtimes = strings.Fields(`c m dl rt pthread stdc++ gomp
+	cuda cuda_driver cudart cudadevrt nvrtc cublas cublasLt cufft curand cusolver cusparse`)
 
 // add takes in one input of the link.
 func (l *Library) add(folder, input string) {
