@@ -46,7 +46,9 @@ func readCommands(folder, text string) (libraries []Library) {
 	return libraries
 }
 
-func leadsElsewhere(word string) bool { return strings.TrimLeft(word, "@(") == "cd" || strings.TrimLeft(word, "-") == "include" }
+func leadsElsewhere(word string) bool {
+	return strings.TrimLeft(word, "@(") == "cd" || strings.TrimLeft(word, "-") == "include"
+}
 
 func isShared(path string) bool {
 	return slices.Contains([]string{".so", ".dll", ".dylib"}, fact.Suffix(path)) || strings.Contains(path, ".so.")
