@@ -22,6 +22,10 @@ type Finding struct {
 
 	// anchor is the call or function that Span belongs to. An ignore comment may stand there too.
 	anchor source.Span
+	// cause is equal for findings that one edit cures. It is zero for a finding that stands alone.
+	cause cause
+	// merged is the other findings of that cause. A comment must silence each of them too.
+	merged []Finding
 	// language is that of the code at Span, which may be a string in a file of another.
 	language fact.Language
 }
