@@ -11,22 +11,34 @@ import (
 const ignoreMark = "abilsp: ignore["
 
 // ignored reports whether a comment silences the finding: on its line, or alone above it, at the finding itself or
-// at the call or function that it belongs to.
+// at the call or function that it belongs to. Above a continued line is above its start.
 func (f Finding) ignored() bool {
 	return slices.ContainsFunc([]source.Span{f.Span, f.anchor}, func(span source.Span) bool {
 		if !span.Exists() {
 			return false
 		}
-		for line := span.File.LineAt(span.Start); ; line-- {
-			if ignores(span.File.Line(line).Text(), f.Rule.Code) {
-				return true
+		file, own := span.File, span.File.LineAt(span.Start)
+		above := func(line int) bool {
+			for line--; isComment(file.Line(line).Text(), file.Path); line-- {
+				if ignores(file.Line(line).Text(), f.Rule.Code) {
+					return true
+				}
 			}
-			if !isComment(span.File.Line(line-1).Text(), span.Path()) {
-				return false
-			}
+			return false
 		}
+		return ignores(file.Line(own).Text(), f.Rule.Code) || above(own) || above(firstLine(file, own))
 	})
 }
+
+// firstLine is the first of the lines that backslashes join with one.
+func firstLine(file *source.File, line int) int {
+	for isContinued(file.Line(line - 1)) {
+		line--
+	}
+	return line
+}
+
+func isContinued(line source.Span) bool { return strings.HasSuffix(line.Text(), `\`) }
 
 func ignores(line, code string) bool {
 	for _, rest := range strings.Split(line, ignoreMark)[1:] {
@@ -54,20 +66,57 @@ func commentMark(language fact.Language) string {
 	return "//"
 }
 
-// Ignore is the edit that silences the finding with a comment above its line.
+// Ignore is the edit that silences the finding with a comment, or nil if there is no place for one.
 func (f Finding) Ignore() *fact.Fix {
-	file := f.Span.File
-	number := file.LineAt(f.Span.Start)
-	for strings.HasSuffix(file.Line(number-1).Text(), `\`) { // a comment would end a continued line
-		number--
+	file, title := f.Span.File, "Ignore `"+f.Rule.Code+"` here"
+	comment := func(language fact.Language) string {
+		return commentMark(language) + " " + ignoreMark + f.Rule.Code + "]"
 	}
-	line := file.Line(number)
+	own := file.Line(file.LineAt(f.Span.Start))
+	line := file.Line(firstLine(file, file.LineAt(f.Span.Start))) // a comment would end a continued line
 	language := fact.LanguageOf(file.Path)
-	// Where no quote opens a string on this line, code of another language began on an earlier one.
-	if before := strings.ReplaceAll(file.Text[line.Start:f.Span.Start], `"C"`, ""); f.language != fact.NoLanguage && !strings.ContainsAny(before, `"'`) {
-		language = f.language
+	if language == fact.Python {
+		switch end := endOfStringAround(file.Text, line.Start); {
+		case f.Span.Start < end && f.language != fact.Python:
+			language = f.language
+		case end < 0:
+		case endOfStringAround(file.Text, own.End) >= 0 || isContinued(own):
+			return nil
+		default: // the line closes a string, which a comment above it would become a part of
+			return fact.NewFix(title, file.Span(own.End, own.End), "  "+comment(language))
+		}
+	} else if before := strings.ReplaceAll(file.Text[line.Start:f.Span.Start], `"C"`, ""); !strings.ContainsAny(before, `"'`) {
+		// Where no quote opens a string on this line, code of another language began on an earlier one.
+		if f.language != fact.NoLanguage {
+			language = f.language
+		}
 	}
 	indent := line.Text()[:len(line.Text())-len(strings.TrimLeft(line.Text(), " \t"))]
-	comment := indent + commentMark(language) + " " + ignoreMark + f.Rule.Code + "]\n"
-	return fact.NewFix("Ignore `"+f.Rule.Code+"` here", file.Span(line.Start, line.Start), comment)
+	return fact.NewFix(title, file.Span(line.Start, line.Start), indent+comment(language)+"\n")
+}
+
+// endOfStringAround is where the Python string that holds an offset ends, or -1 if none does.
+func endOfStringAround(text string, offset int) int {
+	for i := 0; i < offset; i++ {
+		switch text[i] {
+		case '#':
+			for i < offset && text[i] != '\n' {
+				i++
+			}
+		case '"', '\'':
+			quote := text[i : i+1]
+			if triple := strings.Repeat(quote, 3); strings.HasPrefix(text[i:], triple) {
+				quote = triple
+			}
+			for i += len(quote); i < len(text) && !strings.HasPrefix(text[i:], quote) && (text[i] != '\n' || len(quote) > 1); i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+			if i += len(quote) - 1; i >= offset {
+				return i + 1
+			}
+		}
+	}
+	return -1
 }
