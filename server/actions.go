@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -24,6 +25,13 @@ const (
 	commandShowFile = "abilsp.showFile"
 )
 
+// Each cure is tried before it is offered, which costs a check. A wide selection gets the nearest leastTrials, and as many
+// more as fit in trialTime.
+const (
+	leastTrials = 4
+	trialTime   = time.Second
+)
+
 func (v *view) codeActions(params *protocol.CodeActionParams) (any, error) {
 	wants := func(kind protocol.CodeActionKind) bool {
 		return len(params.Context.Only) == 0 || slices.ContainsFunc(params.Context.Only, func(only protocol.CodeActionKind) bool {
@@ -37,7 +45,9 @@ func (v *view) codeActions(params *protocol.CodeActionParams) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		actions = v.quickFixes(result.Findings, selection)
+		if actions, err = v.quickFixes(result.Findings, selection); err != nil {
+			return nil, err
+		}
 	}
 	if wants(twinKind) {
 		actions = append(actions, (&cursor{v, selection.Start}).twins()...)
@@ -47,7 +57,7 @@ func (v *view) codeActions(params *protocol.CodeActionParams) (any, error) {
 
 // quickFixes offers the cures of the findings on the selected lines, or whose other side is there, and then the
 // comments that would silence them.
-func (v *view) quickFixes(findings []rules.Finding, selection source.Span) []protocol.CodeAction {
+func (v *view) quickFixes(findings []rules.Finding, selection source.Span) ([]protocol.CodeAction, error) {
 	first, last := v.file.Line(v.file.LineAt(selection.Start)), v.file.Line(v.file.LineAt(selection.End))
 	selected := func(span source.Span) bool {
 		return span.File == v.file && span.Start <= last.End && first.Start <= span.End
@@ -60,11 +70,19 @@ func (v *view) quickFixes(findings []rules.Finding, selection source.Span) []pro
 	slices.SortStableFunc(findings, func(a, b rules.Finding) int { return distance(a.Span, selection) - distance(b.Span, selection) })
 
 	var cures, silencers []protocol.CodeAction
+	trials, start := 0, time.Now()
 	for _, finding := range findings {
-		for i, fix := range finding.Fixes {
-			if selected(finding.Span) || editsSelection(fix) {
+		earlier := len(cures)
+		for _, fix := range finding.Fixes {
+			if !selected(finding.Span) && !editsSelection(fix) || trials >= leastTrials && time.Since(start) > trialTime {
+				continue
+			}
+			trials++
+			if ok, err := v.revision.workspace.Cures(v.ctx, v.revision.snapshot, finding, fix); err != nil {
+				return nil, err
+			} else if ok {
 				action := v.quickFix(finding, fix)
-				action.IsPreferred = new(i == 0)
+				action.IsPreferred = new(len(cures) == earlier)
 				cures = append(cures, action)
 			}
 		}
@@ -76,7 +94,7 @@ func (v *view) quickFixes(findings []rules.Finding, selection source.Span) []pro
 	}
 	return distinct(append(cures, silencers...), func(action protocol.CodeAction) string {
 		return action.Title + fmt.Sprint(action.Edit.Changes)
-	})
+	}), nil
 }
 
 // distance is the number of bytes between two spans, or 0 if they meet.

@@ -19,6 +19,7 @@ type speller struct {
 	modules []string    // those that have the names, the one to import first
 	bare    bool        // names need no prefix, as in a Numba signature string
 	missing bool        // a name was written for which the file has no import
+	hidden  bool        // a name was written that means something else there
 }
 
 func (s *speller) name(name string) string {
@@ -26,24 +27,33 @@ func (s *speller) name(name string) string {
 		return name
 	}
 	imports := outline.Of(s.at.File).ImportsAt(s.at.Start)
+	usable := func(bound string) bool {
+		return !outline.Shadowed(s.at, bound) && !slices.ContainsFunc(imports, func(other outline.Import) bool {
+			return other.Bound == bound && !slices.Contains(s.modules, source.FirstWord(other.Module))
+		})
+	}
 	for _, one := range imports {
-		if slices.Contains(s.modules, one.Module) && (one.Member == name || one.Bound == "*") {
-			return strings.Replace(one.Bound, "*", name, 1)
+		bound := strings.Replace(one.Bound, "*", name, 1)
+		if slices.Contains(s.modules, one.Module) && (one.Member == name || one.Bound == "*") && usable(bound) {
+			return bound
 		}
 	}
 	for _, module := range s.modules {
 		for _, one := range imports {
-			if whole := strings.TrimSuffix(one.Module+"."+one.Member, "."); whole == module && !one.Package {
+			if whole := strings.TrimSuffix(one.Module+"."+one.Member, "."); whole == module && !one.Package && usable(one.Bound) {
 				return one.Bound + "." + name
 			}
 		}
 	}
-	s.missing = true
+	s.missing, s.hidden = true, !usable(s.modules[0])
 	return s.modules[0] + "." + name
 }
 
-// fix makes a fix of some edits, and adds the import that they need.
+// fix makes a fix of some edits, and adds the import that they need. It gives nil if a name is out of reach.
 func (s *speller) fix(title string, edits ...fact.Edit) *fact.Fix {
+	if s.hidden {
+		return nil
+	}
 	if s.missing {
 		at := 0
 		for _, statement := range outline.Of(s.at.File).Statements {
@@ -176,10 +186,15 @@ func (r *reader) retypeScalar(item eval.Item, in spelling) func(*abi.Type) *fact
 	}
 	_, bare := item.Value.(*eval.Number)
 	_, wrapped := item.Value.(*cvalue)
+	operands := r.operands(item)
 	return func(want *abi.Type) *fact.Fix {
 		s := &speller{at: span, modules: in.modules}
 		if want.Kind == abi.Pointer && isAddress && in.modules[0] == "numpy" {
 			want = abi.NewInt("uint64", abi.PointerSize, false)
+		}
+		// ctypes makes no integer of a float, even a whole one.
+		if slices.ContainsFunc(operands, func(o operand) bool { return !o.survives(want, in.modules[0] != "ctypes") }) {
+			return nil
 		}
 		text := in.write(s, want)
 		if text == "" || want.Kind == abi.Void || want.Kind == abi.Pointer && !isAddress {
@@ -216,20 +231,32 @@ func retypeLetter(span source.Span) func(*abi.Type) *fact.Fix {
 // declareFix gives the fix that sets what a foreign function lacks of `argtypes` and `restype`, just before its call.
 func (r *reader) declareFix(f *foreignRef, call *eval.Call) func(*fact.Symbol) *fact.Fix {
 	callee, needsArgs, needsResult := call.Span, !f.argtypesSet, f.restype == nil
-	if !needsArgs && !needsResult || strings.ContainsAny(callee.Text(), "(\n") {
+	var passed [][]operand
+	for _, item := range call.Args.Items {
+		passed = append(passed, r.operands(item))
+	}
+	f.guardArgtypes(passed)
+	// `lib["f"]` is a new function each time, and so keeps no declaration.
+	fleeting := strings.HasSuffix(callee.Text(), "]") && callee.Contains(f.lookup.Span)
+	if !needsArgs && !needsResult || strings.ContainsAny(callee.Text(), "(\n") || fleeting {
 		return nil
 	}
+	open := call.Args.Open
 	return func(definition *fact.Symbol) *fact.Fix {
 		statement, ok := outline.LineAt(callee.File, callee.Start)
 		// The function must be within reach before the statement, as a comprehension's or a lambda's variable is not.
-		if !ok || definition.Variadic || outline.BindsInLine(callee.File, statement, source.FirstWord(callee.Text())) {
+		if !ok || definition.Variadic || outline.BindsInLine(callee.File, statement, source.FirstWord(callee.Text())) ||
+			isPrepared(callee, statement) {
 			return nil
 		}
 		s := &speller{at: callee, modules: ctypesSpelling.modules}
 		var lines, set []string
 		if needsArgs {
 			var types []string
-			for _, param := range definition.Params {
+			for i, param := range definition.Params {
+				if i >= len(passed) && !open || i < len(passed) && !allConvert(passed[i], param.Type) {
+					return nil
+				}
 				types = append(types, writeCtypes(s, param.Type))
 			}
 			if slices.Contains(types, "") {
@@ -245,5 +272,29 @@ func (r *reader) declareFix(f *foreignRef, call *eval.Call) func(*fact.Symbol) *
 		indent := callee.File.Text[callee.File.Line(callee.File.LineAt(statement)).Start:statement]
 		text := strings.Join(lines, "\n"+indent) + "\n" + indent
 		return s.fix("Set "+strings.Join(set, " and "), fact.Edit{Span: callee.File.Span(statement, statement), Text: text})
+	}
+}
+
+// isPrepared reports whether a statement binds or tests what holds a function before it calls that, as in
+// `lib = load(); lib.f()` and `if lib: lib.f()`.
+func isPrepared(callee source.Span, statement int) bool {
+	holder, before := callee.Text(), callee.File.Text[statement:callee.Start]
+	if dot := strings.LastIndexByte(holder, '.'); dot >= 0 {
+		holder = holder[:dot]
+	}
+	return source.IndexWord(strings.ReplaceAll(before, holder+".", ""), holder) >= 0
+}
+
+// guardArgtypes keeps the fix for an item of `argtypes` from choosing a type that a call's argument does not convert to.
+func (f *foreignRef) guardArgtypes(passed [][]operand) {
+	for i, operands := range passed[:min(len(passed), len(f.argtypes))] {
+		if retype := f.argtypes[i].Retype; retype != nil && len(operands) > 0 {
+			f.argtypes[i].Retype = func(want *abi.Type) *fact.Fix {
+				if !allConvert(operands, want) {
+					return nil
+				}
+				return retype(want)
+			}
+		}
 	}
 }

@@ -119,7 +119,7 @@ func (e *evaluator) decidedPushes(pushes []push) (made arguments, rest []push) {
 		case p.open != "":
 			made = made.then(e.pushed(p))
 		default:
-			sent, needsCaller := e.sent(p.placed)
+			sent, needsCaller := e.sentIntact(p.placed)
 			made.values, made.needsCaller = append(slices.Grow(made.values, len(pushes)-i), sent), made.needsCaller || needsCaller
 		}
 	}
@@ -166,7 +166,7 @@ func (e *evaluator) pushed(p push) arguments {
 	if p.open != "" {
 		return arguments{open: p.open, needsCaller: p.needsCaller}
 	}
-	sent, needsCaller := e.sent(p.placed)
+	sent, needsCaller := e.sentIntact(p.placed)
 	return arguments{values: []fact.Value{sent}, needsCaller: needsCaller}
 }
 

@@ -1,0 +1,139 @@
+package analysis
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/abilsp/abilsp/abi"
+	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/rules"
+	"github.com/abilsp/abilsp/analysis/source"
+)
+
+// Cures reports whether a fix takes one of a snapshot's findings away, brings no other, and leaves as many boundaries
+// checked. It costs as much as the check after an edit, and the workspace does not change. It fails as Check does.
+func (w *Workspace) Cures(ctx context.Context, base *Snapshot, finding rules.Finding, fix *fact.Fix) (bool, error) {
+	before, err := base.Check(ctx, nil)
+	if err != nil {
+		return false, err
+	}
+	edits := patchOf(fix)
+	texts, ok := edits.apply(base)
+	if !ok || breaksAnotherCall(before, fix) {
+		return false, nil
+	}
+	after, err := w.trial(base, texts).Check(ctx, nil)
+	if err != nil {
+		return false, err
+	}
+	known := map[findingKey]abi.Severity{}
+	for _, old := range before.Findings {
+		known[edits.keyBefore(old)] = old.Severity
+	}
+	delete(known, edits.keyBefore(finding))
+	worse := slices.ContainsFunc(after.Findings, func(f rules.Finding) bool {
+		severity, was := known[edits.keyAfter(f)]
+		return !was || f.Severity > severity
+	})
+	return !worse && fact.CountChecked(after.Boundaries) >= fact.CountChecked(before.Boundaries), nil
+}
+
+// trial is a snapshot with other texts for some files. Unlike that of Suppose, its Check is of the whole project, since
+// a fix can harm a caller in any file. It has its own copy of the cache, so the next real check loses nothing to it.
+func (w *Workspace) trial(base *Snapshot, texts map[string]string) *Snapshot {
+	own, view := *base.setup, base.view
+	own.cache = newCache()
+	base.cache.mutex.Lock()
+	maps.Copy(own.cache.entries, base.cache.entries)
+	base.cache.mutex.Unlock()
+	for path, text := range texts {
+		view = view.WithBuffer(source.NewFile(path, text))
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.newSnapshot(&own, view)
+}
+
+// breaksAnotherCall reports whether a fix declares a function in a way that one of its other calls could not take. A
+// check would miss that, as it goes by the declaration once there is one.
+func breaksAnotherCall(result *Result, fix *fact.Fix) bool {
+	declared, refused := map[*fact.Symbol]bool{}, map[*fact.Symbol]bool{}
+	for _, boundary := range result.Boundaries {
+		for _, pairing := range boundary.Pairings {
+			if pairing.Call.Declare == nil || pairing.Call.Tolerated {
+				continue
+			}
+			definition := pairing.Definition
+			if own := pairing.Call.Declare(definition); own == nil {
+				refused[definition] = true
+			} else if slices.Equal(own.Edits, fix.Edits) {
+				declared[definition] = true
+			}
+			if declared[definition] && refused[definition] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// A patch is the edits of a fix, by path and in the order of their places.
+type patch map[string][]fact.Edit
+
+func patchOf(fix *fact.Fix) patch {
+	p := patch{}
+	for _, edit := range slices.SortedStableFunc(slices.Values(fix.Edits), func(a, b fact.Edit) int { return a.Span.Compare(b.Span) }) {
+		p[edit.Span.Path()] = append(p[edit.Span.Path()], edit)
+	}
+	return p
+}
+
+// apply gives the new texts, or false if the edits overlap or are not of the snapshot's files.
+func (p patch) apply(s *Snapshot) (texts map[string]string, ok bool) {
+	texts = map[string]string{}
+	for path, edits := range p {
+		var text strings.Builder
+		file, done := s.File(path), 0
+		for _, edit := range edits {
+			if file == nil || edit.Span.File.Text != file.Text || edit.Span.Start < done {
+				return nil, false
+			}
+			text.WriteString(file.Text[done:edit.Span.Start] + edit.Text)
+			done = edit.Span.End
+		}
+		texts[path] = text.String() + file.Text[done:]
+	}
+	return texts, true
+}
+
+// A findingKey is equal for a finding before and after a patch. Its offset is in the old text, and whatever starts
+// within an edit counts as starting with it.
+type findingKey struct {
+	rule   *rules.Rule
+	path   string
+	offset int
+}
+
+func (p patch) keyBefore(f rules.Finding) findingKey {
+	key := findingKey{f.Rule, f.Span.Path(), f.Span.Start}
+	for _, edit := range p[key.path] {
+		if edit.Span.Start <= key.offset && key.offset < edit.Span.End {
+			key.offset = edit.Span.Start
+		}
+	}
+	return key
+}
+
+func (p patch) keyAfter(f rules.Finding) findingKey {
+	key := findingKey{f.Rule, f.Span.Path(), f.Span.Start}
+	for _, edit := range p[key.path] {
+		if key.offset < edit.Span.Start+len(edit.Text) {
+			key.offset = min(key.offset, edit.Span.Start)
+			break
+		}
+		key.offset -= len(edit.Text) - (edit.Span.End - edit.Span.Start)
+	}
+	return key
+}
