@@ -13,8 +13,27 @@ import (
 )
 
 // Cures reports whether a fix takes one of a snapshot's findings away, brings no other, and leaves as many boundaries
-// checked. It costs as much as the check after an edit, and the workspace does not change. It fails as Check does.
+// checked. The first answer for a fix costs as much as the check after an edit, and the snapshot keeps it. The workspace
+// does not change. It fails as Check does.
 func (w *Workspace) Cures(ctx context.Context, base *Snapshot, finding rules.Finding, fix *fact.Fix) (bool, error) {
+	key := cureKey{finding.Rule, finding.Span, fix}
+	if kept, ok := base.computed.Load(key); ok {
+		return kept.(func() *entry)().value.(bool), nil
+	}
+	cures, err := w.try(ctx, base, finding, fix)
+	if err == nil {
+		base.computed.Store(key, func() *entry { return &entry{value: cures} })
+	}
+	return cures, err
+}
+
+type cureKey struct {
+	rule *rules.Rule
+	span source.Span
+	fix  *fact.Fix
+}
+
+func (w *Workspace) try(ctx context.Context, base *Snapshot, finding rules.Finding, fix *fact.Fix) (bool, error) {
 	before, err := base.Check(ctx, nil)
 	if err != nil {
 		return false, err
