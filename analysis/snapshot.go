@@ -2,11 +2,9 @@ package analysis
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 
-	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/pair"
 	"github.com/abilsp/abilsp/analysis/project"
@@ -87,7 +85,7 @@ func (s *Snapshot) conclude(survey *survey) *Result {
 	var guard shield.Shield
 	result.Project = pair.Join(units, survey, survey.previewing, &guard)
 	severities := s.severities()
-	result.Findings, result.Silenced = runRules(&result.Joined, severities, &guard)
+	result.Findings, result.Silenced = rules.Run(&result.Joined, severities, &guard)
 	if survey.previewing == "" {
 		result.Coverage = result.Cover(rules.Silencer(severities), &guard)
 	}
@@ -96,22 +94,6 @@ func (s *Snapshot) conclude(survey *survey) *Result {
 	result.Refusals = slices.Compact(result.Refusals)
 	result.Unread = rules.Unread(slices.DeleteFunc(slices.Clone(result.Refusals), survey.isHarmless), severities)
 	return result
-}
-
-// runRules also gives the file of each finding that was silenced. Run asks for the severities once for each that it finds.
-func runRules(joined *fact.Joined, severities severities, guard *shield.Shield) (findings []rules.Finding, silenced []string) {
-	counts := map[string]int{}
-	findings = rules.Run(joined, func(path string) map[string]abi.Severity {
-		counts[path]++
-		return severities(path)
-	}, guard)
-	for _, finding := range findings {
-		counts[finding.Span.Path()]--
-	}
-	for _, path := range slices.Sorted(maps.Keys(counts)) {
-		silenced = append(silenced, slices.Repeat([]string{path}, max(counts[path], 0))...)
-	}
-	return findings, silenced
 }
 
 // Describe gives the detailed facts of one file, with those of the source in its strings. It reads no more of the

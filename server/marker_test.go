@@ -167,7 +167,7 @@ func (c *client) fix(name, text string) string {
 	for file := range actions[i].Edit.Changes {
 		texts[c.name(file)] = c.text(c.name(file))
 	}
-	c.cure(actions[i], false)
+	c.cure(actions[i])
 	answer := actions[i].Title + "\n"
 	for _, file := range slices.Sorted(maps.Keys(texts)) {
 		answer += changedLines(texts[file], c.text(file))

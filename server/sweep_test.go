@@ -40,7 +40,7 @@ func TestEveryFixCures(t *testing.T) {
 				var actions []action
 				c.call("textDocument/codeAction", object{"textDocument": c.document(name), "range": d.Range, "context": object{"only": []string{"quickfix"}}}, &actions)
 				for _, a := range actions {
-					c.cure(a, strings.HasPrefix(d.Code, "name-"))
+					c.cure(a)
 					for name := range c.texts {
 						c.close(name)
 					}
@@ -50,9 +50,8 @@ func TestEveryFixCures(t *testing.T) {
 	})
 }
 
-// cure applies an action, and fails unless a finding has gone and none has come. Mending a name pairs two sides for the
-// first time, and so may reveal what else is wrong.
-func (c *client) cure(a action, mayReveal bool) {
+// cure applies an action, and fails unless a finding has gone and none has come.
+func (c *client) cure(a action) {
 	count := func() map[string]int {
 		codes := map[string]int{}
 		for file, list := range c.settle() {
@@ -68,7 +67,7 @@ func (c *client) cure(a action, mayReveal bool) {
 	for key := range after {
 		worse = worse || after[key] > before[key]
 	}
-	if worse && !mayReveal || maps.Equal(before, after) {
+	if worse || maps.Equal(before, after) {
 		c.Errorf("%s turns the findings %v into %v by %v", a.Title, before, after, a.Edit.Changes)
 	}
 }

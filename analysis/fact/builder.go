@@ -136,6 +136,7 @@ func (b *Builder) writeLookup(l *Lookup) {
 	write(b, l.Span)
 	write(b, b.moduleKeys[l.Module])
 	write(b, l.Tolerated)
+	write(b, l.Library.Path)
 	write(b, l.Names...)
 }
 

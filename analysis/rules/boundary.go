@@ -28,13 +28,13 @@ type wording func(c clash, f *Finding) (effect, cure string)
 
 // reportClashes reports the mismatches that pass a test.
 func (p *Pass) reportClashes(isOwn func(abi.Mismatch) bool, word wording) {
-	p.eachPairing(func(boundary *fact.Boundary, pairing *fact.Pairing) {
+	p.eachPairing(func(_ *fact.Boundary, pairing *fact.Pairing) {
 		for _, m := range pairing.Mismatches {
 			if !isOwn(m) {
 				continue
 			}
 			c := newClash(pairing, m)
-			if c.arg.Retype != nil && c.contested(boundary) {
+			if c.arg.Retype != nil && slices.ContainsFunc(p.Boundaries, c.contested) {
 				c.arg.Retype = nil
 			}
 			p.Report(c.finding(word))

@@ -66,8 +66,19 @@ func commentMark(language fact.Language) string {
 	return "//"
 }
 
-// Ignore is the edit that silences the finding with a comment, or nil if there is no place for one.
+// Ignore is the edit that silences the finding, with a comment at each place where its cause shows. It is nil if
+// there is no place for one.
 func (f Finding) Ignore() *fact.Fix {
+	fix := f.ignoreHere()
+	for _, other := range f.merged {
+		if more := other.ignoreHere(); fix != nil && more != nil && !slices.Contains(fix.Edits, more.Edits[0]) {
+			fix.Edits = append(fix.Edits, more.Edits...)
+		}
+	}
+	return fix
+}
+
+func (f Finding) ignoreHere() *fact.Fix {
 	file, title := f.Span.File, "Ignore `"+f.Rule.Code+"` here"
 	comment := func(language fact.Language) string {
 		return commentMark(language) + " " + ignoreMark + f.Rule.Code + "]"

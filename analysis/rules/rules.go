@@ -26,7 +26,7 @@ var All = []*Rule{
 	aggregateFlattened, aggregateByPointer, alignmentDropped, parameterNotCopied, compilerCrash, hostDeviceLayout,
 	parameterSpace, kernelParameterClass,
 	warpMode, warpWidth, warpMask, immediateOperand, intrinsicUnavailable,
-	unknownRule,
+	unknownRule, notChecked,
 }
 
 // Codes lists the code of every rule.
@@ -56,13 +56,14 @@ func (p *Pass) Report(f Finding) {
 }
 
 // Run applies every rule. In each file, severities replaces that of a rule's findings, or turns the rule off.
-func Run(joined *fact.Joined, severities func(path string) map[string]abi.Severity, guard *shield.Shield) []Finding {
+// Silenced has the file of each finding that this or a comment keeps out.
+func Run(joined *fact.Joined, severities func(path string) map[string]abi.Severity, guard *shield.Shield) (findings []Finding, silenced []string) {
 	pass := &Pass{Joined: joined, Rules: All, guard: guard}
 	pass.findQuirks()
 	for _, pass.rule = range All {
 		pass.rule.Run(pass)
 	}
-	findings := pass.findings
+	findings = pass.findings
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.Rule.Code, b.Rule.Code), cmp.Compare(b.Severity, a.Severity))
 	})
@@ -73,6 +74,12 @@ func Run(joined *fact.Joined, severities func(path string) map[string]abi.Severi
 			findings[i].Severity = severity
 		}
 	}
-	findings = slices.DeleteFunc(findings, func(f Finding) bool { return f.Severity == abi.Harmless || !f.Span.Exists() || f.ignored() })
-	return onePerCause(findings)
+	findings = slices.DeleteFunc(findings, func(f Finding) bool {
+		isSilenced := f.Span.Exists() && (f.Severity == abi.Harmless || f.ignored())
+		if isSilenced {
+			silenced = append(silenced, f.Span.Path())
+		}
+		return isSilenced || !f.Span.Exists()
+	})
+	return onePerCause(findings), silenced
 }

@@ -119,6 +119,9 @@ func (r reader) function(item *items.Item) *fact.Symbol {
 	f.Inactive, f.Tolerated = item.Enabled == items.No, item.ExpectsFailure()
 	f.Variadic = list.Child("variadic_parameter").Exists()
 	f.Used = item.Foreign() && f.Space != abi.HostSide && r.isCalled(item)
+	if item.Foreign() {
+		f.Library.Path = linkedLibrary(item.Owner)
+	}
 	if list.Exists() {
 		f.ParamsSpan = scope.Span(list)
 	}
@@ -145,6 +148,17 @@ func (r reader) function(item *items.Item) *fact.Symbol {
 		f.Uncounted, f.Unknown = true, "its signature could not be parsed"
 	}
 	return f
+}
+
+// linkedLibrary is the name in an extern block's `#[link(name = "...")]`, or "".
+func linkedLibrary(block *items.Item) string {
+	arguments, _ := block.Attribute("link")
+	for argument := range strings.SplitSeq(arguments, ",") {
+		if meta := outline.ParseMeta(argument); meta.Name == "name" {
+			return strings.Trim(meta.Argument, `" `)
+		}
+	}
+	return ""
 }
 
 // value lays out a parameter or a result, whose type may not be written.

@@ -99,6 +99,7 @@ func (r *reader) coreProgram(call *eval.Call) eval.Value {
 		return p
 	}
 	p.addOptions("-arch", options.call.Arg(-1, "arch").Value)
+	p.addOptions("-std", options.call.Arg(-1, "std").Value)
 	p.addOptions("-I", options.call.Arg(-1, "include_path").Value)
 	p.addOptions("-include", options.call.Arg(-1, "pre_include").Value)
 	macros := options.call.Arg(-1, "define_macro").Value
@@ -112,6 +113,7 @@ func (r *reader) coreProgram(call *eval.Call) eval.Value {
 		}
 		p.addOptions("-D", macro.Value)
 	}
+	p.addOptions("-U", options.call.Arg(-1, "undefine_macro").Value)
 	p.options.Unsure = p.options.Unsure || list.Open
 	return p
 }

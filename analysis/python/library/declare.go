@@ -1,7 +1,9 @@
 package library
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
@@ -82,6 +84,14 @@ func (r *reader) linkList(link eval.Item) []*program {
 	return programs
 }
 
+// isCalledByImporter reports whether another module calls a declared function, and links nothing of its own that may define it.
+func (r *reader) isCalledByImporter(name source.Span) bool {
+	module := source.NewWord(strings.TrimSuffix(filepath.Base(name.Path()), ".py"))
+	return r.inOtherFile(name.Text(), func(file *source.File) bool {
+		return file.Mentions(module) && outline.Calls(file, name.Text()) && !file.Mentions(source.NewWord("link"))
+	})
+}
+
 // finishNumba states the declarations, now that it is known what they are linked with.
 func (r *reader) finishNumba() {
 	for _, d := range r.declarations {
@@ -89,7 +99,7 @@ func (r *reader) finishNumba() {
 			d.fact.Module = (&program{r: r, linked: d.links}).asModule()
 		}
 		if name := d.name; name.Exists() && !d.fact.Used {
-			d.fact.Used = outline.Calls(name.File, name.Text())
+			d.fact.Used = outline.Calls(name.File, name.Text()) || r.isCalledByImporter(name)
 		}
 	}
 	// A factory's own reading of a declaration says no more than that of a caller that uses it.

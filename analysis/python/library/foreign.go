@@ -34,6 +34,7 @@ type restyping struct {
 type sharedLibrary struct {
 	r         *reader
 	home      *source.File // where it is loaded
+	identity  fact.Library
 	functions map[string]*foreignFunction
 	// handedOver is set once code that was not followed has had it, and may have declared its functions.
 	handedOver bool
@@ -114,6 +115,7 @@ func (r *reader) libraryAt(path, key string, home *source.File, byWindowsLoader 
 	}
 	if r.libraries[key] == nil {
 		r.libraries[key] = &sharedLibrary{r: r, home: home, functions: map[string]*foreignFunction{}}
+		r.libraries[key].identity = fact.Library{Path: path, Handle: key}
 	}
 	return r.libraries[key]
 }
@@ -131,7 +133,7 @@ func (l *sharedLibrary) Symbol(name *eval.Str, at source.Span) eval.Value {
 	f.probed = f.probed || l.r.in.Guarded
 	lookup := &fact.Lookup{
 		Span: at, Space: abi.HostSide, Names: []fact.Name{{Text: name.Text, Span: name.Span().Or(at)}},
-		Tolerated: l.r.in.Expecting || f.probed,
+		Tolerated: l.r.in.Expecting || f.probed, Library: l.identity,
 	}
 	l.r.stateLookup(lookup)
 	return &foreignRef{f, l, lookup}

@@ -196,7 +196,7 @@ func (p *program) addOptions(flag string, v eval.Value) {
 	for _, value := range values {
 		p.addArguments(flag, value)
 	}
-	p.options.Unsure = p.options.Unsure || !complete && flag == "-D"
+	p.options.Unsure = p.options.Unsure || !complete && (flag == "-D" || flag == "-U" || flag == "-std")
 }
 
 func (p *program) addInstances(v eval.Value) {

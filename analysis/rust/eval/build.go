@@ -25,7 +25,7 @@ var buildLibrary = &library{
 		"KernelBuilder::default": index.Builds, "CudaBuilder::new": index.Builds, "Command::new": index.Builds,
 		".arg(": index.Declares, ".args(": index.Declares, ".file(": index.Declares, ".files(": index.Declares,
 		".flag(": index.Declares, ".flags(": index.Declares, ".flag_if_supported(": index.Declares, ".define(": index.Declares,
-		".include(": index.Declares, ".includes(": index.Declares, ".include_path(": index.Declares,
+		".std(": index.Declares, ".include(": index.Declares, ".includes(": index.Declares, ".include_path(": index.Declares,
 		".include_paths(": index.Declares, ".include_paths_glob(": index.Declares, `"` + exportDirective: index.Declares,
 	},
 	function: (*evaluator).buildFunction,
@@ -181,6 +181,8 @@ func (e *evaluator) configure(run *command, c *call) {
 			folder, _ := doublestar.SplitPattern(header)
 			flags = append(flags, "-I"+folder)
 		}
+	case "std":
+		flags = prefixed("-std=", "")
 	case "define":
 		setting, _ := e.strings(c.argument(1))
 		if flags = prefixed("-D", ""); len(setting) == 1 {
@@ -197,11 +199,17 @@ func (e *evaluator) configure(run *command, c *call) {
 	case "copy_to":
 		run.output = e.plainText(c.argument(0))
 	}
-	if slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "-D") }) && e.IsConditional(run.since) {
+	if slices.ContainsFunc(flags, setsMacros) && e.IsConditional(run.since) {
 		run.unsure = true
 		return
 	}
 	run.flags = append(run.flags, flags...)
+}
+
+func setsMacros(flag string) bool {
+	return slices.ContainsFunc([]string{"-D", "-U", "-std", "--std", "-Xcompiler"}, func(prefix string) bool {
+		return strings.HasPrefix(flag, prefix)
+	})
 }
 
 func (s *buildScript) add(c *command, files fact.Files) {
