@@ -20,11 +20,49 @@ func (w *Workspace) Cures(ctx context.Context, base *Snapshot, finding rules.Fin
 	if kept, ok := base.computed.Load(key); ok {
 		return kept.(func() *entry)().value.(bool), nil
 	}
-	cures, err := w.try(ctx, base, finding, fix)
+	cures, err := w.try(ctx, base, []remedy{{finding, fix}})
 	if err == nil {
 		base.computed.Store(key, func() *entry { return &entry{value: cures} })
 	}
 	return cures, err
+}
+
+// WithCures gives the findings with only those of their fixes that cure them. Each check is of the whole project, so
+// the fixes are tried together, and apart only where that fails.
+func (w *Workspace) WithCures(ctx context.Context, base *Snapshot, findings []rules.Finding) ([]rules.Finding, error) {
+	var rounds [][]remedy // a finding's fixes are alternatives, so each is in a round of its own
+	for _, finding := range findings {
+		for i, fix := range finding.Fixes {
+			if i == len(rounds) {
+				rounds = append(rounds, nil)
+			}
+			rounds[i] = append(rounds[i], remedy{finding, fix})
+		}
+	}
+	harmful := map[*fact.Fix]bool{}
+	for len(rounds) > 0 {
+		round := rounds[0]
+		rounds = rounds[1:]
+		switch cures, err := w.try(ctx, base, round); {
+		case err != nil:
+			return nil, err
+		case !cures && len(round) == 1:
+			harmful[round[0].fix] = true
+		case !cures:
+			rounds = append(rounds, round[:len(round)/2], round[len(round)/2:])
+		}
+	}
+	findings = slices.Clone(findings)
+	for i, finding := range findings {
+		findings[i].Fixes = slices.DeleteFunc(slices.Clone(finding.Fixes), func(fix *fact.Fix) bool { return harmful[fix] })
+	}
+	return findings, nil
+}
+
+// A remedy is a fix, and the finding that it should take away.
+type remedy struct {
+	finding rules.Finding
+	fix     *fact.Fix
 }
 
 type cureKey struct {
@@ -33,14 +71,14 @@ type cureKey struct {
 	fix  *fact.Fix
 }
 
-func (w *Workspace) try(ctx context.Context, base *Snapshot, finding rules.Finding, fix *fact.Fix) (bool, error) {
+func (w *Workspace) try(ctx context.Context, base *Snapshot, remedies []remedy) (bool, error) {
 	before, err := base.Check(ctx, nil)
 	if err != nil {
 		return false, err
 	}
-	edits := patchOf(fix)
+	edits := patchOf(remedies)
 	texts, ok := edits.apply(base)
-	if !ok || breaksAnotherCall(before, fix) {
+	if !ok || breaksAnotherCall(before, edits) {
 		return false, nil
 	}
 	after, err := w.trial(base, texts).Check(ctx, nil)
@@ -51,7 +89,9 @@ func (w *Workspace) try(ctx context.Context, base *Snapshot, finding rules.Findi
 	for _, old := range before.Findings {
 		known[edits.keyBefore(old)] = old.Severity
 	}
-	delete(known, edits.keyBefore(finding))
+	for _, remedy := range remedies {
+		delete(known, edits.keyBefore(remedy.finding))
+	}
 	worse := slices.ContainsFunc(after.Findings, func(f rules.Finding) bool {
 		severity, was := known[edits.keyAfter(f)]
 		return !was || f.Severity > severity
@@ -75,9 +115,9 @@ func (w *Workspace) trial(base *Snapshot, texts map[string]string) *Snapshot {
 	return w.newSnapshot(&own, view)
 }
 
-// breaksAnotherCall reports whether a fix declares a function in a way that one of its other calls could not take. A
+// breaksAnotherCall reports whether a patch declares a function in a way that one of its other calls could not take. A
 // check would miss that, as it goes by the declaration once there is one.
-func breaksAnotherCall(result *Result, fix *fact.Fix) bool {
+func breaksAnotherCall(result *Result, edits patch) bool {
 	declared, refused := map[*fact.Symbol]bool{}, map[*fact.Symbol]bool{}
 	for _, boundary := range result.Boundaries {
 		for _, pairing := range boundary.Pairings {
@@ -87,7 +127,7 @@ func breaksAnotherCall(result *Result, fix *fact.Fix) bool {
 			definition := pairing.Definition
 			if own := pairing.Call.Declare(definition); own == nil {
 				refused[definition] = true
-			} else if slices.Equal(own.Edits, fix.Edits) {
+			} else if edits.holds(own) {
 				declared[definition] = true
 			}
 			if declared[definition] && refused[definition] {
@@ -98,15 +138,26 @@ func breaksAnotherCall(result *Result, fix *fact.Fix) bool {
 	return false
 }
 
-// A patch is the edits of a fix, by path and in the order of their places.
+// A patch is the edits of some fixes, by path and in the order of their places.
 type patch map[string][]fact.Edit
 
-func patchOf(fix *fact.Fix) patch {
-	p := patch{}
-	for _, edit := range slices.SortedStableFunc(slices.Values(fix.Edits), func(a, b fact.Edit) int { return a.Span.Compare(b.Span) }) {
-		p[edit.Span.Path()] = append(p[edit.Span.Path()], edit)
+func patchOf(remedies []remedy) patch {
+	p, seen := patch{}, map[fact.Edit]bool{}
+	for _, remedy := range remedies {
+		for _, edit := range remedy.fix.Edits {
+			if !seen[edit] { // two fixes may add the same import
+				seen[edit], p[edit.Span.Path()] = true, append(p[edit.Span.Path()], edit)
+			}
+		}
+	}
+	for _, edits := range p {
+		slices.SortStableFunc(edits, func(a, b fact.Edit) int { return a.Span.Compare(b.Span) })
 	}
 	return p
+}
+
+func (p patch) holds(fix *fact.Fix) bool {
+	return !slices.ContainsFunc(fix.Edits, func(edit fact.Edit) bool { return !slices.Contains(p[edit.Span.Path()], edit) })
 }
 
 // apply gives the new texts, or false if the edits overlap or are not of the snapshot's files.

@@ -39,7 +39,7 @@ type checkCommand struct {
 }
 
 func (c *checkCommand) Run(terminal *console) error {
-	result, err := c.check(terminal)
+	result, err := c.check(terminal, c.Format == "json" || c.Format == "sarif")
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ type listCommand struct {
 }
 
 func (c *listCommand) Run(terminal *console) error {
-	result, err := c.check(terminal)
+	result, err := c.check(terminal, false)
 	if err != nil {
 		return err
 	}
@@ -80,8 +80,9 @@ func panicked(refusals []fact.Refusal) error {
 
 func isPanic(refusal fact.Refusal) bool { return refusal.Reason == shield.Reason }
 
-// check checks the project around each path, and keeps what concerns those paths.
-func (s selection) check(terminal *console) (*report.Report, error) {
+// check checks the project around each path, and keeps what concerns those paths. Fixes are tried only if they
+// will be shown.
+func (s selection) check(terminal *console, showsFixes bool) (*report.Report, error) {
 	byRoot := map[string][]string{}
 	for _, name := range s.Paths {
 		path, _, err := terminal.locate(name)
@@ -95,8 +96,9 @@ func (s selection) check(terminal *console) (*report.Report, error) {
 		Coverage: pair.Coverage{}, Folder: terminal.folder, Version: currentVersion(), Colour: wantsColour(terminal.out),
 	}
 	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
-		meter := newMeter(terminal.err)
-		result, err := s.open(terminal, root, byRoot[root]...).Check(context.Background(), meter.show)
+		workspace, meter := s.open(terminal, root, byRoot[root]...), newMeter(terminal.err)
+		snapshot := workspace.Snapshot()
+		result, err := snapshot.Check(context.Background(), meter.show)
 		meter.clear()
 		if err != nil {
 			return nil, err
@@ -104,7 +106,15 @@ func (s selection) check(terminal *console) (*report.Report, error) {
 		for _, failure := range result.Failures {
 			fmt.Fprintln(terminal.err, "abilsp:", failure)
 		}
+		earlier := len(gathered.Findings)
 		gather(gathered, result, byRoot[root])
+		if showsFixes {
+			tried, err := workspace.WithCures(context.Background(), snapshot, gathered.Findings[earlier:])
+			if err != nil {
+				return nil, err
+			}
+			copy(gathered.Findings[earlier:], tried)
+		}
 	}
 	return gathered, nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +21,28 @@ func TestGitHub(t *testing.T) {
 	const want = "::error file=é 100%25%2Cx/ffi.rs,line=2,endLine=2,col=21,endColumn=28,title=abilsp scalar-width::é 100%25,x/ffi.rs:2:21: "
 	if status != statusFindings || len(lines) != 2 || !strings.HasPrefix(lines[0], want) || !strings.Contains(lines[0], "%0A") {
 		t.Errorf("status %d:\n%s\nwant one annotation that starts with\n%s", status, out, want)
+	}
+}
+
+func TestJSONHasOnlyFixesThatCure(t *testing.T) {
+	out, _, _ := abilsp(writeProject(t, []txtar.File{{Name: "main.py", Data: []byte(`import cupy as cp
+import numpy as np
+module = cp.RawModule(code='extern "C" __global__ void scale(float x) {}')
+module.get_function("scale")((1,), (1,), (0.5,))
+module.get_function("scael")((1,), (1,), (np.float32(1), np.float32(2)))
+module.get_function("sacle")((1,), (1,), (np.float32(1),))
+`)}}), "check", "--format", "json")
+	var report struct{ Diagnostics []struct{ Fix *struct{} } }
+	if err := json.Unmarshal([]byte(out), &report); err != nil {
+		t.Fatal(err)
+	}
+	var hasFix []bool
+	for _, diagnostic := range report.Diagnostics {
+		hasFix = append(hasFix, diagnostic.Fix != nil)
+	}
+	// Mending the second name would bring a wrong count.
+	if want := []bool{true, false, true}; !slices.Equal(hasFix, want) {
+		t.Errorf("the findings have fixes %v, want %v:\n%s", hasFix, want, out)
 	}
 }
 

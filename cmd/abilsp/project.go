@@ -21,12 +21,12 @@ type settingFlags struct {
 }
 
 // open takes a snapshot of the project in root. Named is the paths that the user gave.
-func (f settingFlags) open(terminal *console, root string, named ...string) *analysis.Snapshot {
+func (f settingFlags) open(terminal *console, root string, named ...string) *analysis.Workspace {
 	values := config.Values{Toolchains: f.Toolchain, Arch: f.Arch, Host: f.Host, Defines: f.Define}
 	for _, folder := range f.Include {
 		values.Includes = append(values.Includes, terminal.absolute(folder))
 	}
-	return analysis.NewWorkspace(root, values, named...).Snapshot()
+	return analysis.NewWorkspace(root, values, named...)
 }
 
 // describe gives the detailed facts of the file that the user named, and reports on stderr what was skipped in it.
@@ -38,7 +38,7 @@ func (f settingFlags) describe(terminal *console, name string) (*fact.Facts, err
 	if isFolder {
 		return nil, fmt.Errorf("%s is a folder: name a file", name)
 	}
-	snapshot := f.open(terminal, terminal.rootOf(path), path)
+	snapshot := f.open(terminal, terminal.rootOf(path), path).Snapshot()
 	if err := snapshot.ErrAt(path); err != nil {
 		return nil, err
 	}
