@@ -208,7 +208,7 @@ func (s *scan) use(use *index.Use) value {
 	if use.Name == ".__init__" {
 		callee = s.project.memberOf(s.classesOf(use.On, 0), "__init__")
 	}
-	result := value{handle: callee.gives &^ index.Declares}
+	result := value{handle: callee.gives &^ (index.Declares | index.Hides)}
 	if strings.Contains(use.Name, ".") || len(use.Args) <= 1 { // `program.compile()` and `jit(sig)(f)`, but not a launch
 		result.handle |= callee.handle &^ (index.Loads | index.Delegates)
 	}
@@ -243,7 +243,7 @@ const names, types = Text | wanted | direct | lasting, Needed | wanted | direct 
 func (s *scan) noteSite(call *index.Use, callee value, onArguments Demand) {
 
 	switch {
-	case len(callee.wants) == 0 && callee.gives&^(index.Delegates|index.Declares) != 0:
+	case len(callee.wants) == 0 && callee.gives&^(index.Delegates|index.Declares|index.Hides) != 0:
 		onArguments |= names
 	case callee.handle&^index.Delegates != 0:
 		s.does, onArguments = s.does|index.Launches, onArguments|types

@@ -30,7 +30,9 @@ func wantsAll(demand Demand) value { return value{wants: map[string]Demand{anyPa
 func (v value) isInert() bool { return v.handle|v.gives == 0 && len(v.wants) == 0 }
 
 // holdsHandle reports whether v is, or gives, more than an inner function that wraps a launch.
-func (v value) holdsHandle() bool { return (v.handle|v.gives)&^(index.Delegates|index.Declares) != 0 }
+func (v value) holdsHandle() bool {
+	return (v.handle|v.gives)&^(index.Delegates|index.Declares|index.Hides) != 0
+}
 
 // isLauncher reports whether v is a kernel, or a function that launches by itself.
 func (v value) isLauncher() bool {

@@ -16,10 +16,12 @@ import (
 //	    raise NotImplementedError
 //	    kernel(grid, block, (x,))    # listed as not checked
 
+const counted = index.Launches | index.Hides
+
 func (in *Interp) takeCensus(statements []*outline.Statement) {
 	for _, s := range statements {
 		in.takeCensus(s.Members)
-		if s.Kind == outline.Class || in.Main.summary(s).Does&index.Launches == 0 {
+		if s.Kind == outline.Class || in.Main.summary(s).Does&counted == 0 {
 			continue
 		}
 		reason := "no run was found that reaches it"
@@ -57,7 +59,7 @@ func (in *Interp) mayLaunch(callee Value) bool {
 		case *Function, *Class, *partial, *Instance:
 			return false
 		case *Builtin:
-			return one.Path == "" || in.host.Libraries().Action(in.Main.File, one.Path, nil)&index.Launches != 0
+			return one.Path == "" || in.host.Libraries().Action(in.Main.File, one.Path, nil)&counted != 0
 		}
 		return true
 	})

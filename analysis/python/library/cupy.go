@@ -23,6 +23,8 @@ var cupyLibrary = &library{
 		"launchKernel":               unmodelledFunction("launchKernel", under("driver.")),
 		"launchCooperativeKernel":    unmodelledFunction("launchCooperativeKernel", under("driver.")),
 		"linear_launch":              unmodelledMethod("cupy"),
+		"ElementwiseKernel":          unmodelledKernel("ElementwiseKernel"),
+		"ReductionKernel":            unmodelledKernel("ReductionKernel"),
 	},
 	others: (*reader).cupy,
 	form:   cupyForm,

@@ -39,6 +39,8 @@ var pycudaLibrary = &library{
 		"launch_grid":         unmodelledMethod("pycuda"),
 		"launch_grid_async":   unmodelledMethod("pycuda"),
 		"_launch_kernel":      unmodelledMethod("pycuda"),
+		"ElementwiseKernel":   unmodelledKernel("ElementwiseKernel"),
+		"ReductionKernel":     unmodelledKernel("ReductionKernel"),
 	},
 	others: (*reader).pycuda,
 	form: func(call *eval.Call, isKernel bool) *abi.Convention {

@@ -208,11 +208,26 @@ func group(file *source.File, lines []line, class *Statement, nesting int) []*St
 			s.docstring = lines[1]
 		}
 		if s.Kind == Class && nesting < maxClassNesting {
-			s.Members = group(file, lines[1:count], s, nesting+1)
+			body := lines[1:count]
+			if inline, ok := s.inlineBody(); ok && count == 1 {
+				s.header.end, body = inline.start, []line{inline}
+			}
+			s.Members = group(file, body, s, nesting+1)
 		}
 		statements, lines = append(statements, s), lines[count:]
 	}
 	return statements
+}
+
+// inlineBody finds what follows the colon on a class's own line, as in `class Pair(Structure): _fields_ = [...]`.
+func (s *Statement) inlineBody() (body line, ok bool) {
+	text := s.File.Text[:s.header.end]
+	colon := skipTrivia(text, endOfGroup(text, s.NameSpan.End))
+	if !strings.HasPrefix(text[colon:], ":") {
+		return line{}, false
+	}
+	start := skipTrivia(text, colon+1)
+	return line{start: start, end: len(text)}, start < len(text)
 }
 
 func continues(text string, header, next line) bool {
