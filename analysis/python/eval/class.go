@@ -274,7 +274,7 @@ func (in *Interp) instanceAttr(self *Instance, name string, at source.Span) Valu
 		case method && self.typical != nil && in.overridden(self.Class, name) && f.summary().Does == 0:
 			v = nil
 		case method || v != nil && typical == nil:
-			return in.bindMember(v, self)
+			return in.bindMember(unlessReplaced(v, func() bool { return in.isStale(self, name) }), self)
 		}
 	}
 	if self.typical != nil {

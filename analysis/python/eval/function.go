@@ -102,12 +102,22 @@ func (in *Interp) decorate(s *outline.Statement, defined Value) Value {
 			result := in.Call(decorator, call)
 			if _, unknown := result.(*Unknown); !unknown && result != never && result != None {
 				defined = result
-			} else if root := rootOf(PathOf(decorator)); f != nil {
-				f.isWrapped = f.isWrapped || strings.Contains(name, "dispatch") || root != "" && !callgraph.IsOutside(in.host.Libraries(), root)
+			} else if f != nil {
+				f.isWrapped = f.isWrapped || in.mayConvert(name, decorator)
 			}
 		}
 	}
 	return defined
+}
+
+// mayConvert reports whether a decorator that was not followed dispatches, or comes from a package that is not known.
+// What a factory gives has no path, so `@cast_inputs(np.float32)` is judged by the factory's import.
+func (in *Interp) mayConvert(name string, decorator Value) bool {
+	root := rootOf(PathOf(decorator))
+	if imports := in.frame.module.Outline.ImportsOf(source.FirstWord(name)); root == "" && len(imports) > 0 {
+		root = rootOf(imports[0].Path())
+	}
+	return strings.Contains(name, "dispatch") || root != "" && !callgraph.IsOutside(in.host.Libraries(), root)
 }
 
 // keepsMeaning reports whether a decorator is pytest's, or a cache that is imported. Its source is not worth following.

@@ -94,7 +94,7 @@ func (in *Interp) isStale(self *Instance, name string) bool {
 	if self.ran != nil || self.typical != nil || self.attrs.born.era == in.now.era || !in.inRoot() {
 		return false
 	}
-	return in.setOutside(self.Class.Module(), name) || in.anyMember(self.Class, func(s *outline.Statement) bool {
+	return in.setOutside(self.Class.Module(), name) || in.isSetOnGlobal(self, name) || in.anyMember(self.Class, func(s *outline.Statement) bool {
 		return s.Name() != "__init__" && s.Writes("self."+name)
 	})
 }

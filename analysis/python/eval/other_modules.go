@@ -43,6 +43,18 @@ func (in *Interp) isSetOnClass(c *Class, name string) bool {
 	return in.inRoot() && (in.setOutside(c.Module(), name) || len(in.settingsOf(c.Source.File, c.Source.Name(), name)) > 0)
 }
 
+// isSetOnGlobal reports whether another file sets an attribute of an object, under a global name that the object has.
+func (in *Interp) isSetOnGlobal(self *Instance, name string) bool {
+	for _, m := range []*Module{self.Class.Module(), in.Main} {
+		for global, c := range m.scope.cells {
+			if c.value == Value(self) && len(in.settingsOf(m.File, global, name)) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // replacement stands for a global that another module may have set since the top level ran. It is nil if none does.
 func (in *Interp) replacement(m *Module, name string, c *Cell) Value {
 	if c.value == m.stored[name] {

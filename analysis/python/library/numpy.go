@@ -362,14 +362,15 @@ func (r *reader) dtypeOfData(data eval.Value, depth int) eval.Value {
 func (r *reader) space(name string, call *eval.Call, result *array) {
 	result.shape, result.shaped, result.order = []eval.Value{anyInt()}, true, cOrder
 	position := map[string]int{"arange": 3, "linspace": 5, "logspace": 5, "eye": 3, "identity": 1}[name]
-	if name == "eye" || name == "identity" {
+	switch {
+	case name == "eye" || name == "identity":
 		result.shape = []eval.Value{extent(call.Arg(0, "N", "n").Value), extent(call.Arg(0, "N", "n").Value)}
 		if columns := given(call.Arg(1, "M")); columns != nil && name == "eye" {
 			result.shape[1] = extent(columns)
 		}
-	} else if name != "arange" {
+	case name != "arange":
 		result.shape[0] = extent(call.Arg(2, "num").Value)
-	} else if len(call.Args.Items) == 1 && len(call.Keywords) == 0 || len(call.Items()) == 2 && hasKeyword(call, "dtype") {
+	case len(call.Args.Items) == 1 && len(call.Keywords) == 0, len(call.Items()) == 2 && hasKeyword(call, "dtype"):
 		result.shape[0] = extent(call.Arg(0).Value)
 	}
 	if result.dtype = given(call.Arg(position, "dtype")); result.dtype != nil {

@@ -63,11 +63,12 @@ func (f *folder) values(node grammars.Node) []constant.Value {
 	switch node.Kind() {
 	case "integer_literal", "float_literal":
 		digits, suffix := splitSuffix(strings.ReplaceAll(node.Text(), "_", ""))
-		if node.Kind() == "float_literal" || strings.HasPrefix(suffix, "f") {
+		switch {
+		case node.Kind() == "float_literal" || strings.HasPrefix(suffix, "f"):
 			n = constant.ToFloat(constant.MakeFromLiteral(digits, token.FLOAT, 0))
-		} else if strings.ContainsAny(digits, "xob") {
+		case strings.ContainsAny(digits, "xob"):
 			n = constant.MakeFromLiteral(digits, token.INT, 0)
-		} else { // a leading zero does not make it octal
+		default: // a leading zero does not make it octal
 			n = constant.ToInt(constant.MakeFromLiteral(digits+".0", token.FLOAT, 0))
 		}
 	case "identifier":
@@ -76,7 +77,8 @@ func (f *folder) values(node grammars.Node) []constant.Value {
 		return f.values(node.Field("value"))
 	case "parenthesized_expression", "else_clause", "block", "expression_statement":
 		var last grammars.Node
-		for last = range node.NamedChildren() {
+		for child := range node.NamedChildren() {
+			last = child
 		}
 		return f.values(last)
 	case "if_expression":
