@@ -5,6 +5,7 @@ import (
 	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/eval"
 	"github.com/abilsp/abilsp/analysis/python/outline"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 var cupyLaunch = &abi.Convention{
@@ -39,10 +40,15 @@ func cupyForm(call *eval.Call, isKernel bool) *abi.Convention {
 	_, list := call.Arg(2).Value.(*eval.List)
 	_, tuple := eval.Collapse(call.Arg(2).Value).(*eval.Tuple)
 	looksLikeOne := (list || tuple) && mayBeDimensions(call.Arg(0).Value) && mayBeDimensions(call.Arg(1).Value) && (!call.Used || call.PassedOn)
-	if hasKeyword(call, "args") && hasKeyword(call, "block") || positional && (isKernel || looksLikeOne && outline.ImportsFrom(call.Span.File, "cupy")) {
+	if hasKeyword(call, "args") && hasKeyword(call, "block") || positional && (isKernel || looksLikeOne && usesCuPy(call.Span.File)) {
 		return cupyLaunch
 	}
 	return nil
+}
+
+// usesCuPy is also true of a file that gets the package through another module, if it makes kernels.
+func usesCuPy(file *source.File) bool {
+	return outline.ImportsFrom(file, "cupy") || outline.Refers(file, "RawKernel") || outline.Refers(file, "RawModule")
 }
 
 func (r *reader) rawKernel(call *eval.Call) eval.Value {

@@ -42,7 +42,7 @@ func unmodelledFunction(name string, only func(*source.File, string, *index.Use)
 // unmodelledKernel is the member for a class of kernels whose launches are not read. Each is listed where it is made.
 func unmodelledKernel(name string) member {
 	m := unmodelledFunction(name, nil)
-	m.does = index.Hides
+	m.does, m.unique = index.Hides, true
 	return m
 }
 
