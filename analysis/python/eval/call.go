@@ -169,7 +169,7 @@ func (in *Interp) evalCall(n grammars.Node) Value {
 	case "assignment":
 		call.Target = in.span(parent.Field("left"))
 	case "return_statement", "lambda", "list_comprehension":
-		call.PassedOn = true
+		call.PassedOn, call.Used = true, !dropsResults(parent)
 	}
 	var args Value
 	if list.Kind() == "generator_expression" {
@@ -322,6 +322,9 @@ func (c *Call) slot(i int) *Value {
 
 // unfollowed is a call into code that is not evaluated. That may change any list or dictionary that it is given.
 func (in *Interp) unfollowed(callee Value, call *Call) Value {
+	if in.callHandedOver(callee, call) {
+		return &Unknown{}
+	}
 	if result := in.host.Unfollowed(callee, call); result != nil {
 		return result
 	}

@@ -186,6 +186,9 @@ func (in *Interp) enter(f *Function, call *Call, needed demands) Value {
 		return in.eval(body)
 	}
 	returned := in.replace(in.block(body.Named(0)), onward, None)
+	if !call.blind {
+		in.noteAbort(returned, caller)
+	}
 	switch {
 	case callee.yielded == nil:
 		return returned

@@ -82,6 +82,7 @@ type Interp struct {
 	dynamic
 	Main     *Module
 	Refusals []fact.Refusal
+	Aborts   bool // the main module's top level is certain to raise or to exit
 
 	host  Host
 	files fact.Files

@@ -231,8 +231,13 @@ func (in *Interp) runStatement(s *outline.Statement, owner *Class) {
 	case s.Kind == outline.Imports:
 		in.runImports(s.Span)
 	default:
-		in.block(s.Tree().Named(0))
+		in.noteAbort(in.block(s.Tree().Named(0)), in.frame)
 	}
+}
+
+// noteAbort is given the outcome of a statement or a call in some frame.
+func (in *Interp) noteAbort(outcome Value, at *frame) {
+	in.Aborts = in.Aborts || outcome == never && at.function == nil && at.module == in.Main && len(in.assumed()) == 0 && !in.Expecting
 }
 
 // RunDecorated runs the statements of a module that use a decorator, for its effects.

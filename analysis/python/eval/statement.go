@@ -83,7 +83,7 @@ func (in *Interp) statement(n grammars.Node) Value {
 			if child.Kind() != "string" {
 				in.eval(child)
 			}
-			if callee := child.Field("function").Text(); callee == "sys.exit" || callee == "pytest.skip" || callee == "self.skipTest" {
+			if callee := child.Field("function").Text(); callee == "sys.exit" || callee == "exit" || callee == "pytest.skip" || callee == "self.skipTest" {
 				return never
 			}
 		}

@@ -27,7 +27,7 @@ func (r *reader) system(module, name string) eval.Value {
 		return nil
 	}
 	choose := func(linux, windows string) eval.Value {
-		if r.settings.Host == abi.Windows {
+		if r.askedSystem = true; r.settings.Host == abi.Windows {
 			return eval.Text(windows)
 		}
 		return eval.Text(linux)

@@ -34,6 +34,10 @@ func Read(unit fact.Unit, files fact.Files) *fact.Facts {
 	r := evaluate(unit, files, false)
 	if unit.Settings.Host != abi.Windows && r.needsWindows() {
 		r = evaluate(unit, files, true)
+	} else if unit.Settings.Host != abi.Windows && r.askedSystem && r.in.Aborts { // as after `assert sys.platform == "win32"`
+		if onWindows := evaluate(unit, files, true); !onWindows.in.Aborts {
+			r = onWindows
+		}
 	}
 	facts := &fact.Facts{Types: r.types, Refusals: r.in.Refusals, Work: r.in.Work()}
 	r.Finish(facts)
@@ -48,11 +52,9 @@ func evaluate(unit fact.Unit, files fact.Files, onWindows bool) *reader {
 		r.settings.Host = abi.Windows
 	}
 	r.in = eval.New(unit.Context, unit.File, files, r)
-	var wanted func(*outline.Statement) bool
-	if unit.Detail {
-		wanted = func(s *outline.Statement) bool { return s.Kind == outline.Assignment || s.Kind == outline.Class }
-	}
-	r.in.Run(wanted)
+	r.in.Run(func(s *outline.Statement) bool {
+		return unit.Detail && (s.Kind == outline.Assignment || s.Kind == outline.Class) || mayGuardSystem(s)
+	})
 	if unit.Detail {
 		r.in.Globals(r.nameType)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/abilsp/abilsp/analysis/fact"
+	"github.com/abilsp/abilsp/analysis/index"
 	"github.com/abilsp/abilsp/analysis/python/eval"
 	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
@@ -16,6 +17,7 @@ import (
 // hostClues is what a reader has seen of the system that its file runs on.
 type hostClues struct {
 	loadsDLL, loadsOther bool // of the project's own libraries
+	askedSystem          bool // through `sys.platform` or its kin
 	movedToWindows       bool // the file is being read for Windows, and the other side for another host
 }
 
@@ -53,6 +55,13 @@ func alwaysReads(file *source.File, attribute string) (reads bool) {
 		})
 	}
 	return reads
+}
+
+// mayGuardSystem reports whether a top-level statement may stop the program on the wrong system.
+func mayGuardSystem(s *outline.Statement) bool {
+	return (s.Kind == outline.Compound || s.Kind == outline.Effect) && !s.IsMain() && s.Effects().Any(func(use *index.Use) bool {
+		return strings.HasPrefix(use.Name, "sys.platform") || use.Name == "os.name" || use.Name == "platform.system"
+	})
 }
 
 func (h *hostClues) noteLoad(path string, byWindowsLoader bool) {
