@@ -185,9 +185,9 @@ func (in *Interp) evalCall(n grammars.Node) Value {
 			in.spread(&call, in.eval(child.Named(0)))
 		}
 	}
-	if written, ok := args.(*Tuple); ok && expectsFailure(function.Text()) {
+	if written, ok := args.(*Tuple); ok && expectsFailure(call.name) {
 		call.Args = written
-		in.callFailing(&call, strings.Contains(function.Text(), "egex"))
+		in.callFailing(&call, strings.Contains(call.name, "egex"))
 		return nil
 	}
 	caller := in.frame

@@ -56,6 +56,6 @@ func dropsResults(n grammars.Node) bool {
 	if user.Kind() == "keyword_argument" {
 		user = user.Parent()
 	}
-	runner := outline.LastName(user.Parent().Field("function").Text())
+	runner := outline.LastName(dottedName(user.Parent().Field("function")))
 	return user.Kind() == "argument_list" && slices.Contains([]string{"timeit", "repeat", "Timer", "Thread"}, runner)
 }

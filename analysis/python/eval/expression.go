@@ -132,7 +132,7 @@ func plainName(n grammars.Node) string {
 		return plainName(n.Field("object"))
 	case "call":
 		function, args := n.Field("function"), n.Field("arguments")
-		name := function.Text()[strings.LastIndexByte(function.Text(), '.')+1:]
+		name := outline.LastName(dottedName(function))
 		if name == "data_as" || name == "data_ptr" {
 			return plainName(function.Field("object"))
 		}
