@@ -56,6 +56,6 @@ func dropsResults(n grammars.Node) bool {
 	if user.Kind() == "keyword_argument" {
 		user = user.Parent()
 	}
-	runner := outline.LastName(dottedName(user.Parent().Field("function")))
+	runner := outline.LastName(DottedName(user.Parent().Field("function")))
 	return user.Kind() == "argument_list" && slices.Contains([]string{"timeit", "repeat", "Timer", "Thread"}, runner)
 }

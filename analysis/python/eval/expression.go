@@ -132,7 +132,7 @@ func plainName(n grammars.Node) string {
 		return plainName(n.Field("object"))
 	case "call":
 		function, args := n.Field("function"), n.Field("arguments")
-		name := outline.LastName(dottedName(function))
+		name := outline.LastName(DottedName(function))
 		if name == "data_as" || name == "data_ptr" {
 			return plainName(function.Field("object"))
 		}

@@ -83,7 +83,7 @@ func (in *Interp) statement(n grammars.Node) Value {
 			if child.Kind() != "string" {
 				in.eval(child)
 			}
-			if callee := dottedName(child.Field("function")); callee == "sys.exit" || callee == "exit" || callee == "pytest.skip" || callee == "self.skipTest" {
+			if callee := DottedName(child.Field("function")); callee == "sys.exit" || callee == "exit" || callee == "pytest.skip" || callee == "self.skipTest" {
 				return never
 			}
 		}
@@ -348,7 +348,7 @@ func (in *Interp) runWith(n grammars.Node) Value {
 		if manager.Kind() == "as_pattern" {
 			manager, target = manager.Named(0), manager.Field("alias").Named(0)
 		}
-		expecting = expecting || expectsFailure(dottedName(manager.Field("function")))
+		expecting = expecting || expectsFailure(DottedName(manager.Field("function")))
 		v := in.eval(manager)
 		if self, ok := v.(*Instance); ok {
 			v = in.Invoke(in.Attr(self, "__enter__"), in.span(manager))
@@ -364,13 +364,13 @@ func (in *Interp) runWith(n grammars.Node) Value {
 	return onward
 }
 
-// dottedName spells `a.b.c` without the spaces that it may be written with. What is not a name is left empty.
-func dottedName(n grammars.Node) string {
+// DottedName spells `a.b.c` without the spaces that it may be written with. What is not a name is left empty.
+func DottedName(n grammars.Node) string {
 	switch n.Kind() {
 	case "identifier":
 		return n.Text()
 	case "attribute":
-		return dottedName(n.Field("object")) + "." + n.Field("attribute").Text()
+		return DottedName(n.Field("object")) + "." + n.Field("attribute").Text()
 	}
 	return ""
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/python/eval"
+	"github.com/abilsp/abilsp/analysis/python/outline"
 	"github.com/abilsp/abilsp/analysis/source"
 	"github.com/abilsp/abilsp/grammars"
 )
@@ -46,30 +47,74 @@ func (s *scratchState) noteSent(call *fact.Call) {
 	}
 }
 
+// maxAliases is how many variables and parameters a blank is followed through.
+const maxAliases = 4
+
 func (r *reader) finishScratch() {
-	// One place makes a blank each time that it is evaluated.
-	arguments, settled := map[source.Span][]source.Span{}, map[source.Span]bool{}
+	// One variable may hold several blanks in turn, so an argument that passes any of them counts for all.
+	var arguments []source.Span
 	for _, b := range r.blanks {
-		arguments[b.made] = append(arguments[b.made], r.sent[&b.isScratch]...)
+		arguments = append(arguments, r.sent[&b.isScratch]...)
 	}
+	slices.SortFunc(arguments, source.Span.Compare)
+	uses := scratchUses{r, slices.Compact(arguments)}
+	settled := map[source.Span]bool{} // one place makes a blank each time that it is evaluated
 	for _, b := range r.blanks {
-		if _, done := settled[b.made]; !done && len(arguments[b.made]) > 0 {
-			settled[b.made] = r.isScratch(b, arguments[b.made])
+		if _, done := settled[b.made]; !done && len(r.sent[&b.isScratch]) > 0 {
+			settled[b.made] = !b.target.Exists() && uses.isSent(b.made) || b.target.Exists() && uses.areBlind(b.target, maxAliases)
 		}
 		b.isScratch = settled[b.made]
 	}
 }
 
-func (r *reader) isScratch(b *blank, arguments []source.Span) bool {
-	isSent := func(span source.Span) bool {
-		return slices.ContainsFunc(arguments, func(argument source.Span) bool { return argument.Contains(span) })
-	}
-	if !b.target.Exists() {
-		return isSent(b.made)
-	}
-	return r.onlyUsed(b.target, func(use grammars.Node) bool {
-		return isSent(b.target.File.Span(use.Start(), use.End())) || ignoresElements(use)
+// scratchUses tells the uses of a blank that depend on its dtype from those that are blind to it.
+type scratchUses struct {
+	r         *reader
+	arguments []source.Span // of launches, that pass a blank
+}
+
+func (u scratchUses) isSent(span source.Span) bool {
+	return slices.ContainsFunc(u.arguments, func(argument source.Span) bool { return argument.Contains(span) })
+}
+
+// areBlind is asked of all the uses of a variable, and follows it through at most some more names.
+func (u scratchUses) areBlind(variable source.Span, aliases int) bool {
+	spanOf := func(n grammars.Node) source.Span { return variable.File.Span(n.Start(), n.End()) }
+	return aliases >= 0 && u.r.onlyUsed(variable, func(use grammars.Node) bool {
+		if isBinding(use) || u.isSent(spanOf(use)) || ignoresElements(use) {
+			return true
+		}
+		user := use.Parent()
+		if user.Kind() == "subscript" && user.Field("subscript").Kind() == "slice" && user.FieldName() == "right" { // head = pool[-1:]
+			return u.areBlind(spanOf(user.Parent().Field("left")), aliases-1)
+		}
+		parameter := u.parameterFor(use)
+		return parameter.Exists() && u.areBlind(parameter, aliases-1)
 	})
+}
+
+// parameterFor finds, for a positional argument of a wrapper, a place where that wrapper launches with the parameter.
+func (u scratchUses) parameterFor(use grammars.Node) source.Span {
+	list := use.Parent()
+	if list.Kind() != "argument_list" {
+		return source.Span{}
+	}
+	position := slices.IndexFunc(slices.Collect(list.NamedChildren()), func(n grammars.Node) bool { return n.Start() == use.Start() })
+	callee := outline.LastName(eval.DottedName(list.Parent().Field("function")))
+	for _, argument := range u.arguments {
+		wrapper := outline.Of(argument.File).StatementAt(argument.Start)
+		if wrapper == nil || wrapper.Kind != outline.Function || wrapper.Name() != callee {
+			continue
+		}
+		params := wrapper.Effects().Params
+		if len(params) > 0 && params[0] == "self" {
+			params = params[1:]
+		}
+		if position < len(params) && params[position] == source.FirstWord(argument.Text()) {
+			return argument.File.Span(argument.Start, argument.Start+len(params[position]))
+		}
+	}
+	return source.Span{}
 }
 
 // ignoresElements reports whether a use of an array is the same for any dtype: it measures, clears or reinterprets it.
