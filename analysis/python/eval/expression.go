@@ -13,6 +13,9 @@ import (
 
 // eval gives the value of an expression, which is never nil.
 func (in *Interp) eval(n grammars.Node) Value {
+	for n.Kind() == "parenthesized_expression" { // which cost no step, since a formatter may add them or take them away
+		n = n.Named(0)
+	}
 	if !in.Spend(1) || in.depth > maxDepth {
 		return &Unknown{}
 	}
@@ -40,7 +43,7 @@ func (in *Interp) expression(n grammars.Node) Value {
 	case "concatenated_string":
 		var parts []Value
 		for part := range n.NamedChildren() {
-			parts = append(parts, in.eval(part))
+			parts = append(parts, orUnknown(in.literal(part)))
 		}
 		return in.Concat(parts...)
 	case "integer", "float":
@@ -51,7 +54,7 @@ func (in *Interp) expression(n grammars.Node) Value {
 		return None
 	case "ellipsis":
 		return Ellipsis
-	case "parenthesized_expression", "await":
+	case "await":
 		return in.eval(n.Named(0))
 	case "tuple", "expression_list", "set":
 		return in.sequence(n)

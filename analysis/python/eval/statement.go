@@ -54,7 +54,7 @@ func (in *Interp) block(first grammars.Node) Value {
 	var outcome Value = onward
 	for n := first; n.Exists() && mayBe(outcome, onward); n = n.Next() {
 		switch {
-		case !in.Spend(1):
+		case !in.Spend(costOf(n)):
 			return &Unknown{}
 		case in.frame.isSliced && n.IsNamed() && in.passOver(n):
 		case n.Kind() == "if_statement" && exits(n.Field("consequence")) && in.depth < maxDepth/4:
@@ -65,6 +65,15 @@ func (in *Interp) block(first grammars.Node) Value {
 		}
 	}
 	return outcome
+}
+
+// costOf is the steps that a statement takes beyond its expressions. It is 0 for what a formatter may add or remove: a
+// semicolon, a docstring, or the `if` of an `else: if` that could be `elif`.
+func costOf(statement grammars.Node) int {
+	if kind := statement.Kind(); !statement.IsNamed() || kind == "if_statement" || kind == "expression_statement" {
+		return 0
+	}
+	return 1
 }
 
 // exits reports whether a block ends by leaving, other than by raising.

@@ -320,7 +320,7 @@ func (r *effectsReader) uses(ts tokens) (found []index.Use) {
 			apply(index.Use{Index: r.uses(ts.inside(i))})
 		case t.size > 0 || t.kind == literal || t.text == "True" || t.text == "False":
 			operand, found = len(found), append(found, r.uses(ts.inside(i))...)
-			if _, _, isTuple := ts.inside(i).cut(","); t.text != "(" || isTuple || t.size == 1 {
+			if t.text != "(" || t.size == 1 {
 				found = append(found, index.Use{Name: index.Literal})
 			}
 		case t.text == "for" || t.text == "as" || t.text == ":=":
@@ -335,6 +335,9 @@ func (r *effectsReader) uses(ts tokens) (found []index.Use) {
 		for j := operand; arithmetic && 0 <= j && j < len(found); j++ {
 			found[j].Operand = true
 		}
+	}
+	if _, _, isTuple := ts.cut(","); isTuple { // with or without parentheses
+		found = append(found, index.Use{Name: index.Literal})
 	}
 	return found
 }

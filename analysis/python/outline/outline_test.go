@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -75,4 +76,16 @@ func FuzzOutline(f *testing.F) {
 			s.Tree()
 		}
 	})
+}
+
+func TestParenthesesDoNotChangeEffects(t *testing.T) {
+	flowsOf := func(result string) any {
+		return Of(source.NewFile("a.py", "def f(a, b):\n    return "+result+"\n")).Statements[0].Effects().Flows
+	}
+	if bare, enclosed := flowsOf("a, b"), flowsOf("(a, b)"); !reflect.DeepEqual(bare, enclosed) {
+		t.Errorf("a bare tuple gives %v, and one in parentheses %v", bare, enclosed)
+	}
+	if reflect.DeepEqual(flowsOf("a,"), flowsOf("(a)")) {
+		t.Error("a tuple of one is taken for its item")
+	}
 }
