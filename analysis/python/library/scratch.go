@@ -15,7 +15,7 @@ import (
 
 // scratchState is what a reader keeps of such memory until the end.
 type scratchState struct {
-	blanks []*blank
+	blanks map[source.Span]*blank  // by the call that makes each, however often that is evaluated
 	sent   map[*bool][]source.Span // by a blank's isScratch, the arguments that pass it
 }
 
@@ -31,9 +31,14 @@ func (r *reader) blankFrom(routine string, call *eval.Call) *blank {
 	if !strings.HasPrefix(routine, "empty") && !strings.HasPrefix(routine, "zeros") || wrapsMemory || !call.Span.Exists() {
 		return nil
 	}
-	b := &blank{made: call.Whole(), target: call.Target}
-	r.blanks = append(r.blanks, b)
-	return b
+	if r.blanks == nil {
+		r.blanks = map[source.Span]*blank{}
+	}
+	made := call.Whole()
+	if r.blanks[made] == nil {
+		r.blanks[made] = &blank{made: made, target: call.Target}
+	}
+	return r.blanks[made]
 }
 
 func (s *scratchState) noteSent(call *fact.Call) {
@@ -58,12 +63,14 @@ func (r *reader) finishScratch() {
 	}
 	slices.SortFunc(arguments, source.Span.Compare)
 	uses := scratchUses{r, slices.Compact(arguments)}
-	settled := map[source.Span]bool{} // one place makes a blank each time that it is evaluated
 	for _, b := range r.blanks {
-		if _, done := settled[b.made]; !done && len(r.sent[&b.isScratch]) > 0 {
-			settled[b.made] = !b.target.Exists() && uses.isSent(b.made) || b.target.Exists() && uses.areBlind(b.target, maxAliases)
+		switch {
+		case len(r.sent[&b.isScratch]) == 0:
+		case b.target.Exists():
+			b.isScratch = uses.areBlind(b.target, maxAliases)
+		default:
+			b.isScratch = uses.isSent(b.made)
 		}
-		b.isScratch = settled[b.made]
 	}
 }
 
