@@ -36,15 +36,13 @@ func libraryStandards(unit fact.Unit, files fact.Files) []string {
 	if unit.Compiler == "" && !unit.File.Composed() {
 		return nil
 	}
-	for _, pin := range cupy.Find(files, filepath.Dir(unit.File.Path)) {
+	for _, pin := range pins.CuPy.Find(files, filepath.Dir(unit.File.Path)) {
 		if series, ok := pin.Series(); ok && series[0] < 14 {
 			return []string{"c++11", "c++14"}
 		}
 	}
 	return nil
 }
-
-var cupy = &pins.Package{Stem: "cupy", Names: []string{"cupy", "cupy-core", "cupy-cuda11x", "cupy-cuda12x", "cupy-cuda13x"}}
 
 var cudaToolkit = &pins.Package{Stem: "cuda", ManifestsOnly: true, Names: []string{
 	"cuda-version", "cuda-toolkit", "cudatoolkit", "cuda-nvcc", "cuda-nvrtc", "nvidia-cuda-nvcc", "nvidia-cuda-nvrtc",

@@ -105,3 +105,6 @@ func (p *Package) pinIn(files fact.Files, path string) Pin {
 	}
 	return pin
 }
+
+// CuPy is here since its release matters both to Python's arrays and to the C++ that it compiles.
+var CuPy = &Package{Stem: "cupy", Names: []string{"cupy", "cupy-core"}}

@@ -13,7 +13,6 @@ var (
 	numbaPackage  = &pins.Package{Stem: "numba", Names: []string{"numba-cuda"}}
 	pythonPackage = &pins.Package{Stem: "python", Names: []string{"python", "requires-python", "python-requires"}, ManifestsOnly: true}
 	numpyPackage  = &pins.Package{Stem: "numpy", Names: []string{"numpy"}}
-	cupyPackage   = &pins.Package{Stem: "cupy", Names: []string{"cupy", "cupy-core"}}
 	corePackage   = &pins.Package{Stem: "core", Names: []string{"cuda-core", "cuda.core"}}
 )
 
@@ -58,7 +57,7 @@ func (r *reader) usesNumPy1() bool { return r.pinnedBelow(numpyPackage, abi.Vers
 
 // promotesByValue reports whether a Python number's value may widen an array's dtype. NumPy 2 and CuPy 14 ended that.
 func (r *reader) promotesByValue() bool {
-	return r.usesNumPy1() || r.pinnedBelow(cupyPackage, abi.Version{14})
+	return r.usesNumPy1() || r.pinnedBelow(pins.CuPy, abi.Version{14})
 }
 
 // hasNarrowInt reports whether NumPy's default integer has 32 bits. Before NumPy 2, it was C's long.
