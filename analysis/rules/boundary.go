@@ -6,6 +6,7 @@ import (
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/pair"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // This file is what the rules share that report one comparison's mismatches.
@@ -34,7 +35,7 @@ func (p *Pass) reportClashes(isOwn func(abi.Mismatch) bool, word wording) {
 				continue
 			}
 			c := newClash(pairing, m)
-			if c.arg.Retype != nil && slices.ContainsFunc(p.Boundaries, c.contested) {
+			if c.arg.Retype != nil && c.contested(p.pairingsAt(c.arg.Span)) {
 				c.arg.Retype = nil
 			}
 			p.Report(c.finding(word))
@@ -71,9 +72,24 @@ func newClash(pairing *fact.Pairing, m abi.Mismatch) clash {
 	return c
 }
 
+// pairingsAt lists the pairings that have an argument at a place.
+func (p *Pass) pairingsAt(argument source.Span) []*fact.Pairing {
+	if p.byArgument == nil {
+		p.byArgument = map[source.Span][]*fact.Pairing{}
+		for _, boundary := range p.Boundaries {
+			for _, pairing := range boundary.Pairings {
+				for _, arg := range pairing.Call.Args {
+					p.byArgument[arg.Span] = append(p.byArgument[arg.Span], pairing)
+				}
+			}
+		}
+	}
+	return p.byArgument[argument]
+}
+
 // contested reports whether the argument also meets a parameter of another type, so that no one type would cure it.
-func (c clash) contested(boundary *fact.Boundary) bool {
-	return c.Arg >= 0 && c.param.Type != nil && slices.ContainsFunc(boundary.Pairings, func(other *fact.Pairing) bool {
+func (c clash) contested(pairings []*fact.Pairing) bool {
+	return c.Arg >= 0 && c.param.Type != nil && slices.ContainsFunc(pairings, func(other *fact.Pairing) bool {
 		if c.Arg >= min(len(other.Call.Args), len(other.Params)) || other.Call.Args[c.Arg].Span != c.arg.Span {
 			return false
 		}

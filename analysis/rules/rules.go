@@ -8,6 +8,7 @@ import (
 	"github.com/abilsp/abilsp/abi"
 	"github.com/abilsp/abilsp/analysis/fact"
 	"github.com/abilsp/abilsp/analysis/shield"
+	"github.com/abilsp/abilsp/analysis/source"
 )
 
 // A Rule is one kind of fault. Its explanation is the file of its code under explain/.
@@ -41,12 +42,13 @@ func Codes() []string {
 // A Pass is one rule's view of a project.
 type Pass struct {
 	*fact.Joined
-	Rules     []*Rule // All, which a rule may not name, since it is a part of that
-	rule      *Rule
-	guard     *shield.Shield
-	findings  []Finding
-	quirks    []foundQuirk
-	explained map[*fact.Pairing]bool // by one of quirks, so that its mismatches are no findings of their own
+	Rules      []*Rule // All, which a rule may not name, since it is a part of that
+	rule       *Rule
+	guard      *shield.Shield
+	findings   []Finding
+	quirks     []foundQuirk
+	explained  map[*fact.Pairing]bool          // by one of quirks, so that its mismatches are no findings of their own
+	byArgument map[source.Span][]*fact.Pairing // see pairingsAt
 }
 
 // Report adds a finding of the rule.
