@@ -86,9 +86,9 @@ func (r *reader) linkList(link eval.Item) []*program {
 
 // isCalledByImporter reports whether another module calls a declared function, and links nothing of its own that may define it.
 func (r *reader) isCalledByImporter(name source.Span) bool {
-	module := source.NewWord(strings.TrimSuffix(filepath.Base(name.Path()), ".py"))
+	module := strings.TrimSuffix(filepath.Base(name.Path()), ".py")
 	return r.inOtherFile(name.Text(), func(file *source.File) bool {
-		return file.Mentions(module) && outline.Calls(file, name.Text()) && !file.Mentions(source.NewWord("link"))
+		return outline.Refers(file, module) && outline.Calls(file, name.Text()) && !outline.Refers(file, "link")
 	})
 }
 
