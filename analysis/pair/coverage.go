@@ -176,6 +176,8 @@ func (c *coverer) doubtPairing(pairing *fact.Pairing) abi.Doubt {
 		return abi.Doubt{Why: "the arguments do not line up with the parameters", Cure: "Mend that first."}
 	case len(pairing.Call.Args) > len(pairing.Params) && !definition.Variadic:
 		return abi.Doubt{Why: "the arguments are packed by hand, so they are compared only as a whole"}
+	case pairing.Declaration != nil && pairing.Declaration.Mangled && pairing.Declaration.Language == fact.CXX:
+		return abi.Doubt{Why: "another type would make it another overload, which is not always reported"}
 	case definition.Space == abi.HostSide:
 	case pairing.Declaration != nil:
 		return abi.Doubt{Why: cmp.Or(uncountable(pairing.Declaration.Prototype()), uncountable(definition.Prototype()))}

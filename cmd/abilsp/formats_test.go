@@ -93,3 +93,15 @@ func TestSARIF(t *testing.T) {
 		t.Errorf("the fix is %+v", edit)
 	}
 }
+
+func TestAnOverloadableDeclarationIsNotCalledCompared(t *testing.T) {
+	for linkage, want := range map[string]string{"": "0 of 1 argument", `extern "C"`: "1 of 1 argument"} {
+		out, _, _ := abilsp(writeProject(t, []txtar.File{
+			{Name: "step.cu", Data: []byte(linkage + " __device__ void step(float dt) {}\n")},
+			{Name: "main.cu", Data: []byte(linkage + " __device__ void step(float dt);\n__global__ void run() { step(1); }\n")},
+		}), "check")
+		if !strings.Contains(out, want) {
+			t.Errorf("with the linkage %q, want %q in:\n%s", linkage, want, out)
+		}
+	}
+}
